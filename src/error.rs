@@ -1,0 +1,142 @@
+//! The one error type.
+
+use std::fmt;
+use std::path::Path;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file or stream could not be read or written.
+    Io,
+    /// Text is not a valid pattern or number.
+    Syntax,
+    /// A rule is malformed or belongs to an unsupported family.
+    Rule,
+    /// An argument does not suit the operation, such as a ragged board.
+    Invalid,
+    /// A documented size limit was passed, or a pattern is too large for a format.
+    TooLarge,
+    /// The work does not fit in the memory cap.
+    Memory,
+    /// The deadline passed.
+    Deadline,
+    /// The [`CancelToken`](crate::CancelToken) was triggered.
+    Cancelled,
+}
+
+/// A failure, with its cause and, where there is one, its place in a file.
+///
+/// The message holds no control characters, so it is safe to print.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    file: Option<String>,
+    place: Option<(u64, u64)>,
+    source: Option<std::io::Error>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        let message = printable(message.as_ref());
+        Self(Box::new(Details { kind, message, file: None, place: None, source: None }))
+    }
+
+    pub(crate) fn syntax(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::Syntax, message)
+    }
+
+    pub(crate) fn invalid(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub(crate) fn too_large(message: impl AsRef<str>) -> Self {
+        Self::new(ErrorKind::TooLarge, message)
+    }
+
+    pub(crate) fn memory(cap: usize) -> Self {
+        let cap = cap as f64 / f64::from(1 << 20);
+        Self::new(ErrorKind::Memory, format!("the pattern does not fit in the {cap:.1} MiB of memory allowed"))
+    }
+
+    /// Adds a place, unless the error has a more exact one.
+    pub(crate) fn at(mut self, line: u64, column: u64) -> Self {
+        self.0.place.get_or_insert((line, column));
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| printable(&path.to_string_lossy()));
+        self
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The line of the input at fault, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.place.map(|place| place.0)
+    }
+
+    /// The column of the input at fault, counted from 1.
+    pub fn column(&self) -> Option<u64> {
+        self.0.place.map(|place| place.1)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(file) = &self.0.file {
+            write!(f, "{file}: ")?;
+        }
+        if let Some((line, column)) = self.0.place {
+            write!(f, "line {line}, column {column}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|source| source as _)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    /// Also recovers an `Error` that passed through a reader or writer.
+    fn from(error: std::io::Error) -> Self {
+        error.downcast::<Self>().unwrap_or_else(|error| {
+            let mut wrapped = Self::new(ErrorKind::Io, error.to_string());
+            wrapped.0.source = Some(error);
+            wrapped
+        })
+    }
+}
+
+/// Replaces whatever could act as a terminal command or a line break.
+pub(crate) fn printable(text: &str) -> String {
+    let safe = |c: char| match c {
+        '\t' => ' ',
+        '\u{2028}' | '\u{2029}' => ' ',
+        c if c.is_control() => char::REPLACEMENT_CHARACTER,
+        c => c,
+    };
+    text.chars().map(safe).collect()
+}
+
+/// The start of a user's text, short enough to quote in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(48) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

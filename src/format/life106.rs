@@ -1,0 +1,50 @@
+//! Life 1.06: the coordinates of one live cell on each line.
+
+use std::io::Write;
+
+use super::reader::{Cells, Reader, integer_pair};
+use super::text::{LINE, decode};
+use super::writer::check_size;
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::pattern::View;
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    const EXPECTED: &str = "two integers expected";
+    reader.text.skip_line()?;
+    // The format has no rule, but some programs add Life 1.05's line for it.
+    while reader.text.next_item()? == Some(b'#') {
+        match reader.text.line()?.strip_prefix(b"#R ").map(decode) {
+            Some(rule) => reader.set_rule(&rule).and_then(|()| reader.text.skip_line())?,
+            None => reader.hash_comment()?,
+        }
+    }
+    let mut builder = reader.builder(Point::default());
+    while let Some(first) = reader.text.next_item()? {
+        if first == b'#' {
+            reader.hash_comment()?;
+            continue;
+        }
+        let line = reader.text.line()?;
+        let (cell, rest) = integer_pair(line).filter(|_| line.len() < LINE).ok_or_else(|| Error::syntax(EXPECTED))?;
+        builder.cell(&cell?, 1)?;
+        let length = line.len() - rest.len();
+        reader.text.consume(length);
+        reader.text.expect_line_end(EXPECTED)?;
+    }
+    builder.finish()
+}
+
+pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
+    let ends = [bounds.left.clone(), bounds.top.clone(), bounds.right(), bounds.bottom()];
+    if !ends.iter().all(|end| end.is_writable()) {
+        return Err(Error::too_large("the coordinates have too many digits for Life 1.06; use macrocell (.mc)"));
+    }
+    let digits = f64::from(ends.iter().map(|end| end.bits()).sum::<u32>()) * 2f64.log10() / 2.0;
+    check_size(view.store.population(view.tree).to_f64() * (digits + 3.0), "Life 1.06")
+}
+
+pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
+    writeln!(output, "#Life 1.06")?;
+    Ok(view.store.cells(view.tree, bounds).try_for_each(|(cell, _)| writeln!(output, "{} {}", cell.x, cell.y))?)
+}

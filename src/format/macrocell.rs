@@ -1,0 +1,304 @@
+//! Macrocell: a quadtree written bottom up, a node to a line.
+
+use std::io::Write;
+
+use ahash::AHashMap;
+use nom::character::complete::{space1, u32 as number};
+use nom::sequence::preceded;
+use nom::{IResult, Parser};
+
+use super::reader::{Cells, Reader};
+use super::text::{LINE, after, decode};
+use super::writer::hash_comments;
+use crate::error::{Error, Result};
+use crate::kernel::{encode, set_bits};
+use crate::pattern::View;
+use crate::tree::{EMPTY, Id, LEAF_LEVEL, Memo, Store, Tree, check_level, deeper, state_at};
+
+/// The nodes read so far. Those below the size of a leaf wait in `small` for their parents.
+struct Nodes {
+    store: Store,
+    /// Each node's level, and its id or its place in `small`. Node 0 is empty.
+    entries: Vec<(u32, u32)>,
+    /// Up to level 3, a word of 8x8 cells for each plane. At level 4, four places in two words.
+    small: Vec<u64>,
+}
+
+impl Nodes {
+    fn new(store: Store) -> Self {
+        Self { small: vec![0; store.planes().max(2)], store, entries: vec![(0, 0)] }
+    }
+
+    fn push_small(&mut self, level: u32, words: impl IntoIterator<Item = u64>) {
+        self.entries.push((level, self.small.len() as u32));
+        self.small.extend(words);
+    }
+
+    fn push_planes(&mut self, level: u32, plane: impl Fn(&[u64], usize) -> u64) {
+        self.entries.push((level, self.small.len() as u32));
+        (0..self.store.planes()).for_each(|index| self.small.push(plane(&self.small, index)));
+    }
+
+    fn push_cells(&mut self, states: [u8; 4]) {
+        self.push_planes(1, |_, plane| {
+            states.iter().zip([0, 1, 8, 9]).map(|(&state, bit)| u64::from(encode(state) >> plane & 1) << bit).sum()
+        });
+    }
+
+    fn push_inner(&mut self, level: u32, children: [u32; 4]) -> Result<()> {
+        check_level(level)?;
+        let mut parts = [EMPTY; 4];
+        for (part, child) in parts.iter_mut().zip(children) {
+            *part = match self.entries.get(child as usize) {
+                None => return Err(Error::syntax(format!("node {child} is not defined yet"))),
+                Some(&(found, _)) if child != 0 && found + 1 != level => {
+                    return Err(Error::syntax(format!(
+                        "node {child} is of level {found}, so it cannot be a child of level {level}"
+                    )));
+                }
+                Some(entry) => entry.1,
+            };
+        }
+        match level {
+            ..=3 => {
+                let half = 1 << (level - 1);
+                self.push_planes(level, |small, plane| {
+                    parts
+                        .iter()
+                        .zip([0, 1, 8, 9])
+                        .map(|(&part, step)| small[part as usize + plane] << (half * step))
+                        .sum()
+                });
+            }
+            4 => self.push_small(level, bytemuck::cast::<_, [u64; 2]>(parts)),
+            _ => {
+                let id = if level == LEAF_LEVEL { self.leaf(parts)? } else { self.store.join(parts)? };
+                self.entries.push((level, id));
+            }
+        }
+        Ok(())
+    }
+
+    /// The leaf made of four level 4 nodes.
+    fn leaf(&mut self, parts: [u32; 4]) -> Result<Id> {
+        let small = &self.small;
+        let eighths = parts.map(|part| bytemuck::cast::<_, [u32; 4]>([small[part as usize], small[part as usize + 1]]));
+        self.store.make_leaf(|_, plane| {
+            let mut rows = [0; 32];
+            for (x, y) in (0..16).map(|at| (at % 4, at / 4)) {
+                let cells = small[eighths[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2] as usize + plane];
+                rows[8 * y..]
+                    .iter_mut()
+                    .zip(cells.to_le_bytes())
+                    .for_each(|(row, byte)| *row |= u32::from(byte) << (8 * x));
+            }
+            rows
+        })
+    }
+
+    /// Holds the tables of this reader and the store to the cap together.
+    fn check_memory(&mut self, cap: usize) -> Result<()> {
+        let own = size_of_val(&self.entries[..]) + size_of_val(&self.small[..]);
+        self.store.budget = cap.saturating_sub(own);
+        let fits = own + self.store.bytes() <= cap && self.entries.len().max(self.small.len()) < 1 << 31;
+        if fits { Ok(()) } else { Err(Error::memory(cap)) }
+    }
+
+    /// The last node is the root.
+    fn finish(mut self) -> Result<Cells> {
+        let own_level = self.entries[self.entries.len() - 1].0;
+        if own_level == 0 {
+            return Ok((self.store, Tree::EMPTY));
+        }
+        // A small root goes into the top left corner of the smallest tree, and is then centred.
+        let level = own_level.max(Tree::EMPTY.level);
+        (own_level..level)
+            .try_for_each(|below| self.push_inner(below + 1, [self.entries.len() as u32 - 1, 0, 0, 0]))?;
+        let tree = Tree { root: self.entries[self.entries.len() - 1].1, level };
+        let shift = if own_level < level { 32 - (1 << (own_level - 1)) } else { 0 };
+        let tree = self.store.translate(tree, &(shift, shift).into())?;
+        Ok((self.store, tree))
+    }
+}
+
+fn node(line: &[u8]) -> IResult<&[u8], (u32, [u32; 4])> {
+    let child = || preceded(space1, number);
+    (number, (child(), child(), child(), child()).map(Into::into)).parse(line)
+}
+
+/// The cells of an 8x8 leaf, and the bytes that they took.
+fn picture(line: &[u8]) -> Result<(u64, usize), (Error, usize)> {
+    let (mut cells, mut x, mut y) = (0, 0, 0);
+    for (at, &byte) in line.iter().enumerate() {
+        match byte {
+            b'$' => (x, y) = (0, y + 1),
+            b'.' | b'*' if x >= 8 => return Err((Error::syntax("a leaf is wider than 8 cells"), at)),
+            b'.' | b'*' if y >= 8 => return Err((Error::syntax("a leaf is taller than 8 cells"), at)),
+            b'.' | b'*' => (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1),
+            _ => return Ok((cells, at)),
+        }
+    }
+    Ok((cells, line.len()))
+}
+
+fn read_directive(reader: &mut Reader<'_>, after_nodes: bool) -> Result<()> {
+    let line = reader.text.line()?.to_vec();
+    // A directive is one letter; `#Rules of thumb` is a comment.
+    let is_word = line.get(2).is_some_and(u8::is_ascii_lowercase) && line.get(3).is_some_and(u8::is_ascii_alphabetic);
+    match line.get(1).map(u8::to_ascii_uppercase) {
+        Some(b'R' | b'G') if is_word => return reader.hash_comment(),
+        Some(b'R' | b'G') if line.len() == LINE => return Err(Error::too_large("the line is too long")),
+        Some(b'R') if after_nodes => return Err(Error::syntax("the rule must come before the nodes")),
+        Some(b'R') => reader.set_rule(&decode(&line[2..]))?,
+        Some(b'G') => reader.set_generation(&line[2..])?,
+        _ if after(&line, "#FRAME").is_some() => {
+            reader.note("the timeline was skipped, and its last node read as the pattern".into())
+        }
+        _ => return reader.hash_comment(),
+    }
+    reader.text.skip_line()
+}
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    reader.text.skip_line()?;
+    while reader.text.next_item()? == Some(b'#') {
+        read_directive(reader, false)?;
+    }
+    if reader.file_states() > 2
+        && reader.about.comments.iter().any(|comment| comment.text == "LL state-numbering lifelib")
+    {
+        return Err(Error::syntax("the states are numbered in lifelib's own way; have lifelib write RLE instead"));
+    }
+    let mut nodes = Nodes::new(reader.store());
+    while let Some(first) = reader.text.next_item()? {
+        let ahead = reader.text.ahead()?;
+        let length = match first {
+            b'#' => {
+                read_directive(reader, true)?;
+                continue;
+            }
+            b'.' | b'*' | b'$' => {
+                let (cells, length) = picture(ahead).map_err(|(error, at)| {
+                    reader.text.consume(at);
+                    error
+                })?;
+                nodes.push_planes(3, |_, plane| if plane == 0 { cells } else { 0 });
+                length
+            }
+            b'0'..=b'9' => {
+                let (rest, (level, children)) =
+                    node(ahead).map_err(|_| Error::syntax("incomplete node: expected a level and four numbers"))?;
+                let length = ahead.len() - rest.len();
+                match (level, children.map(|state| if level == 1 { reader.state(state) } else { Ok(0) })) {
+                    (0, _) => return Err(Error::syntax("a node has level 0")),
+                    (1, [a, b, c, d]) => nodes.push_cells([a?, b?, c?, d?]),
+                    _ => nodes.push_inner(level, children)?,
+                }
+                length
+            }
+            _ => return Err(reader.text.unexpected("a macrocell file")),
+        };
+        reader.text.consume(length);
+        reader.text.expect_line_end("unexpected text after a node")?;
+        if nodes.entries.len().is_multiple_of(4096) {
+            nodes.check_memory(reader.options.memory_cap())?;
+        }
+    }
+    nodes.finish()
+}
+
+/// The most nodes below leaf size that are remembered for sharing. Writing one again is harmless.
+const SHARED_SMALL: usize = 50_000;
+
+struct Emitter<'a, W> {
+    store: &'a Store,
+    output: &'a mut W,
+    numbers: Memo,
+    small: AHashMap<(u32, [u32; 4]), u32>,
+    written: u32,
+}
+
+impl<W: Write> Emitter<'_, W> {
+    fn next_number(&mut self) -> Result<u32> {
+        self.written += 1;
+        if self.written < 1 << 31 {
+            Ok(self.written)
+        } else {
+            Err(Error::too_large("the pattern has more than 2^31 macrocell nodes"))
+        }
+    }
+
+    fn node(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
+        writeln!(self.output, "{level} {nw} {ne} {sw} {se}")?;
+        self.next_number()
+    }
+
+    fn picture(&mut self, rows: [u8; 8]) -> Result<u32> {
+        let (mut line, mut length) = ([b'.'; 73], 0);
+        for &row in &rows[..8 - u64::from_le_bytes(rows).leading_zeros() as usize / 8] {
+            set_bits(row.into()).for_each(|x| line[length + x] = b'*');
+            length += 9 - row.leading_zeros() as usize;
+            line[length - 1] = b'$';
+        }
+        line[length] = b'\n';
+        self.output.write_all(&line[..=length])?;
+        self.next_number()
+    }
+
+    /// The number of a square within a leaf; at level 0, the cell's state.
+    fn part(&mut self, leaf: &[u32], level: u32, (x, y): (usize, usize)) -> Result<u32> {
+        let side = 1 << level;
+        if (y..y + side).all(|row| crate::tree::occupied(leaf, row) >> x << (32 - side) == 0) {
+            return Ok(0);
+        }
+        if level == 0 {
+            return Ok(state_at(leaf, x, y).into());
+        }
+        let rows = (level == 3 && leaf.len() == 32).then(|| std::array::from_fn(|row| (leaf[y + row] >> x) as u8));
+        let mut key = rows.map_or([0; 4], |rows: [u8; 8]| bytemuck::cast([u64::from_le_bytes(rows), 0]));
+        for (quadrant, child) in key.iter_mut().enumerate().filter(|_| rows.is_none()) {
+            *child = self.part(leaf, level - 1, (x + quadrant % 2 * side / 2, y + quadrant / 2 * side / 2))?;
+        }
+        if let Some(&number) = self.small.get(&(level, key)) {
+            return Ok(number);
+        }
+        let number = match rows {
+            Some(rows) => self.picture(rows)?,
+            None => self.node(level, key)?,
+        };
+        if self.small.len() == SHARED_SMALL {
+            self.small.clear();
+        }
+        if level < LEAF_LEVEL {
+            self.small.insert((level, key), number);
+        }
+        Ok(number)
+    }
+
+    fn square(&mut self, id: Id, level: u32) -> Result<u32> {
+        if let Some(number) = if id == EMPTY { Some(0) } else { self.numbers.get(id) } {
+            return Ok(number);
+        }
+        let number = if level == LEAF_LEVEL {
+            self.part(self.store.rows(id), level, (0, 0))?
+        } else {
+            let mut children = self.store.children(id);
+            for child in &mut children {
+                *child = deeper(level, || self.square(*child, level - 1))?;
+            }
+            self.node(level, children)?
+        };
+        Ok(self.numbers.insert(id, number))
+    }
+}
+
+pub(super) fn write(view: View<'_>, output: &mut impl Write) -> Result<()> {
+    writeln!(output, "[M2] (macrolife {})\n#R {}", env!("CARGO_PKG_VERSION"), view.about.rule)?;
+    if *view.generation != 0 {
+        writeln!(output, "#G {}", view.generation)?;
+    }
+    hash_comments(view.about, output)?;
+    let mut emitter =
+        Emitter { store: view.store, output, numbers: Memo::new(view.store), small: AHashMap::new(), written: 0 };
+    emitter.square(view.tree.root, view.tree.level).map(drop)
+}

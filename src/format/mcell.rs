@@ -1,0 +1,112 @@
+//! MCell (.mcl), for its Life and Generations games.
+
+use nom::Parser;
+use nom::character::complete::{alpha0, char, one_of, space0, u32 as number};
+use nom::combinator::all_consuming;
+use nom::sequence::delimited;
+
+use super::reader::{Cells, Reader};
+use super::runs::{Body, Dialect};
+use super::text::decode;
+use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::geometry::Point;
+use crate::pattern::Subject;
+
+#[derive(Default)]
+struct Header {
+    /// A game that is not supported, unless a `#GOLLY` line stands in for it.
+    foreign_game: Option<Error>,
+    rule: Option<(String, (u64, u64))>,
+    golly_rule: Option<(String, (u64, u64))>,
+    board: Option<(u32, u32)>,
+    wraps: bool,
+}
+
+impl Header {
+    fn apply(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        if let Some(error) =
+            self.foreign_game.take().filter(|_| self.golly_rule.is_none() && reader.options.rule.is_none())
+        {
+            return Err(error);
+        }
+        let (mut rule, (line, column)) =
+            self.golly_rule.take().or(self.rule.take()).unwrap_or(("B3/S23".into(), (1, 1)));
+        if let Some((width, height)) = self.board.filter(|_| !rule.contains(':')) {
+            rule += &format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' });
+        }
+        reader.set_rule(&rule).map_err(|error| error.at(line, column))
+    }
+
+    fn set(&mut self, keyword: &str, value: &str, (line, column): (u64, u64)) -> Result<()> {
+        match keyword {
+            "GAME" if ["life", "generations"].contains(&value.to_lowercase().as_str()) => {}
+            "GAME" => {
+                let cause = format!("the game `{}` is not supported; only Life and Generations are", excerpt(value));
+                self.foreign_game = Some(Error::new(ErrorKind::Rule, cause).at(line, column));
+            }
+            "RULE" => self.rule = Some((self.rule.take().unwrap_or_default().0 + value, (line, column))),
+            "GOLLY" => self.golly_rule = Some((value.into(), (line, column))),
+            "BOARD" => {
+                let size = all_consuming((number::<_, ()>, space0, one_of("xX"), space0, number)).parse(value);
+                let (_, (width, .., height)) =
+                    size.map_err(|_| Error::syntax("expected a board size such as 100x80"))?;
+                self.board = Some((width, height));
+            }
+            "WRAP" if value == "0" || value == "1" => self.wraps = value == "1",
+            "WRAP" => return Err(Error::syntax("#WRAP must be 0 or 1")),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    reader.text.skip_line()?;
+    let (mut header, mut body) = (Header::default(), None);
+    while reader.text.next_item()?.is_some() {
+        let line = reader.text.line()?;
+        let Ok((rest, word)) = delimited(char::<_, ()>('#'), alpha0, space0).parse(line) else {
+            return Err(reader.text.unexpected("an MCell file, whose lines start with `#`"));
+        };
+        let keyword = decode(word).to_uppercase();
+        match keyword.as_str() {
+            "L" => {
+                if body.is_none() {
+                    header.apply(reader)?;
+                }
+                reader.text.consume(2);
+                body.get_or_insert_with(|| Body::new(reader.builder(Point::default()), Dialect::MCell)).read(reader)?;
+            }
+            "D" | "N" => {
+                reader.comment(2, if keyword == "N" { Subject::Name } else { Subject::Other })?;
+                continue;
+            }
+            "GAME" | "RULE" | "GOLLY" | "BOARD" | "WRAP" if body.is_some() => {
+                return Err(Error::syntax(format!("#{keyword} must come before the cells")));
+            }
+            "DIV" if decode(rest).contains("#SYSTEM") && decode(rest).contains("act=1") => {
+                reader.note("MCell's diversities (noise and the like) were ignored".into());
+            }
+            _ => {
+                let value = decode(rest);
+                header.set(&keyword, value.trim(), reader.text.place())?;
+            }
+        }
+        if !reader.text.at_end()? {
+            reader.text.skip_line()?;
+        }
+    }
+    let Some(body) = body else {
+        header.apply(reader)?;
+        return reader.builder(Point::default()).finish();
+    };
+    let (mut store, mut tree) = body.finish(reader)?;
+    if let (Some(grid), Some(cells)) = (reader.about.rule.grid, store.bounds(tree)) {
+        let (x, y) = (grid.x, grid.y);
+        tree = store.translate(
+            tree,
+            &((-cells.width + x.size + 1) / 2 + x.start(), (-cells.height + y.size + 1) / 2 + y.start()).into(),
+        )?;
+    }
+    Ok((store, tree))
+}

@@ -1,0 +1,149 @@
+//! Pattern files. Readers and writers stream: memory follows the tree, not the text.
+
+pub(crate) mod apgcode;
+mod detect;
+mod gzip;
+mod life105;
+mod life106;
+mod macrocell;
+mod mcell;
+mod output;
+mod plaintext;
+mod reader;
+mod rle;
+mod runs;
+mod text;
+mod writer;
+
+use std::fmt;
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::geometry::Rect;
+use crate::options::Options;
+use crate::pattern::{Pattern, View};
+use crate::rule::Rule;
+pub use output::OutputFile;
+
+/// A format that patterns can be written in. Reading needs none: it goes by the content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, `.rle`.
+    Rle,
+    /// Golly's quadtree format, `.mc`. It holds any pattern, in space that follows the tree.
+    Macrocell,
+    /// A picture of `.` and `O`, `.cells`. It holds two states, and no rule, position or generation.
+    Plaintext,
+    /// A list of coordinates, `.lif`. It holds two states, and no rule, generation or comments.
+    Life106,
+}
+
+impl Format {
+    /// The format that a path's extension names, before any `.gz`. A device or pipe without one is RLE.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let plain = if is_gzip(path) { path.with_extension("") } else { path.into() };
+        let named = plain.extension().and_then(|extension| extension.to_str()?.parse().ok());
+        let unknown =
+            || Error::invalid("the extension must be .rle, .mc, .cells or .lif, with or without .gz").in_file(path);
+        named.or_else(|| output::is_stream(path).then_some(Self::Rle)).ok_or_else(unknown)
+    }
+
+    /// The most cell states that the format can tell apart.
+    pub fn states(self) -> u16 {
+        match self {
+            Self::Rle | Self::Macrocell => 256,
+            Self::Plaintext | Self::Life106 => 2,
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Takes a format's name or its extension.
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "rle" => Ok(Self::Rle),
+            "mc" | "macrocell" => Ok(Self::Macrocell),
+            "cells" | "plaintext" => Ok(Self::Plaintext),
+            "lif" | "life" | "life106" => Ok(Self::Life106),
+            _ => {
+                Err(Error::invalid(format!("`{}` is not one of rle, macrocell, plaintext and life106", excerpt(name))))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rle => "rle",
+            Self::Macrocell => "macrocell",
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "life106",
+        })
+    }
+}
+
+fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+pub(crate) fn read(input: &mut dyn Read, options: &Options) -> Result<Pattern> {
+    let mut reader = reader::Reader::new(text::Text::new(Box::new(input), options)?, options);
+    let (store, tree) = detect::read(&mut reader).map_err(|error| {
+        let (line, column) = reader.text.place();
+        if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) {
+            error.at(line, column)
+        } else {
+            error
+        }
+    })?;
+    reader.text.finish()?;
+    Pattern::from_parts(store, tree, reader.about, options.clone())
+}
+
+/// Writes the pattern, and returns a note on each thing that the format could not hold.
+pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> Result<Vec<String>> {
+    if format == Format::Macrocell {
+        let mut output = BufWriter::with_capacity(1 << 16, output);
+        macrocell::write(view, &mut output)?;
+        return Ok(output.flush().map(|()| Vec::new())?);
+    }
+    if view.about.rule.states() > format.states() && view.store.highest_state(view.tree) > 1 {
+        return Err(Error::invalid(format!("{format} cannot hold states above 1; use RLE or macrocell")));
+    }
+    let bounds = view.store.bounds(view.tree).unwrap_or(Rect::new(0, 0, 0, 0));
+    let mut output = BufWriter::with_capacity(1 << 16, writer::Limited(gzip::Counted { inner: output, bytes: 0 }));
+    match format {
+        Format::Plaintext => plaintext::check(&bounds).and_then(|()| plaintext::write(view, &bounds, &mut output))?,
+        Format::Life106 => life106::check(view, &bounds).and_then(|()| life106::write(view, &bounds, &mut output))?,
+        _ => rle::check(view, &bounds).and_then(|()| rle::write(view, &bounds, &mut output))?,
+    }
+    output.flush()?;
+
+    let bare = format != Format::Rle;
+    let losses = [
+        (bare && view.about.rule != Rule::default(), format!("the rule {}", view.about.rule)),
+        (bare && *view.generation != 0, "the generation".into()),
+        (format == Format::Plaintext && (bounds.left != 0 || bounds.top != 0), "the position".into()),
+        (format == Format::Life106 && !view.about.comments.is_empty(), "the comments".into()),
+    ];
+    Ok(losses.into_iter().filter(|loss| loss.0).map(|(_, what)| format!("{format} does not hold {what}")).collect())
+}
+
+pub(crate) fn save(view: View<'_>, path: &Path, format: Format) -> Result<Vec<String>> {
+    let mut file = OutputFile::create(path)?;
+    let written = if is_gzip(path) {
+        let mut encoder = gzip::Encoder::new(&mut file);
+        write(view, format, &mut encoder).and_then(|notes| Ok(encoder.finish().map(|()| notes)?))
+    } else {
+        write(view, format, &mut file)
+    };
+    let notes = written.map_err(|error| error.in_file(path))?;
+    file.commit().map(|()| notes)
+}

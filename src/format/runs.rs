@@ -1,0 +1,173 @@
+//! The run-length body that RLE and MCell share.
+//!
+//! This is a hand-written state machine rather than `nom`: nearly all of a large file is here, and
+//! its inner loop has no branch that depends on the cells.
+
+use std::hint::select_unpredictable;
+
+use super::reader::Reader;
+use crate::error::{Error, Result};
+use crate::tree::Builder;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Rle,
+    /// One line at a time, with the prefixes `a` to `j`.
+    MCell,
+}
+
+/// Byte classes for the fast loop. A digit is its own value.
+const DEAD: u8 = 16;
+const LIVE: u8 = 17;
+const SPACE: u8 = 32;
+const OTHER: u8 = 64;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [OTHER; 256];
+    let mut digit = 0;
+    while digit < 10 {
+        classes[(b'0' + digit) as usize] = digit;
+        digit += 1;
+    }
+    (classes[b'b' as usize], classes[b'.' as usize]) = (DEAD, DEAD);
+    (classes[b'o' as usize], classes[b'A' as usize]) = (LIVE, LIVE);
+    classes[b'\n' as usize] = SPACE;
+    classes
+};
+
+pub(super) struct Body {
+    pub builder: Builder,
+    dialect: Dialect,
+    x: i128,
+    y: i128,
+    count: Option<u64>,
+    /// The number of 24s that a lower-case prefix adds to the next capital.
+    prefix: Option<u32>,
+    /// The fast loop's output.
+    words: [u32; 256],
+}
+
+impl Body {
+    pub fn new(builder: Builder, dialect: Dialect) -> Self {
+        Self { builder, dialect, x: 0, y: 0, count: None, prefix: None, words: [0; 256] }
+    }
+
+    /// Takes short runs of states 0 and 1 from the start of `text`, and returns the bytes taken.
+    fn short_runs(&mut self, text: &[u8]) -> Result<usize> {
+        let mut filled = (self.x as u32).wrapping_add(self.builder.skew()) % 32;
+        let left = self.x - i128::from(filled);
+        let (mut cells, mut words, mut count, mut taken) = (0u64, 0u8, 0u32, 0);
+        // Each byte fills at most one word, so these cannot overrun.
+        for &byte in &text[..text.len().min(255)] {
+            let class = CLASSES[usize::from(byte)];
+            if class == OTHER || count > 32 || u32::from(class) | count == 0 {
+                break;
+            }
+            let is_run = class & DEAD != 0;
+            let length = select_unpredictable(is_run, count.max(1), 0);
+            let extended = select_unpredictable(class < 10, count * 10 + u32::from(class), count);
+            count = select_unpredictable(is_run, 0, extended);
+            let live = u64::from(class & 1);
+            cells |= ((live << length) - live) << filled;
+            filled += length;
+            self.words[usize::from(words)] = cells as u32;
+            words += (filled / 32) as u8;
+            cells >>= filled & 32;
+            filled %= 32;
+            taken += 1;
+        }
+        self.words[usize::from(words)] = cells as u32;
+        for (at, &word) in self.words[..=usize::from(words)].iter().enumerate().filter(|word| *word.1 != 0) {
+            self.builder.word(left + 32 * at as i128, self.y, word, 1)?;
+        }
+        self.x = left + 32 * i128::from(words) + i128::from(filled);
+        self.count = (count > 0).then_some(count.into());
+        Ok(taken)
+    }
+
+    fn take_count(&mut self) -> Result<i128> {
+        match self.count.take() {
+            Some(0) => Err(Error::syntax("a run count is 0")),
+            count => Ok(count.unwrap_or(1).into()),
+        }
+    }
+
+    fn run(&mut self, reader: &mut Reader<'_>, mut state: u32) -> Result<()> {
+        if self.dialect == Dialect::MCell && state >= reader.file_states().into() {
+            reader.note("states that the rule lacks were read as state 1".into());
+            state = 1;
+        }
+        let (state, length) = (reader.state(state)?, self.take_count()?);
+        if state != 0 {
+            self.builder.run(self.x, self.y, length as u128, state)?;
+        }
+        self.x += length;
+        Ok(())
+    }
+
+    /// Reads to the end of the body or, for MCell, of the line.
+    pub fn read(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        let rle = self.dialect == Dialect::Rle;
+        loop {
+            let ahead = reader.text.ahead()?;
+            let Some(&byte) = ahead.first() else { return Ok(()) };
+            if rle
+                && self.count.is_none()
+                && self.prefix.is_none()
+                && CLASSES[usize::from(byte)] != OTHER
+                && byte != b'0'
+            {
+                let taken = self.short_runs(ahead)?;
+                reader.text.consume(taken);
+                continue;
+            }
+            // A line break may part a prefix from its capital only where prefixes are in use.
+            let waits = byte.is_ascii_whitespace() && reader.file_states() > 25;
+            if rle && self.prefix.is_some() && !matches!(byte, b'A'..=b'X') && !waits {
+                self.prefix = None;
+                self.run(reader, 1)?;
+            }
+            match byte {
+                b'\n' if !rle => return Ok(()),
+                _ if byte.is_ascii_whitespace() => {}
+                b'A'..=b'X' => {
+                    let state = 24 * self.prefix.take().unwrap_or(0) + u32::from(byte - b'@');
+                    self.run(reader, state)?;
+                }
+                _ if self.prefix.is_some() => return Err(reader.text.unexpected("the cells, after a state prefix")),
+                b'0'..=b'9' => {
+                    let count =
+                        self.count.unwrap_or(0).checked_mul(10).and_then(|tens| tens.checked_add((byte - b'0').into()));
+                    self.count =
+                        Some(count.ok_or_else(|| Error::too_large("run count too large: the most is 2^64 - 1"))?);
+                }
+                b'a'..=b'j' if !rle => self.prefix = Some(u32::from(byte - b'a') + 1),
+                b'p'..=b'y' if rle => self.prefix = Some(u32::from(byte - b'p') + 1),
+                b'b' | b'.' => self.run(reader, 0)?,
+                b'o' | b'z' => self.run(reader, 1)?,
+                b'$' => (self.x, self.y) = (0, self.y + self.take_count()?),
+                b'!' => {
+                    self.count = None;
+                    return Ok(());
+                }
+                b'#' if rle && reader.text.at_line_start() => {
+                    reader.hash_comment()?;
+                    continue;
+                }
+                _ if reader.text.at_end()? => return Ok(()),
+                _ => return Err(reader.text.unexpected("the cells")),
+            }
+            reader.text.consume(1);
+        }
+    }
+
+    pub fn finish(mut self, reader: &mut Reader<'_>) -> Result<super::reader::Cells> {
+        if self.prefix.is_some() && self.dialect == Dialect::Rle && reader.file_states() <= 25 {
+            self.run(reader, 1)?;
+        } else if self.count.is_some() || self.prefix.is_some() {
+            let (line, column) = reader.text.last_place();
+            return Err(Error::syntax("the file ends inside a run").at(line, column));
+        }
+        self.builder.finish()
+    }
+}

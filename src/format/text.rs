@@ -1,0 +1,251 @@
+//! The one layer between bytes and the parsers.
+//!
+//! It unpacks gzip, decodes UTF-16, drops a byte-order mark, turns every line end into LF and every
+//! no-break space into a space, and knows where a forum post's code ends. It holds one buffer,
+//! however long the lines are.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::gzip;
+use crate::error::{Error, Result};
+use crate::options::Options;
+
+/// The longest line that is parsed whole. Bodies and comments may be of any length.
+pub(super) const LINE: usize = 32 << 10;
+const READ: usize = 128 << 10;
+
+type Input<'a> = Box<dyn Read + 'a>;
+
+/// The first few bytes, and the input with them put back.
+fn sniff(mut input: Input<'_>) -> Result<(Vec<u8>, Input<'_>)> {
+    let mut start = Vec::new();
+    input.by_ref().take(6).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// Comments are UTF-8 where they can be, and otherwise Latin-1 as Windows extends it.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec())
+        .unwrap_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned())
+}
+
+/// The rest of `text`, if it starts with `prefix` in either case.
+pub(super) fn after<'t>(text: &'t [u8], prefix: &str) -> Option<&'t [u8]> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix.as_bytes()).then_some(rest)
+}
+
+pub(super) fn is_fence(text: &[u8]) -> bool {
+    text.starts_with(b"```") || text.starts_with(b"~~~")
+}
+
+pub(super) struct Text<'a> {
+    input: Input<'a>,
+    options: &'a Options,
+    buffer: Vec<u8>,
+    at: usize,
+    ended: bool,
+    compressed: bool,
+    /// The last byte read, as it was.
+    previous: u8,
+    /// The place of the buffer's first byte, and whether only blanks precede it on its line.
+    origin: (u64, u64, bool),
+}
+
+impl<'a> Text<'a> {
+    pub fn new(input: Input<'a>, options: &'a Options) -> Result<Self> {
+        let (mut start, mut input) = sniff(input)?;
+        let compressed = start.starts_with(&[0x1f, 0x8b]);
+        if compressed {
+            (start, input) = sniff(Box::new(gzip::Decoder::new(input)))?;
+        }
+        let unmarked = match start[..] {
+            [b'P', b'K', 3 | 5, 4 | 6, ..] => return Err(Error::syntax("this is a zip archive; unpack it first")),
+            [b'B', b'Z', b'h', _, b'1', b'A']
+            | [0xfd, b'7', b'z', ..]
+            | [b'7', b'z', 0xbc, ..]
+            | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+                return Err(Error::syntax("this is compressed, but not with gzip; unpack it first"));
+            }
+            [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
+            [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
+            _ => None,
+        };
+        let input = Box::new(
+            DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(input),
+        );
+        Ok(Self {
+            input,
+            options,
+            buffer: Vec::new(),
+            at: 0,
+            ended: false,
+            compressed,
+            previous: 0,
+            origin: (1, 1, true),
+        })
+    }
+
+    #[cold]
+    fn refill(&mut self) -> Result<()> {
+        self.options.check()?;
+        let (line, column) = self.place();
+        self.origin = (line, column, self.at_line_start());
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        while !self.ended && self.buffer.len() < LINE {
+            let start = self.buffer.len();
+            self.ended = self.input.by_ref().take(READ as u64).read_to_end(&mut self.buffer)? < READ;
+            if self.buffer.last() == Some(&0xc2) {
+                self.input.by_ref().take(1).read_to_end(&mut self.buffer)?;
+            }
+            self.normalise(start);
+        }
+        Ok(())
+    }
+
+    fn normalise(&mut self, start: usize) {
+        let fresh = &self.buffer[start..];
+        if self.previous != b'\r' && memchr::memchr2(b'\r', 0xa0, fresh).is_none() {
+            self.previous = fresh.last().copied().unwrap_or(self.previous);
+            return;
+        }
+        let mut end = start;
+        for at in start..self.buffer.len() {
+            let byte = self.buffer[at];
+            let (step_back, plain) = match (std::mem::replace(&mut self.previous, byte), byte) {
+                (b'\r', b'\n') => continue,
+                (_, b'\r') => (0, b'\n'),
+                (0xc2, 0xa0) if end > start => (1, b' '),
+                (..0x80, 0xa0) => {
+                    self.previous = b' ';
+                    (0, b' ')
+                }
+                _ => (0, byte),
+            };
+            end += 1 - step_back;
+            self.buffer[end - 1] = plain;
+        }
+        self.buffer.truncate(end);
+    }
+
+    /// The text ahead: at least [`LINE`] bytes of it, unless it ends sooner.
+    #[inline]
+    pub fn ahead(&mut self) -> Result<&[u8]> {
+        if self.buffer.len() - self.at < LINE && !self.ended {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.at..])
+    }
+
+    #[inline]
+    pub fn consume(&mut self, bytes: usize) {
+        self.at += bytes;
+    }
+
+    /// The rest of this line, up to [`LINE`] bytes of it.
+    #[inline]
+    pub fn line(&mut self) -> Result<&[u8]> {
+        let ahead = self.ahead()?;
+        let ahead = &ahead[..ahead.len().min(LINE)];
+        Ok(&ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())])
+    }
+
+    /// Consumes bytes while they pass the test, and counts them.
+    #[inline]
+    pub fn skip_while(&mut self, test: impl Fn(u8) -> bool) -> Result<usize> {
+        let mut total = 0;
+        loop {
+            let ahead = self.ahead()?;
+            let count = ahead.iter().position(|&byte| !test(byte));
+            let skipped = count.unwrap_or(ahead.len());
+            self.consume(skipped);
+            total += skipped;
+            if count.is_some() || skipped == 0 {
+                return Ok(total);
+            }
+        }
+    }
+
+    pub fn skip_blanks(&mut self) -> Result<usize> {
+        self.skip_while(|byte| byte != b'\n' && byte.is_ascii_whitespace())
+    }
+
+    pub fn skip_line(&mut self) -> Result<()> {
+        self.skip_while(|byte| byte != b'\n')?;
+        self.at = self.buffer.len().min(self.at + 1);
+        Ok(())
+    }
+
+    /// Moves to the next thing that is not white space, and returns its first byte, unless the
+    /// pattern ends there. Ctrl-Z ends old DOS files.
+    #[inline]
+    pub fn next_item(&mut self) -> Result<Option<u8>> {
+        self.skip_while(|byte| byte.is_ascii_whitespace())?;
+        Ok(if self.at_end()? { None } else { Some(self.buffer[self.at]) })
+    }
+
+    /// Whether the text, or the code block that holds the pattern, ends here.
+    #[inline]
+    pub fn at_end(&mut self) -> Result<bool> {
+        Ok(match self.ahead()? {
+            [] | [0x1a, ..] => true,
+            ahead @ [b'[' | b'`' | b'~', ..] => is_fence(ahead) || after(ahead, "[/code]").is_some(),
+            _ => false,
+        })
+    }
+
+    /// Fails unless the line has nothing more on it.
+    #[inline]
+    pub fn expect_line_end(&mut self, cause: &str) -> Result<()> {
+        if self.ahead()?.first() != Some(&b'\n') {
+            self.skip_blanks()?;
+            if !self.at_end()? && self.buffer[self.at] != b'\n' {
+                return Err(Error::syntax(cause));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn at_line_start(&self) -> bool {
+        let before = self.buffer[..self.at].iter().rev().find(|&&byte| byte == b'\n' || !byte.is_ascii_whitespace());
+        before.map_or(self.origin.2, |&byte| byte == b'\n')
+    }
+
+    /// The line and column, from 1.
+    pub fn place(&self) -> (u64, u64) {
+        self.place_after(&self.buffer[..self.at])
+    }
+
+    /// The place just after the last thing read that is not white space.
+    pub fn last_place(&self) -> (u64, u64) {
+        self.place_after(self.buffer[..self.at].trim_ascii_end())
+    }
+
+    fn place_after(&self, before: &[u8]) -> (u64, u64) {
+        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
+        match memchr::memrchr(b'\n', before) {
+            Some(last) => {
+                (self.origin.0 + memchr::memchr_iter(b'\n', before).count() as u64, 1 + characters(&before[last + 1..]))
+            }
+            None => (self.origin.0, self.origin.1 + characters(before)),
+        }
+    }
+
+    /// An error for the character ahead.
+    pub fn unexpected(&self, within: &str) -> Error {
+        let ahead = &self.buffer[self.at..self.buffer.len().min(self.at + 4)];
+        let valid = ahead.utf8_chunks().next().map(|chunk| chunk.valid()).filter(|valid| !valid.is_empty());
+        let character = valid.map_or_else(|| decode(ahead), str::to_owned).chars().next().unwrap_or(' ');
+        Error::syntax(format!("unexpected character `{}` in {within}", character.escape_debug()))
+    }
+
+    /// Reads compressed input to its end, where the checksum is.
+    pub fn finish(&mut self) -> Result<()> {
+        if self.compressed {
+            io::copy(&mut self.input, &mut io::sink())?;
+        }
+        Ok(())
+    }
+}

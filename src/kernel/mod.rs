@@ -1,0 +1,186 @@
+//! Steps blocks of cells under a rule, with the best vector instructions that the CPU has.
+
+mod block;
+pub(crate) mod bytes;
+mod circuit;
+mod synthesis;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use crate::rule::Rule;
+use crate::rule::table::Table;
+pub(crate) use block::{Block, MAX_PLANES, decode, encode, planes_for, set_bits};
+use circuit::{Alone, Sink, Source, Surrounded};
+use synthesis::Program;
+
+#[derive(Clone, Debug)]
+enum Circuit {
+    Life,
+    Program(Program),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Kernel {
+    level: Level,
+    /// For even and odd generations.
+    circuits: [Circuit; 2],
+    states: u16,
+}
+
+/// A kernel's working memory, one for each thread.
+#[derive(Clone, Default)]
+pub(crate) struct Scratch {
+    registers: Vec<Block>,
+    /// Two generations of a square.
+    planes: Vec<Block>,
+}
+
+/// A set of the nine blocks from NW to SE, as bits 0 to 8.
+pub(crate) type Reach = u16;
+
+impl Kernel {
+    /// Steps the cells that a universe stores: under B0, those that differ from the background.
+    pub fn new(rule: &Rule) -> Self {
+        Self::from_tables([rule.stored_table(false), rule.stored_table(true)], rule.states())
+    }
+
+    /// Steps true cell states, as an array holds them.
+    pub fn for_true_states(rule: &Rule) -> Self {
+        Self::from_tables([rule.table; 2], rule.states())
+    }
+
+    fn from_tables([even, odd]: [Table; 2], states: u16) -> Self {
+        let circuit = |table: Table| match states == 2 && table == Table::life() {
+            true => Circuit::Life,
+            false => Circuit::Program(Program::new(table)),
+        };
+        let first = circuit(even);
+        let second = if even == odd { first.clone() } else { circuit(odd) };
+        Self { level: Level::new(), circuits: [first, second], states }
+    }
+
+    pub fn planes(&self) -> usize {
+        planes_for(self.states)
+    }
+
+    /// A first guess at the seconds that one generation of one block takes.
+    pub fn block_time(&self) -> f64 {
+        match &self.circuits[0] {
+            Circuit::Life => 50e-9,
+            Circuit::Program(program) => 7e-9 * (10 + program.gates.len() + 4 * self.planes()) as f64,
+        }
+    }
+
+    pub fn scratch(&self) -> Scratch {
+        let registers = |circuit: &Circuit| match circuit {
+            Circuit::Life => 0,
+            Circuit::Program(program) => program.registers,
+        };
+        let registers = registers(&self.circuits[0]).max(registers(&self.circuits[1]));
+        Scratch { registers: vec![Block::EMPTY; registers], planes: vec![Block::EMPTY; 2 * self.planes()] }
+    }
+
+    /// Writes the generation after `cells` to `next`, and returns the changes made to `next`.
+    #[inline(always)]
+    fn generation<S: Simd>(
+        &self,
+        simd: S,
+        odd: bool,
+        source: impl Source<S>,
+        cells: &[Block],
+        next: &mut [Block],
+        registers: &mut [Block],
+    ) -> [fearless_simd::u64x4<S>; 3] {
+        let (live, ages) = next.split_first_mut().expect("there is a live plane");
+        let mut sink = Sink::new(simd, live);
+        match &self.circuits[usize::from(odd)] {
+            Circuit::Life => circuit::life(simd, source, &mut sink),
+            Circuit::Program(program) => {
+                circuit::program(simd, program, source, registers);
+                circuit::settle(
+                    simd,
+                    (&registers[program.output], program.inverted),
+                    cells,
+                    self.states - 2,
+                    &mut sink,
+                    ages,
+                );
+            }
+        }
+        sink.changed
+    }
+
+    /// Advances the square made of four leaves, and returns its planes. Only the cells at least
+    /// `generations` from every edge are right.
+    pub fn advance_square<'s>(
+        &self,
+        leaves: [&[u32]; 4],
+        generations: u32,
+        odd: bool,
+        scratch: &'s mut Scratch,
+    ) -> &'s [Block] {
+        dispatch!(self.level, simd => self.advance_square_with(simd, leaves, generations, odd, scratch))
+    }
+
+    #[inline(always)]
+    fn advance_square_with<'s, S: Simd>(
+        &self,
+        simd: S,
+        leaves: [&[u32]; 4],
+        generations: u32,
+        odd: bool,
+        scratch: &'s mut Scratch,
+    ) -> &'s [Block] {
+        let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
+        for (plane, block) in cells.iter_mut().enumerate() {
+            *block = Block::from_quadrants(leaves.map(|leaf| &leaf.as_chunks().0[plane]));
+        }
+        for generation in 0..generations {
+            self.generation(simd, odd ^ (generation % 2 == 1), Alone(&cells[0]), cells, next, &mut scratch.registers);
+            std::mem::swap(&mut cells, &mut next);
+        }
+        cells
+    }
+
+    /// Steps the block in the middle of `around`, whose planes are `cells`, into `next`.
+    /// Returns the blocks that the change to `next` can affect.
+    pub fn step_block(
+        &self,
+        around: &[&Block; 9],
+        cells: &[Block],
+        odd: bool,
+        next: &mut [Block],
+        scratch: &mut Scratch,
+    ) -> Reach {
+        dispatch!(self.level, simd => {
+            let [first, last, all] = self.generation(simd, odd, Surrounded(around), cells, next, &mut scratch.registers);
+            reach(first[0], all[0] | all[1] | all[2] | all[3], last[3])
+        })
+    }
+
+    /// The number of cells that are not dead.
+    pub fn population(&self, planes: &[Block]) -> u32 {
+        dispatch!(self.level, simd => {
+            let mut total = fearless_simd::u64x4::splat(simd, 0);
+            for i in 0..16 {
+                let mut occupied = circuit::load(simd, &planes[0], i);
+                for plane in &planes[1..] {
+                    occupied |= circuit::load(simd, plane, i);
+                }
+                total += occupied.count_ones();
+            }
+            total.reduce_sum() as u32
+        })
+    }
+}
+
+/// The blocks next to some cells, given their top row, all their rows together and their bottom row.
+#[inline(always)]
+pub(crate) fn reach(top: u64, all: u64, bottom: u64) -> Reach {
+    let sides = |row: u64| (row & 1) as Reach | Reach::from(row != 0) << 1 | ((row >> 63) as Reach) << 2;
+    sides(top) | sides(all) << 3 | sides(bottom) << 6
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,72 @@
+//! Every kernel that this CPU can run, against a cell-by-cell simulator.
+
+use super::*;
+use crate::rule::table::{bit, offsets};
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    let mut levels = vec![Level::fallback(), best];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(
+        [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+            .into_iter()
+            .flatten(),
+    );
+    levels.dedup_by_key(|level| std::mem::discriminant(level));
+    levels
+}
+
+fn naive(cells: &[Vec<u8>], table: Table, states: u16) -> Vec<Vec<u8>> {
+    let alive = |x: i64, y: i64| cells.get(y as usize).and_then(|row| row.get(x as usize)) == Some(&1);
+    let next = |x: usize, y: usize| {
+        let around = offsets().filter(|(dx, dy)| alive(x as i64 + dx, y as i64 + dy)).map(bit).sum();
+        match (cells[y][x], table.get(around)) {
+            (0 | 1, true) => 1,
+            (0, false) => 0,
+            (state, _) => ((u16::from(state) + 1) % states) as u8,
+        }
+    };
+    (0..cells.len()).map(|y| (0..cells.len()).map(|x| next(x, y)).collect()).collect()
+}
+
+fn blocks(cells: &[Vec<u8>], left: usize, top: usize, planes: usize) -> Vec<Block> {
+    let row =
+        |plane: usize, y: usize| (0..64).map(|x| u64::from(encode(cells[top + y][left + x]) >> plane & 1) << x).sum();
+    (0..planes).map(|plane| Block::from_rows(|y| row(plane, y))).collect()
+}
+
+#[test]
+fn kernels_equal_a_naive_simulator() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let named = ["B3/S23", "B36/S23", "B3/S2-i34q", "B/S", "B012345678/S012345678", "B2/S34H", "B13/S012V", "B8/S0"];
+    let mut tables = named.map(|name| name.parse::<Rule>().unwrap().table).to_vec();
+    for _ in 0..4 {
+        let bits: Vec<bool> = (0..512).map(|_| random.bool()).collect();
+        tables.push(Table::from_fn(|cells| bits[cells]));
+    }
+    for (index, table) in tables.into_iter().enumerate() {
+        for states in [2, [3, 4, 5, 18, 255, 256][index % 6]] {
+            let mut state = || if random.u8(..4) == 0 { random.u16(..states) as u8 } else { random.u8(..2) };
+            let cells: Vec<Vec<u8>> = (0..192).map(|_| (0..192).map(|_| state()).collect()).collect();
+            let history: Vec<_> =
+                std::iter::successors(Some(cells), |cells| Some(naive(cells, table, states))).take(6).collect();
+            let planes = planes_for(states);
+            let start: Vec<_> = (0..9).map(|i| blocks(&history[0], i % 3 * 64, i / 3 * 64, planes)).collect();
+            let leaves = [(0, 0), (32, 0), (0, 32), (32, 32)]
+                .map(|(x, y)| start[4].iter().flat_map(|plane| plane.window(x, y)).collect::<Vec<_>>());
+            let portable = Kernel::from_tables([table; 2], states);
+            for level in levels() {
+                let kernel = Kernel { level, ..portable.clone() };
+                let mut scratch = kernel.scratch();
+                let mut next = vec![Block::EMPTY; planes];
+                kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);
+                assert!(next == blocks(&history[1], 64, 64, planes), "table {index}, {states} states, {level:?}");
+
+                let square = kernel.advance_square(leaves.each_ref().map(Vec::as_slice), 5, false, &mut scratch);
+                for (got, expected) in square.iter().zip(blocks(&history[5], 64, 64, planes)) {
+                    assert_eq!(got.window(5, 27), expected.window(5, 27), "table {index}, {states} states, {level:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A Hashlife engine for huge and infinite Game of Life patterns. It gives an exact answer or a
+//! clear error, and needs no tuning.
+//!
+//! ```
+//! use macrolife::Universe;
+//!
+//! let mut life = Universe::open("patterns/gosper-glider-gun.rle")?;
+//! life.advance(1_000_000_000)?;
+//! assert_eq!(life.population(), 166_666_713);
+//! # Ok::<(), macrolife::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | run a pattern for any number of generations | [`Universe`] |
+//! | read, combine, search, identify or save patterns | [`Pattern`] |
+//! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
+//! | draw a pattern | [`Pattern::render`], [`Camera`] |
+//! | cap memory, set a deadline or cancel | [`Options`] |
+//!
+//! x grows to the right and y downwards. Generations, coordinates and populations are [`Int`]s,
+//! which have no fixed width. A cell's state is a `u8`: 0 is dead and 1 alive.
+//!
+//! # Features
+//!
+//! - `cli` (default): the `macrolife` command. Libraries should turn default features off.
+//! - `image`: PNG and GIF encoding.
+
+#![deny(missing_docs, unsafe_code)]
+
+mod analysis;
+mod board;
+mod engine;
+mod error;
+mod format;
+mod geometry;
+mod kernel;
+mod number;
+mod options;
+mod pattern;
+mod render;
+mod rule;
+mod tree;
+mod universe;
+
+pub use analysis::{Census, Identity, Kind, ObjectCount, Sample, Spacing};
+pub use board::{BoardStepper, Cell, Edges, game_of_life, step_cells};
+pub use error::{Error, ErrorKind};
+pub use format::{Format, OutputFile};
+pub use geometry::{Point, Rect, Transform};
+pub use number::Int;
+pub use options::{Algorithm, CancelToken, Options};
+pub use pattern::Pattern;
+#[cfg(feature = "image")]
+pub use render::GifWriter;
+pub use render::{Camera, Image, Theme};
+pub use rule::Rule;
+pub use universe::{Progress, Universe};

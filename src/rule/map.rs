@@ -1,0 +1,46 @@
+//! MAP notation: the rule's table in base64.
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, general_purpose};
+
+use super::table::Table;
+
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
+
+/// Reads the text after `MAP` into a table and its state count, if one is given.
+pub(super) fn parse(text: &str) -> Result<(Table, Option<String>), String> {
+    // The data may hold slashes, so only its length tells where a state count starts.
+    let split = [86, 22, 6].into_iter().find_map(|length| {
+        let (data, rest) = text.split_at_checked(length)?;
+        let rest = rest.strip_prefix("==").unwrap_or(rest);
+        let states = rest.strip_prefix('/').filter(|digits| (1..=3).contains(&digits.len()));
+        (rest.is_empty() || states.is_some()).then_some((data, states))
+    });
+    let Some((data, states)) = split else {
+        return Err(format!(
+            "the MAP length is {} characters, but must be 86, 22 or 6",
+            text.trim_end_matches('=').len()
+        ));
+    };
+    let bytes = BASE64.decode(data).map_err(|_| "the MAP data is not base64")?;
+    // The neighbourhood bit behind each bit of an index, highest first. Golly orders hexagonal
+    // cells in one way for Generations rules and in another for two-state ones.
+    let order: &[usize] = match (data.len(), states) {
+        (6, _) => &[7, 5, 4, 3, 1],
+        (22, Some(_)) => &[8, 7, 5, 4, 3, 1, 0],
+        (22, None) => &[1, 0, 5, 4, 3, 8, 7],
+        _ => &[8, 7, 6, 5, 4, 3, 2, 1, 0],
+    };
+    let table = Table::from_fn(|cells| {
+        let index = order.iter().fold(0, |index, bit| index << 1 | cells >> bit & 1);
+        bytes[index / 8] >> (7 - index % 8) & 1 == 1
+    });
+    Ok((table, states.map(str::to_owned)))
+}
+
+pub(super) fn name(table: &Table, states: u16) -> String {
+    let byte = |start: usize| (start..start + 8).fold(0u8, |byte, cells| byte << 1 | u8::from(table.get(cells)));
+    let data = BASE64.encode((0..512).step_by(8).map(byte).collect::<Vec<_>>());
+    if states == 2 { format!("MAP{data}") } else { format!("MAP{data}/{states}") }
+}

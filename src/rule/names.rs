@@ -1,0 +1,52 @@
+//! Rules and families known by name. Text arrives in lower case, without spaces.
+
+const NAMED: [(&[&str], &str); 23] = [
+    (&["life", "conway", "conwayslife", "conwaylife", "gameoflife", "conwaysgameoflife"], "b3/s23"),
+    (&["highlife"], "b36/s23"),
+    (&["seeds"], "b2/s"),
+    (&["dayandnight", "day&night", "daynight"], "b3678/s34678"),
+    (&["lifewithoutdeath"], "b3/s012345678"),
+    (&["34life"], "b34/s34"),
+    (&["antilife"], "b0123478/s01234678"),
+    (&["diamoeba"], "b35678/s5678"),
+    (&["longlife"], "b345/s5"),
+    (&["persianrug"], "b234/s"),
+    (&["replicator"], "b1357/s1357"),
+    (&["fredkin"], "b1357/s02468"),
+    (&["morley", "move"], "b368/s245"),
+    (&["plowworld"], "b378/s012345678"),
+    (&["2x2"], "b36/s125"),
+    (&["maze"], "b3/s12345"),
+    (&["mazectric"], "b3/s1234"),
+    (&["drylife"], "b37/s23"),
+    (&["pedestrianlife"], "b38/s23"),
+    (&["tlife"], "b3/s2-i34q"),
+    (&["justfriends"], "b2-a/s12"),
+    (&["briansbrain"], "/2/3"),
+    (&["starwars"], "345/2/4"),
+];
+
+/// The birth and survival notation for a common name.
+pub(super) fn notation(text: &str) -> Option<&'static str> {
+    let name = text.replace(['-', '_', '\'', '\u{2019}'], "");
+    NAMED.iter().find(|(names, _)| names.contains(&name.as_str())).map(|named| named.1)
+}
+
+/// Why text that fits no supported notation is refused.
+pub(super) fn refusal(text: &str) -> &'static str {
+    let numbered =
+        |letter: char| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if numbered('w') {
+        "one-dimensional (Wolfram) rules are not supported"
+    } else if numbered('r') || text.matches(',').count() == 4 {
+        "Larger than Life rules are not supported"
+    } else if ["jvn29", "nobili32", "hutton32"].contains(&text) {
+        "the JvN family of rules is not supported"
+    } else if text.ends_with("investigator") {
+        "Investigator rules are not supported"
+    } else if numbered('b') || numbered('s') || text.contains('/') {
+        "expected birth and survival counts, as in B3/S23"
+    } else {
+        "it is not a known name, and rule tables are not supported"
+    }
+}

@@ -1,0 +1,86 @@
+//! Boolean functions of a 3x3 neighbourhood.
+//!
+//! A neighbourhood is a number whose nine bits, highest first, are NW N NE W C E SW S SE.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use crate::geometry::Transform;
+
+pub(crate) const CENTRE: usize = 1 << 4;
+pub(crate) const MOORE: usize = 0b111_101_111;
+pub(crate) const HEXAGONAL: usize = 0b110_101_011;
+pub(crate) const VON_NEUMANN: usize = 0b010_101_010;
+
+/// One bit for each of the 512 neighbourhoods.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Table([u64; 8]);
+
+impl Table {
+    pub fn from_fn(f: impl Fn(usize) -> bool) -> Self {
+        Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(f(word * 64 + bit)) << bit).sum()))
+    }
+
+    pub fn life() -> Self {
+        static LIFE: std::sync::OnceLock<Table> = std::sync::OnceLock::new();
+        *LIFE.get_or_init(|| {
+            Self::from_fn(|cells| matches!((count(cells & MOORE), cells & CENTRE), (3, _) | (2, CENTRE)))
+        })
+    }
+
+    pub fn get(&self, cells: usize) -> bool {
+        self.0[cells / 64] >> (cells % 64) & 1 == 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == [0; 8]
+    }
+
+    pub fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn is_invariant(&self, transform: Transform) -> bool {
+        (0..512).all(|cells| self.get(cells) == self.get(transformed(cells, transform)))
+    }
+}
+
+pub(crate) fn count(cells: usize) -> usize {
+    cells.count_ones() as usize
+}
+
+/// The bit of the cell at this offset from the centre.
+pub(crate) fn bit((dx, dy): (i64, i64)) -> usize {
+    1 << (4 - 3 * dy - dx)
+}
+
+/// The nine offsets from the centre, from NW to SE.
+pub(crate) fn offsets() -> impl Iterator<Item = (i64, i64)> {
+    (0..9).map(|index| (index % 3 - 1, index / 3 - 1))
+}
+
+pub(crate) fn transformed(cells: usize, transform: Transform) -> usize {
+    offsets().filter(|&offset| cells & bit(offset) != 0).map(|offset| bit(transform.apply(offset))).sum()
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Table {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+            }
+        }
+    )*};
+}
+operators!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Not for Table {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}

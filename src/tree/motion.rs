@@ -1,0 +1,160 @@
+//! Moving a tree: translation, rotation and reflection.
+
+use super::{EMPTY, Id, LEAF_LEVEL, Memo, Store, Tree, deeper};
+use crate::error::Result;
+use crate::geometry::{Point, Transform};
+use crate::number::Int;
+
+/// Makes a leaf from the 64x64 cells of four leaves and a corner within the first of them.
+pub(crate) trait Window: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id> {}
+impl<F: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id>> Window for F {}
+
+struct Slide<'a, F> {
+    /// The window's corner, counted from the corner of the square that it slides over.
+    x: Int,
+    y: Int,
+    /// Up to this level the window is a whole quadrant, to be taken as it is.
+    aligned: u32,
+    leaf: &'a F,
+    memo: ahash::AHashMap<[Id; 4], Id>,
+}
+
+/// The most that a [`Slide`] may hold for each entry of its memo, while the memo doubles.
+const MEMO_ENTRY_COST: usize = 72;
+
+impl<F: Window> Slide<'_, F> {
+    /// The square of this level that the window cuts from four squares of the same level.
+    fn cut(&mut self, store: &mut Store, squares: [Id; 4], level: u32) -> Result<Id> {
+        if squares == [EMPTY; 4] || level <= self.aligned {
+            return Ok(squares[0]);
+        }
+        if let Some(&done) = self.memo.get(&squares) {
+            return Ok(done);
+        }
+        let result = if level == LEAF_LEVEL {
+            (self.leaf)(store, squares, self.x.modulo(32) as usize, self.y.modulo(32) as usize)?
+        } else {
+            let parts = squares.map(|square| store.children(square));
+            let part = |x: usize, y: usize| parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+            let (left, top) = (usize::from(self.x.bit(level - 1)), usize::from(self.y.bit(level - 1)));
+            let mut children = [EMPTY; 4];
+            for (quadrant, child) in children.iter_mut().enumerate() {
+                let (x, y) = (left + quadrant % 2, top + quadrant / 2);
+                let squares = [part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)];
+                *child = deeper(level, || self.cut(store, squares, level - 1))?;
+            }
+            store.join(children)?
+        };
+        if self.memo.len() > 1 << 16 && self.memo.len() * MEMO_ENTRY_COST > store.budget.saturating_sub(store.cost()) {
+            return Err(store.out_of_room());
+        }
+        self.memo.insert(squares, result);
+        Ok(result)
+    }
+}
+
+impl Store {
+    /// The tree whose leaf at each position p is `leaf` of the cells from p - `offset` onwards.
+    /// `leaf` must make an empty leaf of empty ones.
+    pub fn map_windows(&mut self, tree: Tree, offset: &Point, leaf: &impl Window) -> Result<Tree> {
+        self.slide(tree, offset, 0, leaf)
+    }
+
+    pub fn translate(&mut self, tree: Tree, offset: &Point) -> Result<Tree> {
+        let aligned = offset.x.trailing_zeros().min(offset.y.trailing_zeros());
+        if aligned == u32::MAX {
+            return self.trim(tree);
+        }
+        let copy = |store: &mut Self, leaves: [Id; 4], x: usize, y: usize| {
+            store.make_leaf(|store, plane| {
+                let [nw, ne, sw, se] = leaves.map(|leaf| &store.rows(leaf).as_chunks::<32>().0[plane]);
+                let mut rows = [0; 64];
+                for row in 0..32 {
+                    let join = |left: u32, right: u32| ((u64::from(left) | u64::from(right) << 32) >> x) as u32;
+                    (rows[row], rows[row + 32]) = (join(nw[row], ne[row]), join(sw[row], se[row]));
+                }
+                *rows[y..].first_chunk().expect("the corner is in the first leaf")
+            })
+        };
+        self.slide(tree, offset, aligned, &copy)
+    }
+
+    fn slide(&mut self, tree: Tree, offset: &Point, aligned: u32, leaf: &impl Window) -> Result<Tree> {
+        // The result is the window at (side / 2 - offset) into the root padded to twice that side.
+        let level = tree.level.max(offset.x.bits().max(offset.y.bits()) + 1) + 2;
+        let padded = self.pad(tree, level + 1)?;
+        let half = Int::power_of_two(level - 1);
+        let mut slide = Slide { x: &half - &offset.x, y: half - &offset.y, aligned, leaf, memo: Default::default() };
+        let root = slide.cut(self, self.children(padded.root), level)?;
+        self.trim(Tree { root, level })
+    }
+
+    pub fn transform(&mut self, tree: Tree, transform: Transform) -> Result<Tree> {
+        let (swap, flip_x, flip_y) = transform.parts();
+        let order = [0, 1, 2, 3].map(|quadrant: usize| {
+            let (x, y) = (quadrant % 2 ^ usize::from(flip_x), quadrant / 2 ^ usize::from(flip_y));
+            if swap { 2 * x + y } else { 2 * y + x }
+        });
+        let leaf = |store: &mut Self, id: Id| {
+            store.make_leaf(|store, plane| {
+                let mut rows = store.rows(id).as_chunks::<32>().0[plane];
+                if swap {
+                    rows = std::array::from_fn(|y| (0..32).map(|x| (rows[x] >> y & 1) << x).sum());
+                }
+                if flip_y {
+                    rows.reverse();
+                }
+                if flip_x { rows.map(u32::reverse_bits) } else { rows }
+            })
+        };
+        let root = self.rebuild(None, (tree.root, tree.level), order, &leaf, &mut Memo::new(self))?;
+        // The root turned about its centre, which took the cell (0, 0) here; put that back.
+        let (x, y) = if swap { (-1, 0) } else { (0, -1) };
+        let (x, y) = (if flip_x { -1 - x } else { x }, if flip_y { -1 - y } else { y });
+        self.translate(Tree { root, ..tree }, &(-x, -1 - y).into())
+    }
+
+    /// The tree with these occupied squares of one level, each at a multiple of its side from the
+    /// tree's centre.
+    pub fn assemble(&mut self, mut squares: Vec<((i64, i64), Id)>, mut level: u32) -> Result<Tree> {
+        loop {
+            if squares.iter().all(|&((x, y), _)| (-1..=0).contains(&x) && (-1..=0).contains(&y)) {
+                let mut key = [EMPTY; 4];
+                squares.iter().for_each(|&((x, y), id)| key[(2 * y + x + 3) as usize] = id);
+                let root = self.join(key)?;
+                return self.trim(Tree { root, level: level + 1 });
+            }
+            squares.sort_unstable_by_key(|&((x, y), _)| (y >> 1, x >> 1));
+            let mut parents = Vec::new();
+            for family in squares.chunk_by(|(a, _), (b, _)| (a.0 >> 1, a.1 >> 1) == (b.0 >> 1, b.1 >> 1)) {
+                let mut key = [EMPTY; 4];
+                family.iter().for_each(|&((x, y), id)| key[(2 * (y & 1) + (x & 1)) as usize] = id);
+                let (x, y) = family[0].0;
+                parents.push(((x >> 1, y >> 1), self.join(key)?));
+            }
+            (squares, level) = (parents, level + 1);
+        }
+    }
+
+    /// Calls `visit` with every occupied square of level `unit`, placed as [`assemble`](Self::assemble)
+    /// places it. The tree is above that level, and at most 62 levels high.
+    pub fn for_each_square(
+        &self,
+        tree: Tree,
+        unit: u32,
+        visit: &mut impl FnMut((i64, i64), Id) -> Result<()>,
+    ) -> Result<()> {
+        let half = 1 << (tree.level - unit - 1);
+        let mut pending = vec![((-half, -half), tree.root, 2 * half)];
+        while let Some(((x, y), id, side)) = pending.pop() {
+            if side == 1 {
+                visit((x, y), id)?;
+                continue;
+            }
+            let children = self.children(id).into_iter().zip([(0, 0), (1, 0), (0, 1), (1, 1)]).rev();
+            let occupied = children.filter(|child| child.0 != EMPTY);
+            pending.extend(occupied.map(|(child, (dx, dy))| ((x + dx * side / 2, y + dy * side / 2), child, side / 2)));
+        }
+        Ok(())
+    }
+}
