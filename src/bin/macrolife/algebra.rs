@@ -1,0 +1,215 @@
+//! The subcommands that make patterns from patterns, and `diff`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use macrolife::{Pattern, Point, Rect};
+
+use crate::args::{self, Product, Settings};
+use crate::console::{DIFFERENT, Exit, Outcome};
+use crate::report::Report;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Rotation {
+    #[value(name = "90")]
+    Quarter,
+    #[value(name = "180")]
+    Half,
+    #[value(name = "270")]
+    ThreeQuarters,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Flip {
+    /// Left and right change places
+    X,
+    /// Top and bottom change places
+    Y,
+    /// (x, y) goes to (y, x)
+    Transpose,
+    /// (x, y) goes to (-y, -x)
+    AntiTranspose,
+}
+
+#[derive(Args)]
+#[command(after_help = "The order is: rotate, flip, translate. Rotations and flips keep the cell (0, 0) in place.")]
+pub struct Transform {
+    /// The pattern
+    file: PathBuf,
+    /// Rotate clockwise by this many degrees
+    #[arg(long, value_name = "DEGREES")]
+    rotate: Option<Rotation>,
+    /// Reflect
+    #[arg(long, value_name = "HOW")]
+    flip: Option<Flip>,
+    /// Move every cell right by X and down by Y
+    #[arg(long, value_name = "X,Y", value_parser = args::point, allow_hyphen_values = true)]
+    translate: Option<Point>,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Transform {
+    pub fn run(self) -> Outcome {
+        use macrolife::Transform::*;
+        let rotation = self.rotate.map(|rotation| [Rotate90, Rotate180, Rotate270][rotation as usize]);
+        let flip = self.flip.map(|flip| [FlipX, FlipY, Transpose, AntiTranspose][flip as usize]);
+        self.product.deliver(|| {
+            let mut pattern = self.settings.load(&self.file)?;
+            for transform in rotation.into_iter().chain(flip) {
+                pattern = pattern.transform(transform)?;
+            }
+            Ok(self.translate.map_or_else(|| Ok(pattern.clone()), |offset| pattern.translate(offset))?)
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Crop {
+    /// The pattern
+    file: PathBuf,
+    /// The rectangle to keep
+    #[arg(long, value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = args::rect, allow_hyphen_values = true)]
+    region: Rect,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Crop {
+    pub fn run(self) -> Outcome {
+        self.product.deliver(|| Ok(self.settings.load(&self.file)?.crop(&self.region)?))
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Operation {
+    Union,
+    Intersection,
+    Difference,
+    Xor,
+}
+
+#[derive(Args)]
+pub struct Combine {
+    /// What to do, from left to right
+    operation: Operation,
+    /// Two or more patterns; the result has the first one's rule
+    #[arg(value_name = "FILE", num_args = 2.., required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Combine {
+    pub fn run(self) -> Outcome {
+        let operation =
+            [Pattern::union, Pattern::intersection, Pattern::difference, Pattern::xor][self.operation as usize];
+        self.product.deliver(|| {
+            let mut patterns = self.settings.load_all(&self.files.iter().collect::<Vec<_>>())?.into_iter();
+            let first = patterns.next().unwrap_or_default();
+            Ok(patterns.try_fold(first, |result, next| operation(&result, &next))?)
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Metafy {
+    /// The pattern
+    file: PathBuf,
+    /// The tile for a live cell
+    #[arg(long, value_name = "FILE")]
+    on: PathBuf,
+    /// The tile for a dead cell within the bounding box [default: empty]
+    #[arg(long, value_name = "FILE")]
+    off: Option<PathBuf>,
+    /// The distance between tiles [default: the size of the box around both]
+    #[arg(long, value_name = "WxH", value_parser = args::size)]
+    pitch: Option<Point>,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Metafy {
+    pub fn run(self) -> Outcome {
+        self.product.deliver(|| {
+            let patterns =
+                self.settings.load_all(&[&self.file, &self.on].into_iter().chain(&self.off).collect::<Vec<_>>())?;
+            Ok(patterns[0].metafy(&patterns[1], &patterns.get(2).cloned().unwrap_or_default(), self.pitch)?)
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Soup {
+    /// The size in cells; the top left cell is (0, 0), or the soup is centred on a bounded grid
+    #[arg(value_name = "WxH", default_value = "16", value_parser = args::size)]
+    size: Point,
+    /// The same seed always gives the same soup
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// The chance that a cell is alive
+    #[arg(long, default_value_t = 0.5)]
+    density: f64,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Soup {
+    pub fn run(self) -> Outcome {
+        let Point { x: width, y: height } = &self.size;
+        let (left, top) = if self.settings.rule()?.is_some_and(|rule| rule.is_bounded()) {
+            (-(width / 2), -(height / 2))
+        } else {
+            Default::default()
+        };
+        self.product.deliver(|| {
+            Ok(Pattern::soup(&Rect::new(left, top, width, height), self.density, self.seed, &self.settings.options()?)?)
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// One pattern
+    first: PathBuf,
+    /// The other
+    second: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Diff {
+    pub fn run(self) -> Outcome {
+        let patterns = self.settings.load_all(&[&self.first, &self.second])?;
+        let same = patterns[0] == patterns[1];
+        let [first, second] =
+            patterns.iter().map(Pattern::population).collect::<Vec<_>>().try_into().unwrap_or_default();
+        // The pattern with more states goes first, since the result takes its rule.
+        let wider = usize::from(patterns[1].rule().states() > patterns[0].rule().states());
+        let shared =
+            if same { first.clone() } else { patterns[wider].intersection(&patterns[1 - wider])?.population() };
+        let mut report = Report::default();
+        report.field("same", same.into(), [if same { "yes" } else { "no" }.into()]);
+        let printed = report
+            .number("only_in_first", Some(&(first - &shared)))
+            .number("only_in_second", Some(&(second - shared)))
+            .print(self.json);
+        match printed {
+            Ok(()) | Err(Exit { code: 0, .. }) if !same => Err(Exit::silent(DIFFERENT)),
+            printed => printed,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The arguments that subcommands share, and reading and writing patterns by them.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum};
+use macrolife::{Algorithm, Format, Int, Options, OutputFile, Pattern, Point, Rect, Rule};
+
+use crate::console::{self, Exit, Outcome};
+use crate::{report, signals};
+
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn count(text: &str) -> Result<Int, String> {
+    Some(integer(text)?).filter(|count| *count >= 0).ok_or_else(|| "it must not be negative".into())
+}
+
+pub fn positive(text: &str) -> Result<Int, String> {
+    Some(integer(text)?).filter(|count| *count > 0).ok_or_else(|| "it must be positive".into())
+}
+
+pub fn integer(text: &str) -> Result<Int, String> {
+    text.parse().map_err(|error: macrolife::Error| error.to_string())
+}
+
+fn integers<const N: usize>(text: &str, separators: &[char], form: &str) -> Result<[Int; N], String> {
+    text.split(separators)
+        .map(integer)
+        .collect::<Result<Vec<_>, _>>()?
+        .try_into()
+        .map_err(|_| format!("expected {form}"))
+}
+
+pub fn point(text: &str) -> Result<Point, String> {
+    integers(text, &[','], "X,Y").map(|[x, y]| Point { x, y })
+}
+
+/// `WxH`, or one number for a square.
+pub fn size(text: &str) -> Result<Point, String> {
+    let [x, y] = integers(text, &['x', 'X', ','], "WIDTHxHEIGHT")
+        .or_else(|error| integer(text).map(|side| [side.clone(), side]).map_err(|_| error))?;
+    if x > 0 && y > 0 { Ok(Point { x, y }) } else { Err("both sides must be positive".into()) }
+}
+
+pub fn rect(text: &str) -> Result<Rect, String> {
+    let [left, top, width, height] = integers(text, &[','], "LEFT,TOP,WIDTH,HEIGHT")?;
+    if width > 0 && height > 0 {
+        Ok(Rect { left, top, width, height })
+    } else {
+        Err("the width and height must be positive".into())
+    }
+}
+
+/// `90s`, `10m`, `1h30m`, or a number of seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.map_or_else(|| humantime::parse_duration(text).map_err(|error| error.to_string()), Ok)
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum AlgorithmName {
+    Auto,
+    Hashlife,
+    Dense,
+    Stream,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Rule and limits")]
+pub struct Settings {
+    /// Use this rule, whatever the file says: B36/S23, HighLife, 345/2/4, B3/S23:T100,80
+    #[arg(long)]
+    rule: Option<String>,
+    /// A hard cap on memory, such as 512MiB or 8G [default: half of what there is]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    memory: Option<u64>,
+    /// Stop after this long, such as 90s or 2h
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// The number of threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Force one way of stepping; the cells are the same
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    algorithm: AlgorithmName,
+    #[arg(skip = Instant::now())]
+    started: Instant,
+}
+
+impl Settings {
+    pub fn deadline(&self) -> Option<Instant> {
+        self.started.checked_add(self.time_limit?)
+    }
+
+    pub fn rule(&self) -> Outcome<Option<Rule>> {
+        Ok(self.rule.as_deref().map(str::parse).transpose()?)
+    }
+
+    pub fn options(&self) -> Outcome<Options> {
+        let mut options = Options::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into());
+        if let Some(bytes) = self.memory {
+            options = options.memory(bytes);
+        }
+        if let Some(rule) = self.rule()? {
+            options = options.rule(rule);
+        }
+        Ok(options.algorithm(match self.algorithm {
+            AlgorithmName::Auto => Algorithm::Auto,
+            AlgorithmName::Hashlife => Algorithm::Hashlife,
+            AlgorithmName::Dense => Algorithm::Dense,
+            AlgorithmName::Stream => Algorithm::Stream,
+        }))
+    }
+
+    /// Reads a file, standard input, or a pattern that stands in place of a file's name.
+    pub fn load(&self, file: &Path) -> Outcome<Pattern> {
+        load(file, &self.options()?)
+    }
+
+    /// Reads several patterns, which share the memory.
+    pub fn load_all(&self, files: &[&PathBuf]) -> Outcome<Vec<Pattern>> {
+        if files.iter().filter(|file| is_standard(file)).count() > 1 {
+            return Err(Exit::usage("only one pattern can come from standard input"));
+        }
+        let options = self.options()?;
+        let each =
+            self.memory.map_or_else(|| options.clone(), |bytes| options.clone().memory(bytes / files.len() as u64));
+        files.iter().map(|file| Ok(load(file, &each)?.with_options(options.clone()))).collect()
+    }
+}
+
+fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
+    let is_pattern = |text: &&str| {
+        let is_code = ["xs", "xp", "xq", "yl", "zz", "ov"].iter().any(|prefix| text.starts_with(prefix))
+            && text.contains('_')
+            && !text.contains(['.', '/']);
+        let names_file = text
+            .rsplit_once('.')
+            .is_some_and(|(_, end)| end.parse::<Format>().is_ok() || ["gz", "txt", "mcl"].contains(&end));
+        (is_code || text.contains(['$', '!'])) && !names_file && !file.exists()
+    };
+    let pattern = match file.to_str().filter(is_pattern) {
+        _ if is_standard(file) => Pattern::read(std::io::stdin().lock(), options)?,
+        Some(text) => Pattern::read(text.as_bytes(), options)?,
+        None => Pattern::open_with(file, options)?,
+    };
+    console::notes(pattern.notes());
+    Ok(pattern)
+}
+
+/// Where a pattern goes. It has been checked, so that no work is done for nothing.
+pub struct Target<'a> {
+    pub path: &'a Path,
+    pub format: Format,
+}
+
+impl<'a> Target<'a> {
+    /// `standard` is the format for standard output where none is named.
+    pub fn new(path: &'a Path, format: Option<Format>, standard: Format, json: bool) -> Outcome<Self> {
+        if !is_standard(path) {
+            let format = format.map_or_else(|| Format::from_path(path), Ok)?;
+            OutputFile::check(path)?;
+            return Ok(Self { path, format });
+        }
+        if json {
+            return Err(Exit::usage("--json and the pattern cannot both go to standard output; name a file with -o"));
+        }
+        Ok(Self { path, format: format.unwrap_or(standard) })
+    }
+
+    pub fn write(&self, pattern: &Pattern) -> Outcome {
+        if is_standard(self.path) {
+            return console::to_stdout(|stdout| pattern.write(stdout, self.format)).map(console::notes);
+        }
+        signals::defer();
+        Ok(pattern.save_as(self.path, self.format).map(console::notes)?)
+    }
+}
+
+/// The output of a subcommand that makes a pattern, and can be piped into the next.
+#[derive(Args)]
+pub struct Product {
+    /// Where to write the result; the extension names the format
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// The format to write: rle, macrocell, plaintext or life106 [default for `-`: macrocell]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Print the result's summary as JSON; needs -o
+    #[arg(long)]
+    json: bool,
+}
+
+impl Product {
+    pub fn deliver(&self, make: impl FnOnce() -> Outcome<Pattern>) -> Outcome {
+        let target = Target::new(&self.output, self.format, Format::Macrocell, self.json)?;
+        let pattern = make()?;
+        target.write(&pattern)?;
+        if is_standard(&self.output) { Ok(()) } else { report::Report::of_pattern(&pattern).print(self.json) }
+    }
+}

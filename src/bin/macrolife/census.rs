@@ -1,0 +1,44 @@
+//! `census`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use macrolife::{Int, Universe};
+
+use crate::args::{self, Settings};
+use crate::console::Outcome;
+use crate::report::{Report, grouped};
+
+#[derive(Args)]
+pub struct Census {
+    /// The pattern
+    file: PathBuf,
+    /// Count after N generations instead of when the pattern has settled
+    #[arg(short, long, value_name = "N", value_parser = args::count)]
+    generations: Option<Int>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Census {
+    pub fn run(self) -> Outcome {
+        let pattern = self.settings.load(&self.file)?;
+        let census = match &self.generations {
+            Some(generations) => {
+                let target = pattern.generation() + generations;
+                let mut life = Universe::new(pattern)?;
+                crate::run::advance(&mut life, &target, self.settings.deadline(), None)?;
+                life.into_pattern()?.census_now()?
+            }
+            None => pattern.census()?,
+        };
+        let (mut report, left_over) = (Report::default(), &census.unidentified_cells);
+        report.objects("objects", &census.objects).number("generation", Some(&census.generation));
+        report
+            .field("unidentified_cells", left_over.to_string().into(), (*left_over > 0).then(|| grouped(left_over)))
+            .print(self.json)
+    }
+}

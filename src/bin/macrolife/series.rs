@@ -1,0 +1,84 @@
+//! `series`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use macrolife::{Int, OutputFile, Sample, Spacing, Universe};
+use serde_json::json;
+
+use crate::args::{self, Settings};
+use crate::console::{self, Exit, Outcome};
+use crate::plot::Plot;
+use crate::report::bounds_json;
+use crate::signals;
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("spacing").required(true)))]
+pub struct Series {
+    /// The pattern
+    file: PathBuf,
+    /// The last generation
+    #[arg(long, value_name = "N", value_parser = args::integer, allow_hyphen_values = true)]
+    to: Int,
+    /// Sample every N generations
+    #[arg(long, value_name = "N", group = "spacing", value_parser = args::positive)]
+    every: Option<Int>,
+    /// Sample four times for each doubling of the generation
+    #[arg(long, group = "spacing")]
+    log: bool,
+    /// Print JSON Lines instead of CSV
+    #[arg(long)]
+    json: bool,
+    /// Also draw the series
+    #[arg(long, value_name = "OUT.svg")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Series {
+    fn print(&self, Sample { generation, population, bounds, .. }: &Sample) -> Outcome {
+        console::print(match bounds {
+            _ if self.json => {
+                json!({ "generation": generation.to_string(), "population": population.to_string(), "bounds": bounds_json(bounds.as_ref()) }).to_string()
+            }
+            Some(bounds) => format!("{generation},{population},{},{},{},{}", bounds.left, bounds.top, bounds.width, bounds.height),
+            None => format!("{generation},{population},,,,"),
+        })
+    }
+
+    pub fn run(self) -> Outcome {
+        if let Some(path) = &self.plot {
+            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+                return Err(Exit::usage("--plot needs a file that ends in .svg"));
+            }
+            OutputFile::check(path)?;
+        }
+        let pattern = self.settings.load(&self.file)?;
+        let title = pattern
+            .name()
+            .map_or_else(|| console::shown(self.file.file_name().unwrap_or_default().as_ref()), str::to_owned);
+        let mut plot = Plot::new(title, self.log);
+        let options = pattern.options().clone().cancel_token(self.plot.as_ref().map(|_| signals::cancel_token()));
+        let mut life = Universe::new(pattern.with_options(options))?;
+        let mut samples = life.series(&self.to, self.every.clone().map_or(Spacing::Log, Spacing::Every))?;
+
+        // With a plot to finish, a closed pipe is no reason to stop.
+        let printed = |outcome: Outcome| {
+            outcome.or_else(|exit| if exit.code == 0 && self.plot.is_some() { Ok(()) } else { Err(exit) })
+        };
+        if !self.json {
+            printed(console::print("generation,population,left,top,width,height"))?;
+        }
+        samples.try_for_each(|sample| {
+            let sample = sample?;
+            plot.add(&sample);
+            printed(self.print(&sample))
+        })?;
+        let Some(path) = &self.plot else { return Ok(()) };
+        let mut file = OutputFile::create(path)?;
+        file.write_all(plot.svg().map_err(Exit::failure)?.as_bytes())?;
+        Ok(file.commit()?)
+    }
+}

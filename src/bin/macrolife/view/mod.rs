@@ -1,0 +1,69 @@
+//! `view`: the terminal viewer. The screen never waits for the engine, which has its own thread.
+
+mod app;
+mod draw;
+mod engine;
+#[cfg(test)]
+mod tests;
+
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture};
+use ratatui::crossterm::execute;
+
+use crate::args::Settings;
+use crate::console::{Exit, Outcome};
+use crate::render::ThemeName;
+use crate::signals;
+use app::App;
+
+#[derive(Args)]
+#[command(after_help = "Press ? in the viewer for its keys.")]
+pub struct View {
+    /// The pattern
+    file: PathBuf,
+    /// The colours
+    #[arg(long, default_value = "dark")]
+    theme: ThemeName,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// Puts the terminal back, however the viewer ends.
+struct Restore;
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        let _ = execute!(stdout(), DisableMouseCapture, ratatui::crossterm::cursor::Show);
+        let _ = ratatui::try_restore();
+    }
+}
+
+impl View {
+    pub fn run(self) -> Outcome {
+        if !stdout().is_terminal() {
+            return Err(Exit::failure("the viewer needs a terminal; `render` draws to a file or as text"));
+        }
+        let pattern = self.settings.load(&self.file)?;
+        signals::defer();
+        let _restore = Restore;
+        let mut terminal = ratatui::try_init()?;
+        execute!(stdout(), EnableMouseCapture)?;
+        let mut app = App::new(pattern, self.theme.into(), terminal.size()?)?;
+        let mut changed = true;
+        while !app.quit && signals::received().is_none() {
+            changed |= app.tick();
+            if std::mem::take(&mut changed) {
+                terminal.draw(|frame| draw::draw(&mut app, frame))?;
+            }
+            let mut wait = Duration::from_millis(8);
+            while !app.quit && event::poll(std::mem::take(&mut wait))? {
+                changed |= app.handle(&event::read()?);
+            }
+        }
+        Ok(())
+    }
+}
