@@ -1,0 +1,136 @@
+//! Pattern algebra against sets of cells.
+
+use fastrand::Rng;
+use macrolife::{Int, Options, Pattern, Point, Rect, Transform};
+
+use crate::naive::{Automaton, Cells, collected, moved};
+use crate::{advanced, int, known};
+
+fn samples(seed: u64) -> impl Iterator<Item = (Automaton, Cells, Rng)> {
+    let mut random = Rng::with_seed(seed);
+    (0..24).map(move |round| {
+        let (rule, radius) = (Automaton::totalistic(&[3], &[2, 3], "", [2, 2, 5, 256][round % 4]), random.i64(1..40));
+        let cells = moved(&rule.soup(&mut random, radius), (random.i64(-99..99), random.i64(-99..99)));
+        (rule, cells, random.fork())
+    })
+}
+
+fn pattern(rule: &Automaton, cells: &Cells) -> Pattern {
+    rule.pattern(cells, &Options::new())
+}
+
+#[test]
+fn translation_and_symmetries_at_any_offset() {
+    for (rule, cells, mut random) in samples(1) {
+        let far: Point = ((Int::from(random.i64(-3..3)) << 100) + random.i64(-99..99), random.i64(-4..4) * 32).into();
+        let there = pattern(&rule, &cells).translate(far.clone()).unwrap();
+        for (at, transform) in Transform::ALL.into_iter().enumerate() {
+            let turn = |x: Int, y: Int| -> Point {
+                [
+                    (x.clone(), y.clone()),
+                    (-&y, x.clone()),
+                    (-&x, -&y),
+                    (y.clone(), -&x),
+                    (-&x, y.clone()),
+                    (x.clone(), -&y),
+                    (y.clone(), x.clone()),
+                    (-y, -x),
+                ][at]
+                    .clone()
+                    .into()
+            };
+            let mut expected: Vec<_> =
+                cells.iter().map(|(&(x, y), &state)| (turn(&far.x + x, &far.y + y), state)).collect();
+            expected.sort_by_key(|(cell, _)| (cell.y.clone(), cell.x.clone()));
+            assert!(there.transform(transform).unwrap().cells().eq(expected), "{transform:?}");
+        }
+    }
+}
+
+#[test]
+fn set_operations_and_cropping() {
+    for (rule, a, mut random) in samples(2) {
+        let b = rule.soup(&mut random, 70);
+        let (x, y) = (pattern(&rule, &a), pattern(&rule, &b));
+        let keep = |test: fn(bool, bool) -> bool| -> Cells {
+            b.iter()
+                .chain(&a)
+                .map(|(&cell, &state)| (cell, state))
+                .filter(|(cell, _)| test(a.contains_key(cell), b.contains_key(cell)))
+                .collect()
+        };
+        let results = [&x | &y, &x & &y, &x - &y, &x ^ &y].map(|result| collected(result.unwrap().cells()));
+        assert!(results == [keep(|a, b| a | b), keep(|a, b| a & b), keep(|a, b| a & !b), keep(|a, b| a ^ b)]);
+
+        let (left, top, width, height) =
+            (random.i64(-80..40), random.i64(-80..40), random.i64(0..130), random.i64(0..130));
+        let inside: Cells = b
+            .clone()
+            .into_iter()
+            .filter(|((x, y), _)| (left..left + width).contains(x) && (top..top + height).contains(y))
+            .collect();
+        let cropped = y.crop(&Rect::new(left, top, width, height)).unwrap();
+        assert!(collected(cropped.cells()) == inside && cropped == pattern(&rule, &inside) && cropped != y);
+    }
+}
+
+#[test]
+fn finding_equals_a_search_of_every_place() {
+    for (round, (rule, _, mut random)) in samples(3).enumerate() {
+        let needle: Cells =
+            rule.soup(&mut random, [1, 2, 16, 20][round / 6]).into_iter().chain([((0, 0), 1)]).collect();
+        let mut cells: Cells =
+            (0..9).flat_map(|_| moved(&needle, (random.i64(-150..150), random.i64(-150..150)))).collect();
+        cells.extend((0..60).map(|_| ((random.i64(-150..150), random.i64(-150..150)), 1)));
+        let bounds = pattern(&rule, &needle).bounds().unwrap();
+        let halo: Vec<_> =
+            needle.keys().flat_map(|&(x, y)| (0..9).map(move |at| (x + at % 3 - 1, y + at / 3 - 1))).collect();
+        let places = cells
+            .keys()
+            .filter(|&&(dx, dy)| halo.iter().all(|&(x, y)| needle.get(&(x, y)) == cells.get(&(x + dx, y + dy))));
+        let expected = Pattern::from_cells(places.map(|&(x, y)| (&bounds.left + x, &bounds.top + y))).unwrap();
+        assert_eq!(pattern(&rule, &cells).find(&pattern(&rule, &needle)).unwrap(), expected, "round {round}");
+    }
+}
+
+#[test]
+fn gliders_are_found_in_any_orientation_and_phase() {
+    let needles = known("glider").variants(true, true).unwrap();
+    let count = |pattern: Pattern| {
+        needles.iter().fold(Int::default(), |count, needle| count + pattern.find(needle).unwrap().population())
+    };
+    assert_eq!((needles.len(), count(advanced(&known("r-pentomino"), int("2^100")))), (16, 6.into()));
+    assert_eq!(count(advanced(&known("gosper-glider-gun"), int("3e20"))), int("1e19"));
+}
+
+#[test]
+fn metafy_lays_a_tile_for_each_cell() {
+    for (rule, cells, mut random) in samples(4).take(8) {
+        let life = Automaton::life();
+        let (on, off, pitch) =
+            (life.soup(&mut random, 3), life.soup(&mut random, 1), (random.i64(1..9), random.i64(1..9)));
+        let span = |axis: fn(&(i64, i64)) -> i64| {
+            cells.keys().map(axis).min().unwrap_or(0)..=cells.keys().map(axis).max().unwrap_or(-1)
+        };
+        let places = span(|cell| cell.0).flat_map(|x| span(|cell| cell.1).map(move |y| (x, y)));
+        let expected: Cells = places
+            .flat_map(|(x, y)| moved(if cells.contains_key(&(x, y)) { &on } else { &off }, (x * pitch.0, y * pitch.1)))
+            .collect();
+        let result =
+            pattern(&rule, &cells).metafy(&pattern(&life, &on), &pattern(&life, &off), Some(pitch.into())).unwrap();
+        assert!(collected(result.cells()) == expected);
+    }
+}
+
+#[test]
+fn a_soup_follows_its_seed_and_density() {
+    let soup = |seed, density| Pattern::soup(&Rect::new(-5, 7, 300, 200), density, seed, &Options::new()).unwrap();
+    assert!(soup(1, 0.3) == soup(1, 0.3) && soup(1, 0.3) != soup(2, 0.3));
+    assert!((soup(1, 0.3).population() - 18_000).abs() < 600);
+    assert_eq!(
+        (soup(1, 1.0).population(), soup(1, 1.0).bounds(), soup(1, 0.0).bounds()),
+        (60_000.into(), Some(Rect::new(-5, 7, 300, 200)), None)
+    );
+    // SplitMix64's published first outputs for the seed 0 start with e2, 6e, 06 and f8.
+    assert_eq!(Pattern::soup(&Rect::new(0, 0, 4, 1), 0.5, 0, &Options::new()).unwrap(), "b2o!".parse().unwrap());
+}

@@ -1,0 +1,127 @@
+//! Verdicts, censuses and series beyond the known objects.
+
+use std::time::{Duration, Instant};
+
+use macrolife::{Census, ErrorKind, Int, Kind, Options, Pattern, Rect, Spacing, Transform, Universe};
+
+use crate::naive::{Automaton, collected};
+use crate::{advanced, int, known};
+
+fn beside(a: &Pattern, b: &Pattern, offset: (i64, i64)) -> Pattern {
+    a.union(&b.translate(offset).unwrap()).unwrap()
+}
+
+fn names(census: &Census) -> Vec<(&str, Int)> {
+    let mut names: Vec<_> = census.objects.iter().map(|object| (object.name.unwrap(), object.count.clone())).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn the_r_pentominos_census() {
+    let expected = [("beehive", 4), ("blinker", 4), ("block", 8), ("boat", 1), ("glider", 6), ("loaf", 1), ("ship", 1)]
+        .map(|(name, count)| (name, count.into()));
+    assert_eq!(names(&known("r-pentomino").census().unwrap()), expected);
+    assert_eq!(names(&advanced(&known("r-pentomino"), int("1e30")).census_now().unwrap()), expected);
+}
+
+#[test]
+fn a_census_counts_on_the_tree() {
+    let boats = Pattern::open("tests/data/cases/mc-population-over-64-bits.mc").unwrap();
+    assert_eq!(names(&boats.census().unwrap()), [("boat", int("4^37"))]);
+    let [early, late] = ["3000", "3e12"]
+        .map(|generations| advanced(&known("gosper-glider-gun"), int(generations)).census_now().unwrap());
+    assert!((&late.objects[0].count - int("1e11")).abs() <= 3 && (&early.objects[0].count - 100).abs() <= 3);
+    assert!(late.unidentified_cells > 0 && late.unidentified_cells < 60);
+    assert_eq!(known("gosper-glider-gun").census().unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn neighbours_that_do_not_need_each_other_come_apart() {
+    assert_eq!(names(&"2ob2o$2ob2o!".parse::<Pattern>().unwrap().census().unwrap()), [("block", 2.into())]);
+}
+
+#[test]
+fn a_distant_collision_is_not_taken_for_the_end() {
+    let start = beside(&known("block"), &known("glider"), (2000, 2000));
+    let verdict = start.identify().unwrap();
+    // The naive simulator finds the last generation at which the ash is not yet of period 2.
+    let history: Vec<_> =
+        std::iter::successors(Some(collected(start.cells())), |cells| Some(Automaton::life().step(cells, 0)))
+            .take(8400)
+            .collect();
+    let lifespan = (0..8398).rfind(|&at| history[at] != history[at + 2]).unwrap() + 1;
+    assert!(lifespan < 8300);
+    assert_eq!(
+        (verdict.lifespan, verdict.final_population),
+        (Some(lifespan.into()), Some(history[lifespan].len().into()))
+    );
+
+    let briefly = Options::new().deadline(Instant::now() + Duration::from_millis(300));
+    let verdict =
+        beside(&known("block"), &known("glider"), (1 << 35, 1 << 35)).with_options(briefly).identify().unwrap();
+    assert_eq!((verdict.kind, verdict.searched.is_some()), (Kind::Undecided, true));
+}
+
+#[test]
+fn a_gun_whose_gliders_will_hit_something_is_not_called_a_gun() {
+    let briefly = Options::new().deadline(Instant::now() + Duration::from_millis(500));
+    let doomed = beside(&known("gosper-glider-gun"), &known("block"), (100_000_014, 100_000_000));
+    assert_eq!(doomed.with_options(briefly).identify().unwrap().kind, Kind::Undecided);
+    let twin =
+        beside(&known("gosper-glider-gun"), &known("new-gun").transform(Transform::Rotate180).unwrap(), (-300, 0));
+    let verdict = twin.identify().unwrap();
+    assert_eq!((verdict.period, verdict.emits[0].count.clone()), (Some(690.into()), (23 + 15).into()));
+}
+
+#[test]
+fn long_periods() {
+    let parts = ["cribbage", "204p41", "twin-bees-shuttle", "pentadecathlon"];
+    let together =
+        (0..).zip(parts).fold(Pattern::default(), |all, (at, name)| beside(&all, &known(name), (at << 45, 0)));
+    let period = 19 * 41 * 46 * 15;
+    let patient = together.clone().with_options(Options::new().deadline(Instant::now() + Duration::from_secs(300)));
+    assert_eq!(patient.identify().unwrap().period, Some(period.into()));
+    assert_eq!(together.check_period(int("1e6") * period).unwrap().unwrap().period, Some(period.into()));
+    assert_eq!(known("pulsar").check_period(int("21e25")).unwrap().unwrap().period, Some(3.into()));
+    assert!(together.check_period(period + 1).unwrap().is_none());
+}
+
+#[test]
+fn speeds_and_other_rules() {
+    let speeds =
+        ["glider", "lwss", "sir-robin", "weekender"].map(|name| known(name).identify().unwrap().speed().unwrap());
+    assert_eq!(speeds, ["c/4 diagonal", "c/2 orthogonal", "(2,1)c/6 oblique", "2c/7 orthogonal"]);
+    let brain: Pattern = "x = 2, y = 2, rule = /2/3\n2A$2B!".parse().unwrap();
+    assert_eq!(brain.identify().unwrap().speed().unwrap(), "c orthogonal");
+    let lapping = known("glider").with_rule("B3/S23:T20,30".parse().unwrap()).unwrap();
+    assert_eq!(lapping.identify().unwrap().period, Some((4 * 60).into()));
+    assert_eq!(Pattern::default().identify().unwrap().kind, Kind::Empty);
+}
+
+#[test]
+fn settled_soups_are_explained_cell_for_cell() {
+    for seed in 0..60 {
+        let soup = Pattern::soup(&Rect::new(0, 0, 16, 16), 0.5, seed, &Options::new()).unwrap();
+        let census = soup.census().unwrap();
+        let much_later = advanced(&soup, &census.generation + int("1e12")).census_now().unwrap();
+        let codes = |census: &Census| {
+            census.objects.iter().map(|object| (object.apgcode.clone(), object.count.clone())).collect::<Vec<_>>()
+        };
+        assert_eq!((codes(&census), 0.into()), (codes(&much_later), much_later.unidentified_cells), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_series_follows_the_naive_simulator() {
+    let mut life = Universe::new(known("r-pentomino")).unwrap();
+    let samples: Vec<_> = life.series(21, Spacing::Log).unwrap().map(Result::unwrap).collect();
+    let generations: Vec<u64> = samples.iter().map(|sample| (&sample.generation).try_into().unwrap()).collect();
+    assert_eq!(generations, [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 21]);
+    for (sample, generation) in samples.iter().zip(generations) {
+        assert_eq!(
+            sample.population,
+            Automaton::life().advance(&collected(known("r-pentomino").cells()), 0..generation).len()
+        );
+    }
+}

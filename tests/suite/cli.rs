@@ -1,0 +1,144 @@
+//! The command line's contract: output, exit codes and files.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+pub const GUN: &str = "patterns/gosper-glider-gun.rle";
+
+pub fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_macrolife"));
+    command.args(arguments.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn piped(arguments: &str, input: &[u8]) -> Output {
+    let mut child = command(arguments).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+pub fn run(arguments: &str) -> (i32, String, String) {
+    let output = piped(arguments, b"");
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn json_of(arguments: &str) -> Value {
+    let (code, stdout, stderr) = run(&format!("{arguments} --json"));
+    assert_eq!((code, stderr.as_str()), (0, ""));
+    serde_json::from_str(&stdout).unwrap()
+}
+
+#[test]
+fn the_documented_commands_print_what_the_docs_say() {
+    trycmd::TestCases::new().case("docs/cookbook.md").run();
+    assert_eq!(json_of(&format!("run {GUN} -g 1e9"))["population"], "166666713");
+}
+
+#[test]
+fn json_has_decimal_strings() {
+    let bounds = json!({"left": "-1", "top": "-1", "width": "3", "height": "3"});
+    assert_eq!(
+        json_of("run patterns/glider.rle --to 4"),
+        json!({"generation": "4", "population": "5", "rule": "B3/S23", "bounds": bounds})
+    );
+    assert_eq!(json_of("run patterns/diehard.rle -g 130")["bounds"], Value::Null);
+    assert_eq!(json_of("info xq4_153 --rule highlife")["rule"], "B36/S23");
+    assert_eq!(
+        json_of("census patterns/r-pentomino.rle")["objects"][0],
+        json!({"apgcode": "xs4_33", "name": "block", "count": "8"})
+    );
+    assert_eq!(
+        json_of("identify 3o!"),
+        json!({"kind": "oscillator", "period": "2", "dx": "0", "dy": "0", "speed": null, "apgcode": "xp2_7", "name": "blinker"})
+    );
+}
+
+#[test]
+fn exit_codes() {
+    let cases = [
+        ("run absent.rle -g 1", 1),
+        ("run 3o! -g 1 --rule W30", 1),
+        ("run 3o! -g 1 -o absent/out.rle", 1),
+        ("run 3o! -g 1 -o out.doc", 1),
+        ("run tests/data/cases/rle-huge-gen.rle --to 5", 1),
+        ("identify 3o! --period 3", 1),
+        ("view 3o!", 1),
+        ("run 3o!", 2),
+        ("run 3o! -g 1 --to 1", 2),
+        ("run 3o! -g -1", 2),
+        ("run 3o! -g 1e999999999", 2),
+        ("run 3o! -g 1 -o - --json", 2),
+        ("run 2o$2o! --rule B2/S -g 2^60 --time-limit 100ms", 3),
+        ("soup 9000 --memory 1MiB", 3),
+        ("diff 3o! 2o!", 4),
+    ];
+    for (arguments, expected) in cases {
+        let (code, _, stderr) = run(arguments);
+        assert!(code == expected && stderr.is_empty() == (code == 4), "{arguments}: {code} {stderr}");
+    }
+}
+
+#[test]
+fn subcommands_chain_through_pipes() {
+    let stages = [
+        "transform - --rotate 90 --translate -2^100,5",
+        "combine union - 3o!",
+        "crop - --region -2^101,-9,2^100,99",
+        "run - -g 30 -o -",
+        "transform - --translate 2^100,-5",
+        "transform - --rotate 270",
+    ];
+    let stages = stages.map(|stage| stage.replace("2^100,99", "1267650600228229401496703205386,99"));
+    let result = stages.iter().fold(std::fs::read(GUN).unwrap(), |input, stage| piped(stage, &input).stdout);
+    assert_eq!(
+        macrolife::Pattern::read(&result[..], &Default::default()).unwrap(),
+        crate::advanced(&crate::known("gosper-glider-gun"), 30)
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    for arguments in [format!("run {GUN} -g 1e6 -o -"), format!("series {GUN} --to 1e9 --every 1")] {
+        let mut child = command(&arguments).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"));
+    }
+}
+
+fn gif_frames(path: &str) -> Vec<Vec<u8>> {
+    let mut decoder = gif::DecodeOptions::new().read_info(std::fs::File::open(path).unwrap()).unwrap();
+    std::iter::from_fn(|| decoder.read_next_frame().unwrap().map(|frame| frame.buffer.to_vec())).collect()
+}
+
+#[test]
+fn pictures_animations_and_plots() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    assert_eq!(run(&format!("render {GUN} -g 1e30 --size 200x100 -o {}", path("a.png"))).0, 0);
+    let png =
+        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path("a.png")).unwrap())).read_info().unwrap();
+    assert_eq!(png.info().size(), (200, 100));
+
+    for (name, period) in [("pulsar", 3), ("glider", 4), ("sir-robin", 6)] {
+        assert_eq!(run(&format!("render patterns/{name}.rle --frames {} -o {}", 2 * period, path("a.gif"))).0, 0);
+        let frames = gif_frames(&path("a.gif"));
+        assert!(frames[..period] == frames[period..] && frames[0] != frames[1], "{name}");
+    }
+    assert_eq!(run(&format!("render {GUN} --frames 70 --double --size 64 -o {}", path("a.gif"))).0, 0);
+    assert_eq!(gif_frames(&path("a.gif")).len(), 70);
+
+    assert!(
+        piped(&format!("series - --to 1e400 --log --plot {}", path("a.svg")), b"#N <script>&\nbo$2bo$3o!")
+            .status
+            .success()
+    );
+    let svg = std::fs::read_to_string(path("a.svg")).unwrap();
+    assert!(svg.contains("&lt;script&gt;&amp;") && svg.contains("<polyline"));
+}

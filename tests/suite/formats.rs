@@ -1,0 +1,126 @@
+//! Writing, and reading back.
+
+use std::io::{self, Write};
+
+use fastrand::Rng;
+use macrolife::{ErrorKind, Format, Options, Pattern};
+
+use crate::naive::{Automaton, Grid, collected, moved};
+use crate::{int, known};
+
+fn text(pattern: &Pattern, format: Format) -> String {
+    let mut bytes = Vec::new();
+    pattern.write(&mut bytes, format).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn each_format_keeps_all_that_it_can_hold() {
+    let (mut random, folder) = (Rng::with_seed(1), tempfile::tempdir().unwrap());
+    for round in 0..120 {
+        let mut rule = Automaton::random(&mut random);
+        rule.grid = (round % 3 == 0).then(|| Grid::random(&mut random));
+        let cells = rule.soup(&mut random, round % 50);
+        let source = format!(
+            "#N A name\n#O Zoë\n#C\n#C   x = 1! [code]\n#C XRLE Pos=1,1\n#CXRLE Gen={}\n{}",
+            random.u128(..),
+            rule.rle(&cells)
+        );
+        let mut pattern: Pattern = source.parse().unwrap();
+        assert!(collected(pattern.cells()) == cells);
+        if rule.grid.is_none() {
+            pattern = pattern.translate((random.i128(..) >> random.u32(..128), random.i64(-99..99))).unwrap();
+        }
+        for name in ["a.rle", "a.mc", "a.RLE.gz", "a.mc.gz", "a.cells", "a.lif"] {
+            let path = folder.path().join(name);
+            let notes = match pattern.save(&path) {
+                Err(error)
+                    if cells.values().any(|&state| state > 1)
+                        && error.to_string().contains("cannot hold states")
+                        && !name.contains("mc") =>
+                {
+                    continue;
+                }
+                saved => saved.unwrap(),
+            };
+            let mut read = Pattern::open(&path).unwrap();
+            if let Some(bounds) = pattern.bounds().filter(|_| name == "a.cells") {
+                read = read.translate((bounds.left, bounds.top)).unwrap();
+            }
+            assert_eq!(read, pattern, "{name}");
+            let noted = |what: &str| notes.iter().any(|note| note.contains(what));
+            assert_eq!(read.rule() == pattern.rule(), !noted("the rule"), "{name} {}", pattern.rule());
+            assert_eq!(read.generation() == pattern.generation(), !noted("the generation"));
+            assert_eq!(
+                read.comments().eq(pattern.comments()) && read.name() == Some("A name"),
+                !noted("the comments"),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn rle_is_written_as_golly_writes_it() {
+    assert_eq!(text(&"boo$$$oob1o!".parse().unwrap(), Format::Rle), "x = 4, y = 4, rule = B3/S23\nb2o3$2obo!\n");
+    assert_eq!(text(&Pattern::default(), Format::Rle), "x = 0, y = 0, rule = B3/S23\n!\n");
+    let states = "#CXRLE Pos=-1,2 Gen=3\nx = 6, y = 1, rule = /2/256\nA.X2pAyO!\n";
+    assert_eq!(text(&states.parse().unwrap(), Format::Rle), states);
+    assert!(text(&known("204p41"), Format::Rle).lines().all(|line| line.len() <= 70));
+}
+
+#[test]
+fn cells_survive_the_readers_and_writers_buffers() {
+    let mut random = Rng::with_seed(2);
+    let wide =
+        (0..60_000).map(|_| ((random.i64(0..3_000_000), random.i64(0..3)), 1)).chain((5000..9000).map(|x| ((x, 1), 1)));
+    let cells = moved(&wide.collect(), (-77, 30));
+    let pattern = Pattern::from_cells(cells.keys().copied()).unwrap();
+    assert!(collected(pattern.cells()) == cells);
+    for format in [Format::Rle, Format::Macrocell, Format::Life106] {
+        assert_eq!(text(&pattern, format).replace('\n', "\r\n").parse::<Pattern>().unwrap(), pattern);
+    }
+    let broken = text(&pattern, Format::Rle).replace('!', "\n  ?");
+    let error = broken.parse::<Pattern>().unwrap_err();
+    assert_eq!((error.line(), error.column()), (Some(broken.lines().count() as u64), Some(3)));
+}
+
+#[test]
+fn comments_stay_text() {
+    let pattern: Pattern = format!("#C \u{1b}[2J\u{9b}a\u{85}b\n#C {}\n3o!", "é3o$".repeat(30_000)).parse().unwrap();
+    let written = text(&pattern, Format::Rle);
+    assert!(written.lines().all(|line| line.len() < 5000 && !line.contains(char::is_control)));
+    assert_eq!(written.parse::<Pattern>().unwrap(), known("blinker"));
+}
+
+#[test]
+fn a_failing_writer_gives_an_error() {
+    struct Full(usize);
+    impl Write for Full {
+        fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+            self.0 = self.0.checked_sub(buffer.len()).ok_or(io::ErrorKind::StorageFull)?;
+            Ok(buffer.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let soup = Pattern::soup(&macrolife::Rect::new(0, 0, 600, 600), 0.5, 1, &Options::new()).unwrap();
+    for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106] {
+        for room in [0, text(&soup, format).len() - 1] {
+            assert_eq!(soup.write(Full(room), format).unwrap_err().kind(), ErrorKind::Io);
+        }
+    }
+}
+
+#[test]
+fn a_refused_save_leaves_the_previous_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("gun.rle");
+    known("block").save(&path).unwrap();
+    let far_apart = known("block").union(&known("block").translate((int("2^70"), 0)).unwrap()).unwrap();
+    for pattern in [crate::advanced(&known("gosper-glider-gun"), int("1e15")), far_apart] {
+        assert_eq!(pattern.save(&path).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+    assert_eq!((Pattern::open(&path).unwrap(), folder.path().read_dir().unwrap().count()), (known("block"), 1));
+}

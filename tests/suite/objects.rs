@@ -1,0 +1,99 @@
+//! The objects in `patterns/` against their published figures.
+
+use macrolife::{Kind, Pattern, Transform, Universe};
+
+use crate::{advanced, int, table};
+
+fn objects() -> impl Iterator<Item = (std::collections::HashMap<String, String>, Pattern)> {
+    table("known_objects.tsv").into_iter().map(|row| {
+        let pattern = Pattern::open(format!("patterns/{}", row["file"])).unwrap();
+        assert_eq!((pattern.population(), pattern.name()), (int(&row["population"]), Some(row["name"].as_str())));
+        (row, pattern)
+    })
+}
+
+fn at_origin(pattern: &Pattern) -> Pattern {
+    let bounds = pattern.bounds().unwrap();
+    pattern.translate((-bounds.left, -bounds.top)).unwrap()
+}
+
+#[test]
+fn periodic_objects_return_at_their_period_and_no_sooner() {
+    for (row, pattern) in objects().filter(|(row, _)| !row["apgcode"].is_empty()) {
+        let (period, mut life) = (int(&row["period"]), Universe::new(pattern.clone()).unwrap());
+        while life.generation() + 1 < period {
+            life.advance(1).unwrap();
+            assert_ne!(at_origin(&life.to_pattern().unwrap()), pattern, "{}", row["name"]);
+        }
+        for laps in [int("1"), int("1e18")] {
+            let expected = pattern.translate((int(&row["dx"]) * &laps, int(&row["dy"]) * &laps)).unwrap();
+            assert_eq!(advanced(&pattern, &period * laps), expected, "{}", row["name"]);
+        }
+    }
+}
+
+#[test]
+fn guns_and_methuselahs_hit_their_figures() {
+    for (row, pattern) in objects() {
+        if row["kind"] == "methuselah" {
+            assert_eq!(
+                advanced(&pattern, int(&row["lifespan"])).population(),
+                int(&row["final_population"]),
+                "{}",
+                row["name"]
+            );
+        } else if row["kind"] == "gun" {
+            let [early, late] = ["10", "1e18"].map(|laps| advanced(&pattern, int(&row["period"]) * int(laps)));
+            assert_eq!(late.population() - early.population(), (int("1e18") - 10) * 5, "{}", row["name"]);
+            assert!((&early - &late).unwrap().is_empty());
+        }
+    }
+}
+
+#[test]
+fn every_object_is_identified_in_every_orientation() {
+    let patient = macrolife::Options::new().deadline(std::time::Instant::now() + std::time::Duration::from_secs(600));
+    for ((row, pattern), transform) in
+        objects().flat_map(|object| Transform::ALL.map(|transform| (object.clone(), transform)))
+    {
+        let verdict = pattern.transform(transform).unwrap().with_options(patient.clone()).identify().unwrap();
+        let figure = |column: &str| Some(&row[column]).filter(|text| !text.is_empty()).map(|text| int(text));
+        let context = format!("{} {transform:?}: {verdict:?}", row["name"]);
+        assert_eq!(verdict.kind.to_string(), row["kind"], "{context}");
+        assert_eq!(
+            [&verdict.period, &verdict.lifespan, &verdict.final_population],
+            ["period", "lifespan", "final_population"].map(figure).each_ref(),
+            "{context}"
+        );
+        if verdict.kind == Kind::Gun {
+            assert_eq!(
+                verdict.emits.iter().map(|ships| (ships.name, ships.count.clone())).collect::<Vec<_>>(),
+                [(Some("glider"), 1.into())]
+            );
+        } else if verdict.kind != Kind::Methuselah {
+            let by = Pattern::from_cells([(int(&row["dx"]), int(&row["dy"]))]).unwrap().transform(transform).unwrap();
+            assert_eq!(verdict.displacement, by.cells().next().map(|cell| cell.0), "{context}");
+            assert_eq!((verdict.apgcode.as_ref(), verdict.name), (Some(&row["apgcode"]), Some(row["name"].as_str())));
+        }
+    }
+}
+
+#[test]
+fn a_census_keeps_each_object_whole_in_any_phase() {
+    for ((row, pattern), phase) in objects()
+        .filter(|(row, _)| !row["apgcode"].is_empty())
+        .flat_map(|object| [0, 1, 7].map(|phase| (object.clone(), phase)))
+    {
+        let pattern = advanced(&pattern, phase);
+        for census in [pattern.census().unwrap(), pattern.census_now().unwrap()] {
+            let found: Vec<_> =
+                census.objects.iter().map(|object| (object.apgcode.clone().unwrap(), object.count.clone())).collect();
+            assert_eq!(
+                (found, census.unidentified_cells),
+                (vec![(row["apgcode"].clone(), 1.into())], 0.into()),
+                "{} in phase {phase}",
+                row["name"]
+            );
+        }
+    }
+}

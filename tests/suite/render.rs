@@ -1,0 +1,71 @@
+//! Pixels against cells.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use macrolife::{Camera, Image, Int, Pattern, Rect, Theme, Transform};
+
+use crate::{advanced, int, known};
+
+fn occupied(image: &Image) -> BTreeSet<(u32, u32)> {
+    let (width, height) = image.size();
+    (0..width).flat_map(|x| (0..height).map(move |y| (x, y))).filter(|&(x, y)| image.is_occupied(x, y)).collect()
+}
+
+#[test]
+fn pixels_show_exactly_the_cells_under_them() {
+    let mut random = Rng::with_seed(1);
+    for (zoom, offset) in [2i32, 0, -1, -3, -5, -6, -20, -90]
+        .into_iter()
+        .flat_map(|zoom| ["0", "-1000003", "2^100", "-3^99"].map(|offset| (zoom, int(offset))))
+    {
+        let shrink = (-zoom).max(0) as u32;
+        let mut near = || ((Int::from(random.i64(-60 << 20..60 << 20)) << shrink) >> 20) + &offset;
+        let cells: Vec<_> = (0..300).map(|_| (near(), near())).collect();
+        let camera =
+            Camera::fit(&Rect::new(&offset, &offset, 3, 2), 101, 70).unwrap().with_zoom(zoom.into()).panned(7, -5);
+        let image = Pattern::from_cells(cells.clone()).unwrap().render(&camera, Theme::Light);
+        let under = |(x, y): (u32, u32)| {
+            let corner = camera.cell_at(x, y);
+            cells.iter().any(|cell| (&cell.0 - &corner.x) >> shrink == 0 && (&cell.1 - &corner.y) >> shrink == 0)
+        };
+        let expected: BTreeSet<_> =
+            (0..101).flat_map(|x| (0..70).map(move |y| (x, y))).filter(|&pixel| under(pixel)).collect();
+        assert!(!expected.is_empty() && occupied(&image) == expected, "zoom {zoom} at {offset}");
+    }
+}
+
+#[test]
+fn a_fitted_picture_shows_even_a_lone_glider() {
+    for generations in ["3000", "1e30", "2^3000"] {
+        let glider = advanced(&known("glider"), int(generations));
+        let turned = Transform::ALL[..4].iter().map(|&turn| glider.transform(turn).unwrap());
+        let pattern = turned.fold(Pattern::default(), |all, glider| all.union(&glider).unwrap());
+        let image = pattern.render(&Camera::frame(&pattern.bounds().unwrap(), 300, 300).unwrap(), Theme::Dark);
+        let pixels = occupied(&image);
+        let (width, height) = image.size();
+        let corners = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|corner| pixels.iter().any(|&(x, y)| (x * 5 / width, y * 5 / height) == (4 * corner.0, 4 * corner.1)));
+        assert_eq!(corners, [true; 4], "{generations}");
+    }
+}
+
+#[test]
+fn denser_is_brighter_and_states_differ() {
+    let soup = |left, density| Pattern::soup(&Rect::new(left, 1, 256, 256), density, 1, &Default::default()).unwrap();
+    let camera = Camera::fit(&Rect::new(0, 1, 512, 256), 2, 1).unwrap().with_zoom(-8.0);
+    let image = soup(0, 0.02).union(&soup(256, 0.6)).unwrap().render(&camera, Theme::Dark);
+    let brightness = |x| image.pixel(x, 0).map(u32::from).iter().sum::<u32>();
+    assert!(brightness(1) > brightness(0) && brightness(0) > brightness(2));
+
+    let states: Pattern = "#CXRLE Pos=-2,0\nx = 3, y = 1, rule = /2/4:T4,1\nABC!".parse().unwrap();
+    let image = states.render(&Camera::fit(&Rect::new(-4, 0, 8, 1), 8, 1).unwrap(), Theme::Dark);
+    // Outside, outline, three states, dead.
+    assert_eq!((0..6).map(|x| image.pixel(x, 0)).collect::<BTreeSet<_>>().len(), 6);
+}
+
+#[test]
+fn a_long_thin_pattern_is_stretched() {
+    let camera = Camera::frame(&Rect::new(0, 0, 4000, 330_000), 1200, 900).unwrap();
+    assert!(camera.zoom().0 > camera.zoom().1 + 3.0 && camera.size().0 > 250);
+}
