@@ -1,6 +1,7 @@
 //! Questions about a pattern's behaviour: its period, its fate, its objects and its growth.
 
 mod census;
+mod footprint;
 mod gun;
 mod identify;
 mod names;

@@ -133,14 +133,16 @@ pub(super) fn ever_near(moving: Extent, velocity: [f64; 2], fixed: Extent) -> bo
     from <= until
 }
 
+/// For some cells and a parity: their orbit, or the longest period that they are known to lack.
+type Orbits = AHashMap<(Vec<Cell>, bool), Result<Rc<Orbit>, i64>>;
+
 /// The rule and limits that a pattern is studied under.
 pub(super) struct Lab {
     pub rule: Rule,
     pub options: Options,
     kernel: Kernel,
     symmetries: Vec<Transform>,
-    /// For some cells and a parity: their orbit, or the longest period that they are known to lack.
-    orbits: std::cell::RefCell<AHashMap<(Vec<Cell>, bool), Result<Rc<Orbit>, i64>>>,
+    orbits: std::cell::RefCell<Orbits>,
 }
 
 impl Lab {

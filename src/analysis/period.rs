@@ -1,7 +1,10 @@
 //! Periods of a whole pattern, on the tree. Fingerprints only propose a period; exact cells prove it.
 
+use std::time::{Duration, Instant};
+
 use ahash::AHashMap;
 
+use super::footprint;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::kernel::set_bits;
@@ -9,6 +12,9 @@ use crate::number::Int;
 use crate::pattern::{Pattern, View};
 use crate::tree::{EMPTY, Id, LEAF_LEVEL, Memo, Store, deeper};
 use crate::universe::Universe;
+
+/// How long Hashlife may take over a jump before the footprint method is tried.
+const HASHLIFE_FIRST: Duration = Duration::from_millis(500);
 
 /// From `start` generations on, the pattern moves by `displacement` in every `period`.
 pub(super) struct Cycle {
@@ -60,7 +66,16 @@ impl<'a> PeriodSearch<'a> {
     /// The displacement, if `state` repeats after this many generations.
     pub fn repeats(&mut self, state: &Pattern, period: &Int) -> Result<Option<Point>> {
         self.life.restart(state)?;
-        self.life.advance(period)?;
+        // Hashlife goes first, briefly. A pattern that stays within its box cannot have moved.
+        let options = self.life.options().clone();
+        let pause = Instant::now() + HASHLIFE_FIRST;
+        self.life.set_options(options.clone().deadline(options.deadline.map_or(pause, |deadline| deadline.min(pause))));
+        let finished = self.life.advance(period).is_ok();
+        self.life.set_options(options);
+        if !finished && let Some(returns) = footprint::returns_after(state, period)? {
+            return Ok(returns.then(Point::default));
+        }
+        self.life.advance_to(state.generation() + period)?;
         self.displacement_from(state)
     }
 

@@ -138,7 +138,8 @@ impl<'a> Watch<'a> {
         let mut life = Universe::new(self.pattern.clone().with_options(self.lab.options.clone().part(4)))?;
         life.advance(lifespan)?;
         let mut replay = self.lab.sandbox(&listed(life.cells(), &self.corner)?, life.generation().bit(0))?;
-        for age in lifespan..=zero + common as i64 {
+        let ages = lifespan..=zero + common as i64;
+        for age in ages {
             self.lab.options.check()?;
             if replay.cells() != cells_at(&objects, age - zero) {
                 lifespan = age + 1;

@@ -50,7 +50,7 @@ impl Choice {
     /// The most that Hashlife may lose with this far to go.
     fn credit_limit(&self, remaining: f64) -> f64 {
         // Even a tiny pattern gets a little for each generation, since it may be about to grow.
-        ((0.05 * self.dense_time()).max(3e-7) * remaining).min(0.1 + self.elapsed / 2.0) + CONVERSION * self.tiles
+        ((0.05 * self.dense_time()).max(1.5e-6) * remaining).min(0.1 + self.elapsed / 2.0) + CONVERSION * self.tiles
     }
 
     /// Whether the count of tiles is old enough to be worth taking again.
@@ -66,13 +66,13 @@ impl Choice {
         self.tiles
     }
 
-    /// A request far longer than the last one is worth a fresh trial, unless the pattern is `noise`.
+    /// A request longer than those before is worth a fresh trial, unless the pattern is `noise`.
     pub fn requested(&mut self, generations: f64, noise: bool) {
-        if generations > 16.0 * self.last_request {
-            self.credit = if noise { -f64::MIN_POSITIVE } else { self.credit_limit(generations) };
-            self.last_trial = 0.0;
+        if generations >= 2.0 * self.last_request {
+            self.credit = if noise { -f64::MIN_POSITIVE } else { self.credit.max(self.credit_limit(generations)) };
+            (self.last_trial, self.last_request) = (0.0, generations);
         }
-        self.last_request = generations;
+        self.last_request = self.last_request.min(16.0 * generations);
     }
 
     pub fn tree_stepped(&mut self, generations: f64, time: f64, remaining: f64) {
@@ -87,7 +87,7 @@ impl Choice {
         self.tiles = tiles.max(1) as f64;
         self.tile_time = time / generations.max(1.0) / self.tiles;
         // When the end is far off, only Hashlife can reach it, so it gets a larger share.
-        let share = (0.04 * self.dense_time() * remaining / self.elapsed).clamp(0.02, 0.25);
+        let share = (0.04 * self.dense_time() * remaining / self.elapsed).clamp(0.1, 0.25);
         self.credit = self.credit.max(0.0) + share * time;
     }
 

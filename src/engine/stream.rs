@@ -150,10 +150,10 @@ pub(super) fn are_independent(
 /// move. Only `rows` are filled in; they must be at least five from both edges.
 fn ships(earlier: &Block, later: &Block, by: (i32, i32), rows: std::ops::Range<usize>, valid: u64) -> Block {
     let mut misfits = [0; 64];
-    for y in rows.start - 3..rows.end + 3 {
+    for (y, misfits) in misfits.iter_mut().enumerate().take(rows.end + 3).skip(rows.start - 3) {
         let row = (later.row(y) ^ moved(earlier, by, y)) & valid;
         let row = row | row << 1 | row >> 1;
-        misfits[y] = row | row << 2 | row >> 2;
+        *misfits = row | row << 2 | row >> 2;
     }
     let mut ships = Block::EMPTY;
     for y in rows {

@@ -122,7 +122,8 @@ pub(super) fn draw(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
         occupied().step_by(occupied().count() / 50_000 + 1).map(|density| density.log2()).collect();
     sample.sort_unstable_by(f64::total_cmp);
     let Some(&high) = sample.get(sample.len() * 199 / 200) else { return };
-    let low = sample[sample.len() / 20].min(high - 2.0);
+    // The headroom keeps an even field from glaring.
+    let (low, high) = (sample[sample.len() / 20].min(high - 2.0), high + 1.0);
     for (ink, density) in inks.iter_mut().zip(&canvas.density).filter(|pixel| *pixel.1 > 0.0) {
         *ink = ink::along(ink::DENSITY, ((density.log2() - low) / (high - low)) as f32);
     }

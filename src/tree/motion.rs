@@ -92,7 +92,7 @@ impl Store {
     pub fn transform(&mut self, tree: Tree, transform: Transform) -> Result<Tree> {
         let (swap, flip_x, flip_y) = transform.parts();
         let order = [0, 1, 2, 3].map(|quadrant: usize| {
-            let (x, y) = (quadrant % 2 ^ usize::from(flip_x), quadrant / 2 ^ usize::from(flip_y));
+            let (x, y) = ((quadrant % 2) ^ usize::from(flip_x), (quadrant / 2) ^ usize::from(flip_y));
             if swap { 2 * x + y } else { 2 * y + x }
         });
         let leaf = |store: &mut Self, id: Id| {

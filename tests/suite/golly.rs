@@ -88,6 +88,15 @@ fn gollys_collection() {
     assert!(compared > 150, "{compared}");
 }
 
+/// The period is in the file's name and comments.
+#[test]
+fn a_counters_long_period_is_confirmed() {
+    if installed() {
+        let counter = Pattern::open(format!("{GOLLY}/Patterns/Life/Oscillators/p103079214841.rle")).unwrap();
+        assert_eq!(counter.check_period(103_079_214_841u64).unwrap().unwrap().period, Some(103_079_214_841u64.into()));
+    }
+}
+
 fn hensel(random: &mut Rng) -> Rule {
     let letters = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz"];
     let mut terms = |from: usize| -> String {

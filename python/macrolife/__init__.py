@@ -1,0 +1,27 @@
+"""A fast, exact Hashlife engine for huge and infinite Game of Life patterns.
+
+>>> import macrolife
+>>> life = macrolife.Universe.parse("bo$2bo$3o!")
+>>> life.advance(4 * 10**30)
+>>> life.bounds.left == 10**30
+True
+
+x grows to the right and y downwards. Arrays are indexed [row, column], that is [y, x].
+"""
+
+from ._board import game_of_life, step
+from ._native import Pattern, Universe, step_cells
+from ._results import Census, Identity, ObjectCount, Rect, Sample
+
+__all__ = [
+    "Census",
+    "Identity",
+    "ObjectCount",
+    "Pattern",
+    "Rect",
+    "Sample",
+    "Universe",
+    "game_of_life",
+    "step",
+    "step_cells",
+]

@@ -1,0 +1,141 @@
+//! Numbers, errors and results between Rust and Python, and calls that Ctrl-C can stop.
+
+use std::error::Error as _;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use macrolife::{CancelToken, Error, ErrorKind, Int, ObjectCount, Options, Point, Rect};
+use pyo3::exceptions::{PyMemoryError, PyTimeoutError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyInt, PyTuple};
+
+use crate::pattern::Pattern;
+
+/// How often a long call looks for Ctrl-C.
+pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+pub fn raise(error: Error) -> PyErr {
+    let cause = error.source().and_then(|source| source.downcast_ref::<std::io::Error>());
+    match (error.kind(), cause) {
+        (_, Some(cause)) => std::io::Error::new(cause.kind(), error.to_string()).into(),
+        (ErrorKind::Memory, _) => PyMemoryError::new_err(error.to_string()),
+        (ErrorKind::Deadline, _) => PyTimeoutError::new_err(error.to_string()),
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+/// A Python integer of any size. It travels as bytes, since Python limits decimal conversion.
+pub struct Integer(pub Int);
+
+impl<'py> FromPyObject<'_, 'py> for Integer {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(small) = object.extract::<i64>() {
+            return Ok(Self(small.into()));
+        }
+        let number = object.py().import("operator")?.call_method1("index", (object,))?;
+        let length = number.call_method0("bit_length")?.extract::<usize>()?.div_ceil(8);
+        if length > 1 << 16 {
+            return Err(PyValueError::new_err("the number is too large"));
+        }
+        let bytes: Vec<u8> = number.abs()?.call_method1("to_bytes", (length, "big"))?.extract()?;
+        let magnitude = bytes.into_iter().fold(Int::default(), |high, byte| (high << 8) + byte);
+        Ok(Self(if number.lt(0)? { -magnitude } else { magnitude }))
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Integer {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        if let Ok(small) = i64::try_from(&self.0) {
+            return Ok(small.into_pyobject(py)?.into_any());
+        }
+        let (mut rest, mut bytes) = (self.0.abs(), Vec::new());
+        while rest > 0 {
+            bytes.extend(u64::try_from(&rest % (1u128 << 64)).map_err(raise)?.to_le_bytes());
+            rest = rest >> 64;
+        }
+        let magnitude = py.get_type::<PyInt>().call_method1("from_bytes", (PyBytes::new(py, &bytes), "little"))?;
+        if self.0 < 0 { magnitude.neg() } else { Ok(magnitude) }
+    }
+}
+
+/// Any two integers, such as a tuple, a list or a row of an array.
+pub fn point([x, y]: [Integer; 2]) -> Point {
+    Point { x: x.0, y: y.0 }
+}
+
+pub fn rect([left, top, width, height]: [Integer; 4]) -> Rect {
+    Rect::new(left.0, top.0, width.0, height.0)
+}
+
+/// Makes one of the classes in `macrolife._results`.
+pub fn result<'py>(
+    py: Python<'py>,
+    class: &str,
+    fields: impl IntoPyObject<'py, Target = PyTuple, Output = Bound<'py, PyTuple>, Error = PyErr>,
+) -> PyResult<Bound<'py, PyAny>> {
+    py.import("macrolife._results")?.getattr(class)?.call1(fields.into_pyobject(py)?)
+}
+
+pub fn bounds(py: Python<'_>, bounds: Option<Rect>) -> PyResult<Option<Bound<'_, PyAny>>> {
+    bounds
+        .map(|Rect { left, top, width, height }| {
+            result(py, "Rect", (Integer(left), Integer(top), Integer(width), Integer(height)))
+        })
+        .transpose()
+}
+
+pub fn objects(py: Python<'_>, objects: Vec<ObjectCount>) -> PyResult<Vec<Bound<'_, PyAny>>> {
+    let convert = |object: ObjectCount| {
+        result(py, "ObjectCount", (object.apgcode, object.name, Integer(object.count), Pattern(object.pattern)))
+    };
+    objects.into_iter().map(convert).collect()
+}
+
+pub fn options(rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Options> {
+    let mut options = Options::new().threads(threads.unwrap_or(0));
+    if let Some(bytes) = memory {
+        options = options.memory(bytes);
+    }
+    rule.map_or(Ok(options.clone()), |rule| Ok(options.rule(rule.parse().map_err(raise)?)))
+}
+
+pub fn deadline(time_limit: Option<f64>) -> PyResult<Option<Instant>> {
+    let limit = time_limit
+        .map(Duration::try_from_secs_f64)
+        .transpose()
+        .map_err(|error| PyValueError::new_err(format!("time_limit: {error}")))?;
+    Ok(limit.and_then(|limit| Instant::now().checked_add(limit)))
+}
+
+/// Runs `work` on another thread, without the GIL, under options that Ctrl-C cancels.
+pub fn interruptible<T: Send>(
+    py: Python<'_>,
+    options: &Options,
+    work: impl FnOnce(Options) -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    let token = CancelToken::new();
+    let options = options.clone().cancel_token(token.clone());
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            std::thread::Builder::new().spawn_scoped(scope, move || drop(sender.send(work(options))))?;
+            loop {
+                match receiver.recv_timeout(SIGNAL_INTERVAL) {
+                    Ok(outcome) => return outcome.map_err(raise),
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::attach(|py| py.check_signals()).inspect_err(|_| token.cancel())?
+                    }
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyValueError::new_err("the engine's thread ended early"));
+                    }
+                }
+            }
+        })
+    })
+}

@@ -1,0 +1,19 @@
+//! Python bindings. They convert values and release the GIL; the logic is all in `macrolife`.
+
+#![forbid(unsafe_code)]
+
+mod board;
+mod convert;
+mod pattern;
+mod shared;
+mod universe;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::board::{step_array, step_cells, step_lists};
+    #[pymodule_export]
+    use crate::pattern::Pattern;
+    #[pymodule_export]
+    use crate::universe::Universe;
+}

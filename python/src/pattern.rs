@@ -1,0 +1,115 @@
+//! `Pattern`.
+
+use std::path::PathBuf;
+
+use macrolife::{Error, Rect, Transform};
+use numpy::{PyArray2, PyArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::convert::{self, Integer, interruptible, raise};
+use crate::shared;
+
+const TRANSFORMS: [&str; 8] =
+    ["identity", "rotate90", "rotate180", "rotate270", "flip_x", "flip_y", "transpose", "anti_transpose"];
+
+/// Cells that never change, with a rule and a generation.
+///
+/// Patterns are equal if their cells are, and combine with |, &, - and ^.
+#[pyclass(module = "macrolife", frozen, eq)]
+#[derive(PartialEq)]
+pub struct Pattern(pub macrolife::Pattern);
+
+impl Pattern {
+    fn wrap(pattern: macrolife::Pattern) -> PyResult<Self> {
+        Ok(Self(pattern))
+    }
+
+    fn pattern(&self) -> Result<macrolife::Pattern, Error> {
+        Ok(self.0.clone())
+    }
+
+    fn derive(
+        &self,
+        py: Python<'_>,
+        make: impl FnOnce(macrolife::Pattern) -> Result<macrolife::Pattern, Error> + Send,
+    ) -> PyResult<Self> {
+        interruptible(py, self.0.options(), |options| make(self.0.clone().with_options(options))).map(Self)
+    }
+}
+
+shared::methods!(Pattern {
+    #[new]
+    fn new() -> Self {
+        Self(macrolife::Pattern::default())
+    }
+
+    /// Return a random rectangle with its first cell at (0, 0). A seed always gives the same soup.
+    #[staticmethod]
+    #[pyo3(signature = (width, height, *, seed = 0, density = 0.5, rule = None, memory = None, threads = None))]
+    #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
+    fn soup(py: Python<'_>, width: u64, height: u64, seed: u64, density: f64, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+        let area = Rect::new(0, 0, width, height);
+        interruptible(py, &convert::options(rule, memory, threads)?, |options| macrolife::Pattern::soup(&area, density, seed, &options)).map(Self)
+    }
+
+    /// Return the same cells under another rule.
+    fn with_rule(&self, py: Python<'_>, rule: &str) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.with_rule(rule.parse()?))
+    }
+
+    /// Return the cells moved right by `dx` and down by `dy`.
+    fn translate(&self, py: Python<'_>, dx: Integer, dy: Integer) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.translate((dx.0, dy.0)))
+    }
+
+    /// Return the cells turned about (0, 0): "identity", "rotate90" (clockwise), "rotate180", "rotate270",
+    /// "flip_x", "flip_y", "transpose" or "anti_transpose".
+    fn transform(&self, py: Python<'_>, name: &str) -> PyResult<Self> {
+        let known = TRANSFORMS.iter().position(|&known| known == name);
+        let index = known.ok_or_else(|| PyValueError::new_err(format!("{name:?} is not one of {}", TRANSFORMS.join(", "))))?;
+        self.derive(py, |pattern| pattern.transform(Transform::ALL[index]))
+    }
+
+    /// Return the cells within a (left, top, width, height) region.
+    fn crop(&self, py: Python<'_>, region: [Integer; 4]) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.crop(&convert::rect(region)))
+    }
+
+    /// Return a pattern with a cell at the top left corner of each occurrence of `needle`.
+    #[pyo3(signature = (needle, *, any_orientation = false, any_phase = false))]
+    fn find(&self, py: Python<'_>, needle: &Self, any_orientation: bool, any_phase: bool) -> PyResult<Self> {
+        self.derive(py, |pattern| {
+            let needle = needle.0.clone().with_options(pattern.options().clone());
+            let needles = needle.with_rule(pattern.rule().unbounded())?.variants(any_orientation, any_phase)?;
+            needles.iter().try_fold(macrolife::Pattern::default(), |found, needle| pattern.find(needle)?.union(&found))
+        })
+    }
+
+    /// Return the pattern with each cell in its bounds replaced by a tile, `pitch` = (x, y) apart.
+    #[pyo3(signature = (on, off = None, *, pitch = None))]
+    fn metafy(&self, py: Python<'_>, on: &Self, off: Option<&Self>, pitch: Option<[Integer; 2]>) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.metafy(&on.0, &off.map(|off| off.0.clone()).unwrap_or_default(), pitch.map(convert::point)))
+    }
+
+    fn __or__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.union(&other.0))
+    }
+
+    fn __and__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.intersection(&other.0))
+    }
+
+    fn __sub__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.difference(&other.0))
+    }
+
+    fn __xor__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.xor(&other.0))
+    }
+
+    fn __bool__(&self) -> bool {
+        !self.0.is_empty()
+    }
+});

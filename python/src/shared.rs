@@ -1,0 +1,205 @@
+//! What `Pattern` and `Universe` have in common.
+
+use macrolife::{Camera, Error, Image, Pattern, Point, Rect, Rule};
+use numpy::PyReadonlyArray2;
+use pyo3::exceptions::PyUserWarning;
+use pyo3::prelude::*;
+use pyo3::types::PySet;
+
+use crate::convert::{self, Integer, interruptible, raise};
+
+pub fn warn(py: Python<'_>, notes: &[String]) -> PyResult<()> {
+    notes.iter().try_for_each(|note| {
+        py.import("warnings")?.call_method1("warn", (note, py.get_type::<PyUserWarning>())).map(drop)
+    })
+}
+
+pub fn from_cells(
+    cells: &Bound<'_, PyAny>,
+    rule: Option<&str>,
+    memory: Option<u64>,
+    threads: Option<usize>,
+) -> PyResult<Pattern> {
+    let points = cells.try_iter()?.map(|cell| Ok(convert::point(cell?.extract()?))).collect::<PyResult<Vec<_>>>()?;
+    let rule: Option<Rule> = rule.map(str::parse).transpose().map_err(raise)?;
+    let options = convert::options(None, memory, threads)?;
+    let build = || {
+        let pattern = Pattern::from_cells(points)?.with_options(options);
+        rule.map_or_else(|| Ok(pattern.clone()), |rule| pattern.with_rule(rule))
+    };
+    cells.py().detach(build).map_err(raise)
+}
+
+pub fn from_array(
+    array: &Bound<'_, PyAny>,
+    rule: Option<&str>,
+    memory: Option<u64>,
+    threads: Option<usize>,
+) -> PyResult<Pattern> {
+    let py = array.py();
+    let states: PyReadonlyArray2<'_, u8> =
+        py.import("macrolife._board")?.call_method1("states_of", (array,))?.extract()?;
+    let rows: Vec<_> = states.as_slice()?.chunks(states.as_array().ncols().max(1)).collect();
+    interruptible(py, &convert::options(rule, memory, threads)?, |options| Pattern::from_board(&rows, &options))
+}
+
+pub fn cell_set<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) -> PyResult<Bound<'py, PyAny>> {
+    let set = PySet::empty(py)?;
+    for (cell, _) in cells {
+        py.check_signals()?;
+        set.add((Integer(cell.x), Integer(cell.y)))?;
+    }
+    Ok(set.into_any())
+}
+
+/// A PNG of the whole pattern.
+pub fn picture(area: Option<Rect>, rule: &Rule, render: impl FnOnce(&Camera) -> Image) -> Result<Vec<u8>, Error> {
+    let mut png = Vec::new();
+    render(&Camera::frame(&rule.subject(area), 640, 400)?).write_png(&mut png)?;
+    Ok(png)
+}
+
+/// Gives a class that wraps a pattern or a universe the methods of both, and then its own. The
+/// class has `fn wrap(Pattern) -> PyResult<Self>` and `fn pattern(&self) -> Result<Pattern, Error>`.
+macro_rules! methods {
+    ($class:ident { $($own:tt)* }) => {
+        #[pymethods]
+        impl $class {
+            /// Read a file in any supported format. `rule` overrides the file's; `memory` is a cap in bytes.
+            #[classmethod]
+            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None))]
+            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+                let options = convert::options(rule, memory, threads)?;
+                let pattern = interruptible(class.py(), &options, |options| macrolife::Pattern::open_with(path, &options))?;
+                shared::warn(class.py(), pattern.notes()).and_then(|()| Self::wrap(pattern))
+            }
+
+            /// Read text in any supported format, such as a line of RLE or an apgcode.
+            #[classmethod]
+            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None))]
+            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+                let options = convert::options(rule, memory, threads)?;
+                let pattern = interruptible(class.py(), &options, |options| macrolife::Pattern::read(text.as_bytes(), &options))?;
+                shared::warn(class.py(), pattern.notes()).and_then(|()| Self::wrap(pattern))
+            }
+
+            /// Start from a 2D array of cell states, indexed [row, column], with its first cell at (0, 0).
+            #[staticmethod]
+            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None))]
+            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+                Self::wrap(shared::from_array(array, rule, memory, threads)?)
+            }
+
+            /// Start from live (x, y) cells.
+            #[staticmethod]
+            #[pyo3(signature = (cells, *, rule = None, memory = None, threads = None))]
+            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+                Self::wrap(shared::from_cells(cells, rule, memory, threads)?)
+            }
+
+            /// The number of cells that are not dead.
+            #[getter]
+            fn population(&self) -> Integer {
+                Integer(self.0.population())
+            }
+
+            /// The current generation.
+            #[getter]
+            fn generation(&self) -> Integer {
+                Integer(self.0.generation().clone())
+            }
+
+            /// The rule's canonical name.
+            #[getter]
+            fn rule(&self) -> String {
+                self.0.rule().to_string()
+            }
+
+            /// The box around the cells as (left, top, width, height), or None if there are none.
+            #[getter]
+            fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+                convert::bounds(py, self.0.bounds())
+            }
+
+            /// Return the state of the cell (x, y): 0 is dead and 1 alive.
+            fn get(&self, x: Integer, y: Integer) -> u8 {
+                self.0.get((x.0, y.0))
+            }
+
+            /// Return the set of (x, y) cells that are not dead, within a (left, top, width, height) region if given.
+            #[pyo3(signature = (region = None))]
+            fn cells<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyAny>> {
+                let region = region.map(convert::rect).or_else(|| self.0.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+                shared::cell_set(py, self.0.cells_in(&region))
+            }
+
+            /// Return a (left, top, width, height) region, by default the bounds, as a uint8 array indexed [row, column].
+            #[pyo3(signature = (region = None))]
+            fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyArray2<u8>>> {
+                let region = region.map(convert::rect).or_else(|| self.0.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+                let rows = py.detach(|| self.0.to_board(&region)).map_err(raise)?;
+                numpy::PyArray1::from_vec(py, rows.concat()).reshape([rows.len(), region.width.try_into().map_err(raise)?])
+            }
+
+            /// Save atomically, in the format that the extension names: .rle, .mc, .cells or .lif, with or without .gz.
+            fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+                shared::warn(py, &py.detach(|| self.0.save(path)).map_err(raise)?)
+            }
+
+            /// Return the text of a file: "rle", "macrocell", "plaintext" or "life106".
+            #[pyo3(signature = (format = "rle"))]
+            fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
+                let mut text = Vec::new();
+                shared::warn(py, &py.detach(|| self.0.write(&mut text, format.parse()?)).map_err(raise)?)?;
+                Ok(String::from_utf8(text)?)
+            }
+
+            /// Find out what the pattern is, within `time_limit` seconds (5 by default).
+            ///
+            /// With `period`, check that period instead and reduce it to the least; ValueError if it is wrong.
+            #[pyo3(signature = (*, period = None, time_limit = None))]
+            fn identify<'py>(&self, py: Python<'py>, period: Option<Integer>, time_limit: Option<f64>) -> PyResult<Bound<'py, PyAny>> {
+                let options = self.0.options().clone().deadline(convert::deadline(time_limit)?);
+                let verdict = interruptible(py, &options, |options| {
+                    let pattern = self.pattern()?.with_options(options);
+                    period.map_or_else(|| pattern.identify().map(Some), |period| pattern.check_period(period.0))
+                })?;
+                let verdict = verdict.ok_or_else(|| pyo3::exceptions::PyValueError::new_err("the pattern does not repeat with that period"))?;
+                let (speed, (dx, dy)) = (verdict.speed(), verdict.displacement.map(|by| (Integer(by.x), Integer(by.y))).unzip());
+                let [period, lifespan, population, searched] = [verdict.period, verdict.lifespan, verdict.final_population, verdict.searched].map(|number| number.map(Integer));
+                let emits = convert::objects(py, verdict.emits)?;
+                convert::result(py, "Identity", (verdict.kind.to_string(), period, dx, dy, speed, verdict.apgcode, verdict.name, emits, lifespan, population, searched))
+            }
+
+            /// Count the objects that a copy of the pattern settles into, or that it has after `generations`.
+            #[pyo3(signature = (generations = None, *, time_limit = None))]
+            fn census<'py>(&self, py: Python<'py>, generations: Option<Integer>, time_limit: Option<f64>) -> PyResult<Bound<'py, PyAny>> {
+                let options = self.0.options().clone().deadline(convert::deadline(time_limit)?);
+                let census = interruptible(py, &options, |options| {
+                    let pattern = self.pattern()?.with_options(options);
+                    let Some(generations) = generations else { return pattern.census() };
+                    let mut life = macrolife::Universe::new(pattern)?;
+                    life.advance(generations.0)?;
+                    life.into_pattern()?.census_now()
+                })?;
+                convert::result(py, "Census", (Integer(census.generation), convert::objects(py, census.objects)?, Integer(census.unidentified_cells)))
+            }
+
+            fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyBytes>> {
+                let png = py.detach(|| shared::picture(self.0.bounds(), self.0.rule(), |camera| self.0.render(camera, macrolife::Theme::Dark)));
+                Ok(pyo3::types::PyBytes::new(py, &png.map_err(raise)?))
+            }
+
+            fn __repr__(&self) -> String {
+                format!("<{} {}, generation {}, population {}>", stringify!($class), self.0.rule(), self.0.generation(), self.0.population())
+            }
+
+            fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+                Ok((py.get_type::<Self>().getattr("parse")?, (self.to_text(py, "macrocell")?,)))
+            }
+
+            $($own)*
+        }
+    };
+}
+pub(crate) use methods;

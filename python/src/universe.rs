@@ -1,0 +1,91 @@
+//! `Universe`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use macrolife::{CancelToken, Error, Rect, Spacing};
+use numpy::{PyArray2, PyArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::convert::{self, Integer, SIGNAL_INTERVAL, interruptible, raise};
+use crate::pattern::Pattern;
+use crate::shared;
+
+/// A pattern that evolves. After any exception it is valid, at the generation that it reports.
+#[pyclass(module = "macrolife")]
+pub struct Universe(macrolife::Universe);
+
+impl Universe {
+    fn wrap(pattern: macrolife::Pattern) -> PyResult<Self> {
+        macrolife::Universe::new(pattern).map(Self).map_err(raise)
+    }
+
+    fn pattern(&self) -> Result<macrolife::Pattern, Error> {
+        self.0.to_pattern()
+    }
+}
+
+shared::methods!(Universe {
+    #[new]
+    #[pyo3(signature = (pattern = None))]
+    fn new(pattern: Option<&Pattern>) -> PyResult<Self> {
+        Self::wrap(pattern.map(|pattern| pattern.0.clone()).unwrap_or_default())
+    }
+
+    /// Advance by exactly this many generations. TimeoutError after `time_limit` seconds.
+    #[pyo3(signature = (generations = Integer(1.into()), *, time_limit = None))]
+    fn advance(&mut self, py: Python<'_>, generations: Integer, time_limit: Option<f64>) -> PyResult<()> {
+        // The progress callback looks for Ctrl-C, which spares a short call the cost of a thread.
+        let (options, token) = (self.0.options().clone(), CancelToken::new());
+        self.0.set_options(options.clone().deadline(convert::deadline(time_limit)?).cancel_token(token.clone()));
+        let (mut signalled, mut looked) = (Ok(()), Instant::now());
+        let outcome = py.detach(|| {
+            self.0.advance_with(generations.0, |_| {
+                if signalled.is_ok() && looked.elapsed() > SIGNAL_INTERVAL {
+                    signalled = Python::attach(|py| py.check_signals()).inspect_err(|_| token.cancel());
+                    looked = Instant::now();
+                }
+            })
+        });
+        self.0.set_options(options);
+        signalled.and(outcome.map_err(raise))
+    }
+
+    /// Advance to this generation, which must not have passed.
+    #[pyo3(signature = (generation, *, time_limit = None))]
+    fn advance_to(&mut self, py: Python<'_>, generation: Integer, time_limit: Option<f64>) -> PyResult<()> {
+        self.advance(py, Integer(generation.0 - self.0.generation()), time_limit)
+    }
+
+    /// Set the state of the cell (x, y).
+    #[pyo3(signature = (x, y, state = 1))]
+    fn set(&mut self, x: Integer, y: Integer, state: u8) -> PyResult<()> {
+        self.0.set((x.0, y.0), state).map_err(raise)
+    }
+
+    /// Return a copy of the current cells.
+    fn to_pattern(&self) -> PyResult<Pattern> {
+        self.pattern().map(Pattern).map_err(raise)
+    }
+
+    /// Advance to generation `to`, and return a Sample for `every` so many generations, or with `log`
+    /// four for each doubling.
+    #[pyo3(signature = (to, *, every = None, log = false))]
+    fn series<'py>(&mut self, py: Python<'py>, to: Integer, every: Option<Integer>, log: bool) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        if every.is_some() == log {
+            return Err(PyValueError::new_err("give either every=N or log=True"));
+        }
+        let options = self.0.options().clone();
+        let samples = interruptible(py, &options, |options| {
+            self.0.set_options(options);
+            self.0.series(to.0, every.map_or(Spacing::Log, |every| Spacing::Every(every.0)))?.collect::<Result<Vec<_>, _>>()
+        });
+        self.0.set_options(options);
+        let convert = |sample: macrolife::Sample| {
+            convert::result(py, "Sample", (Integer(sample.generation), Integer(sample.population), convert::bounds(py, sample.bounds)?))
+        };
+        samples?.into_iter().map(convert).collect()
+    }
+});
