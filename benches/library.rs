@@ -4,11 +4,33 @@ use std::time::Instant;
 
 use macrolife::{Error, Int, Pattern, Rect, Universe};
 
+/// The median of repeated steps, or of copies into a board that exists already.
+fn time_board(pattern: &Pattern, step: bool) -> Result<(), Error> {
+    let source = pattern.to_board(&pattern.rule().subject(pattern.bounds()))?;
+    let (mut board, mut seconds) = (source.clone(), Vec::new());
+    for _ in 0..51 {
+        let started = Instant::now();
+        if step {
+            macrolife::game_of_life(&mut board)?
+        } else {
+            board.clone_from(&source)
+        }
+        seconds.push(started.elapsed().as_secs_f64());
+        std::hint::black_box(&mut board);
+    }
+    seconds.sort_by(f64::total_cmp);
+    println!("{} {}", pattern.population(), seconds[25]);
+    Ok(())
+}
+
 fn main() -> Result<(), Error> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [task, file, numbers @ ..] = &arguments[..] else { return Ok(()) };
     let numbers = numbers.iter().map(|number| number.parse()).collect::<Result<Vec<Int>, _>>()?;
     let pattern = Pattern::open(file)?;
+    if task == "step-board" || task == "copy-board" {
+        return time_board(&pattern, task == "step-board");
+    }
     let started = Instant::now();
     let result = match (task.as_str(), &numbers[..]) {
         ("steps", [generations]) => {
@@ -21,7 +43,7 @@ fn main() -> Result<(), Error> {
         }
         ("translate", [dx, dy]) => pattern.translate((dx, dy))?,
         ("crop", [left, top, width, height]) => pattern.crop(&Rect::new(left, top, width, height))?,
-        _ => panic!("expected steps N, translate DX DY, or crop LEFT TOP WIDTH HEIGHT"),
+        _ => panic!("expected step-board, copy-board, steps N, translate DX DY, or crop LEFT TOP WIDTH HEIGHT"),
     };
     let seconds = started.elapsed().as_secs_f64();
     println!("{} {seconds}", result.population());

@@ -43,7 +43,7 @@ class Result:
         return self.seconds / other.seconds if self.seconds and other.seconds else None
 
     def __str__(self) -> str:
-        return self.note or f"{self.seconds:.{2 if (self.seconds or 0) >= 0.1 else 3}f}"
+        return self.note or f"{self.seconds:#.3g}"
 
 
 Parser = Callable[[str, Result], Result]

@@ -142,6 +142,9 @@ class Race:
         driver, lidka = built("bench", "--no-run", "--bench", "library"), ROOT / "patterns/lidka.rle"
         ours, golly = self.run.library(driver, "steps", lidka, 30000), self.run.golly(lidka, 30000, "QuickLife", step=1)
         versus("Lidka, 30,000 steps and populations, against QuickLife", ours, golly)
+        file = self.soup(4096, "B3/S23")
+        step, copy = (self.run.library(driver, task, file) for task in ("step-board", "copy-board"))
+        versus("`game_of_life` on 4096x4096 bytes, against copying them", step, copy)
         file = self.macrocell("caterpillar.mc.gz")
         for task, numbers in [("translate", (1234567, -7654321)), ("crop", (-(10**6), -(10**6), 1001001, 2 * 10**6))]:
             theirs = self.run.lifelib_call(file, task, numbers)
