@@ -75,7 +75,7 @@ impl Band {
                 [block] => unpack(simd, block.row(y)),
                 _ => std::array::from_fn(|x| decode(blocks.iter().map(|block| block.row(y) >> x & 1 == 1))),
             };
-            cells.iter_mut().zip(states).for_each(|(cell, state)| *cell = T::from_state(state));
+            cells.iter_mut().zip(&states).for_each(|(cell, &state)| *cell = T::from_state(state));
         }
         rest.copy_from_slice(&last[..rest.len()]);
     }
