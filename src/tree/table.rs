@@ -45,28 +45,16 @@ pub(super) struct Table<const NODES: bool> {
     mask: u32,
     capacity: usize,
     claimed: Claimed,
-    seeds: [u64; 3],
-}
-
-#[inline(always)]
-fn fold(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    product as u64 ^ (product >> 64) as u64
-}
-
-#[inline(always)]
-fn pair(words: &[u32], at: usize) -> u64 {
-    u64::from(words[at]) | u64::from(words[at + 1]) << 32
+    hasher: ahash::RandomState,
 }
 
 impl<const NODES: bool> Table<NODES> {
     pub fn new(leaf_words: usize) -> Self {
-        let state = ahash::RandomState::new();
+        let hasher = ahash::RandomState::new();
         let region = || Region::zeroed(0).expect("an empty region needs no memory");
-        let seeds = [0, 1, 2].map(|which: u8| state.hash_one(which) | 1);
         let claimed = Claimed(AtomicUsize::new(1));
         let mut table =
-            Self { arena: region(), index: region(), leaf_words, buckets: 0, mask: 0, capacity: 0, claimed, seeds };
+            Self { arena: region(), index: region(), leaf_words, buckets: 0, mask: 0, capacity: 0, claimed, hasher };
         table.arena = Region::zeroed(table.row_words()).expect("one row comes from the heap");
         table.resize(if NODES { 64 } else { 8 }, 0).expect("a small table comes from the heap");
         table
@@ -132,12 +120,11 @@ impl<const NODES: bool> Table<NODES> {
     /// The first bucket to look in, and the tag.
     #[inline(always)]
     fn locate(&self, key: &[u32]) -> (usize, u32) {
-        let [a, b, c] = self.seeds;
-        let mixed = key.as_chunks::<4>().0.iter().enumerate().fold(0u64, |sum, (at, words)| {
-            sum.wrapping_add(fold(pair(words, 0) ^ a.wrapping_mul(2 * at as u64 + 1), pair(words, 2) ^ b))
-        });
-        let hash = mixed.wrapping_mul(c);
-        ((((hash >> 32) * self.buckets as u64) >> 32) as usize, mixed as u32 & self.mask)
+        let hash = match key.as_array::<4>().filter(|_| NODES) {
+            Some(&children) => self.hasher.hash_one(bytemuck::cast::<_, u128>(children)),
+            None => self.hasher.hash_one(key),
+        };
+        ((((hash >> 32) * self.buckets as u64) >> 32) as usize, hash as u32 & self.mask)
     }
 
     #[inline(always)]
