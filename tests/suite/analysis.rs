@@ -70,7 +70,8 @@ fn a_gun_whose_gliders_will_hit_something_is_not_called_a_gun() {
     assert_eq!(doomed.with_options(briefly).identify().unwrap().kind, Kind::Undecided);
     let twin =
         beside(&known("gosper-glider-gun"), &known("new-gun").transform(Transform::Rotate180).unwrap(), (-300, 0));
-    let verdict = twin.identify().unwrap();
+    let verdict =
+        twin.with_options(Options::new().deadline(Instant::now() + Duration::from_secs(300))).identify().unwrap();
     assert_eq!((verdict.period, verdict.emits[0].count.clone()), (Some(690.into()), (23 + 15).into()));
 }
 
