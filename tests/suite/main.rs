@@ -12,6 +12,7 @@ mod golly;
 mod limits;
 mod naive;
 mod objects;
+mod released;
 mod render;
 mod rules;
 #[cfg(all(feature = "cli", unix))]
