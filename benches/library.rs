@@ -1,8 +1,8 @@
-//! The library calls that `race.py` times against the peers. It prints a population and seconds.
+//! The library calls that `race.py` and `cliffs.py` time. It prints a population and seconds.
 
 use std::time::Instant;
 
-use macrolife::{Error, Int, Pattern, Rect, Universe};
+use macrolife::{Algorithm, Error, Int, Options, Pattern, Rect, Universe};
 
 /// The median of repeated steps, or of copies into a board that exists already.
 fn time_board(pattern: &Pattern, step: bool) -> Result<(), Error> {
@@ -23,6 +23,32 @@ fn time_board(pattern: &Pattern, step: bool) -> Result<(), Error> {
     Ok(())
 }
 
+fn looped_algorithm(task: &str) -> Option<Algorithm> {
+    match task.strip_prefix("loop-")? {
+        "auto" => Some(Algorithm::Auto),
+        "hashlife" => Some(Algorithm::Hashlife),
+        "dense" => Some(Algorithm::Dense),
+        "stream" => Some(Algorithm::Stream),
+        _ => None,
+    }
+}
+
+/// The median of 51 edits, each followed by a look at the cell and at a small window, between steps.
+fn time_edits(pattern: Pattern) -> Result<(), Error> {
+    let mut life = Universe::new(pattern)?;
+    let mut seconds = Vec::new();
+    for at in 0..51 {
+        life.advance(1)?;
+        let started = Instant::now();
+        life.set((at, at), 1 - life.get((at, at)))?;
+        std::hint::black_box(life.to_board(&Rect::new(at, at, 32, 32))?);
+        seconds.push(started.elapsed().as_secs_f64());
+    }
+    seconds.sort_by(f64::total_cmp);
+    println!("{} {}", life.population(), seconds[25]);
+    Ok(())
+}
+
 fn main() -> Result<(), Error> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [task, file, numbers @ ..] = &arguments[..] else { return Ok(()) };
@@ -30,6 +56,9 @@ fn main() -> Result<(), Error> {
     let pattern = Pattern::open(file)?;
     if task == "step-board" || task == "copy-board" {
         return time_board(&pattern, task == "step-board");
+    }
+    if task == "edit" {
+        return time_edits(pattern);
     }
     let started = Instant::now();
     let result = match (task.as_str(), &numbers[..]) {
@@ -41,9 +70,20 @@ fn main() -> Result<(), Error> {
             }
             life.into_pattern()?
         }
+        (_, [generations, step]) if let Some(algorithm) = looped_algorithm(task) => {
+            let mut life = Universe::new(pattern.with_options(Options::new().algorithm(algorithm)))?;
+            let end = life.generation() + generations;
+            while *life.generation() < end {
+                life.advance(step)?;
+            }
+            println!("{} {}", life.population(), started.elapsed().as_secs_f64());
+            return Ok(());
+        }
         ("translate", [dx, dy]) => pattern.translate((dx, dy))?,
         ("crop", [left, top, width, height]) => pattern.crop(&Rect::new(left, top, width, height))?,
-        _ => panic!("expected step-board, copy-board, steps N, translate DX DY, or crop LEFT TOP WIDTH HEIGHT"),
+        _ => panic!(
+            "expected step-board, copy-board, edit, steps N, loop-ALGORITHM N STEP, translate DX DY, or crop LEFT TOP WIDTH HEIGHT"
+        ),
     };
     let seconds = started.elapsed().as_secs_f64();
     println!("{} {seconds}", result.population());

@@ -61,9 +61,23 @@ impl Error {
         Self::new(ErrorKind::TooLarge, message)
     }
 
-    pub(crate) fn memory(cap: usize) -> Self {
-        let cap = cap as f64 / f64::from(1 << 20);
-        Self::new(ErrorKind::Memory, format!("the pattern does not fit in the {cap:.1} MiB of memory allowed"))
+    /// `what` is a singular noun phrase, such as "the pattern".
+    pub(crate) fn memory(what: &str, cap: usize) -> Self {
+        let cap = ByteSize(cap);
+        let remedy = "raise the cap with --memory, or with the memory option in Rust or Python";
+        Self::new(ErrorKind::Memory, format!("{what} does not fit in the {cap} of memory allowed; {remedy}"))
+    }
+
+    /// The same failure under another kind.
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Puts what was being done in front of the cause.
+    pub(crate) fn context(mut self, context: &str) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
     }
 
     /// Adds a place, unless the error has a more exact one.
@@ -119,6 +133,21 @@ impl From<std::io::Error> for Error {
             wrapped.0.source = Some(error);
             wrapped
         })
+    }
+}
+
+/// A number of bytes, shown in the largest binary unit that it fills.
+struct ByteSize(usize);
+
+impl fmt::Display for ByteSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (unit, bits) in [("GiB", 30), ("MiB", 20), ("KiB", 10)] {
+            if self.0 >> bits != 0 {
+                let tenths = (10.0 * self.0 as f64 / f64::from(1 << bits)).round();
+                return write!(f, "{} {unit}", tenths / 10.0);
+            }
+        }
+        write!(f, "{} bytes", self.0)
     }
 }
 

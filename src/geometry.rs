@@ -33,6 +33,8 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub(crate) const EMPTY: Self = Self { left: Int::ZERO, top: Int::ZERO, width: Int::ZERO, height: Int::ZERO };
+
     /// The rectangle with this top left cell and size.
     pub fn new(left: impl Into<Int>, top: impl Into<Int>, width: impl Into<Int>, height: impl Into<Int>) -> Self {
         Self { left: left.into(), top: top.into(), width: width.into(), height: height.into() }
@@ -53,6 +55,15 @@ impl Rect {
     /// The row after the last.
     pub(crate) fn bottom(&self) -> Int {
         &self.top + &self.height
+    }
+
+    /// How many bits the longer side has.
+    pub(crate) fn side_bits(&self) -> u32 {
+        self.width.bits().max(self.height.bits())
+    }
+
+    pub(crate) fn corner(&self) -> Point {
+        Point { x: self.left.clone(), y: self.top.clone() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

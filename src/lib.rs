@@ -29,30 +29,32 @@
 #![deny(missing_docs, unsafe_code)]
 
 mod analysis;
+mod api;
 mod board;
+mod cells;
 mod engine;
 mod error;
 mod format;
 mod geometry;
 mod kernel;
+mod limits;
 mod number;
-mod options;
-mod pattern;
+mod platform;
 mod render;
 mod rule;
+mod store;
 mod tree;
-mod universe;
 
-pub use analysis::{Census, Identity, Kind, ObjectCount, Sample, Spacing};
-pub use board::{BoardStepper, Cell, Edges, game_of_life, step_cells};
+pub use api::{Census, Identity, Kind, ObjectCount, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
+pub use board::{BoardStepper, Cell, Edges, game_of_life};
+pub use engine::Algorithm;
 pub use error::{Error, ErrorKind};
-pub use format::{Format, OutputFile};
+pub use format::Format;
 pub use geometry::{Point, Rect, Transform};
+pub use limits::CancelToken;
 pub use number::Int;
-pub use options::{Algorithm, CancelToken, Options};
-pub use pattern::Pattern;
+pub use platform::files::OutputFile;
 #[cfg(feature = "image")]
 pub use render::GifWriter;
 pub use render::{Camera, Image, Theme};
 pub use rule::Rule;
-pub use universe::{Progress, Universe};

@@ -109,8 +109,10 @@ impl FromStr for Int {
             if plain.len() > MAX_DIGITS {
                 return Err(too_long());
             }
-            let valid = plain.bytes().all(|byte| byte.is_ascii_digit()) && !part.starts_with('_');
-            plain.parse::<IBig>().ok().filter(|_| valid).map(Self).ok_or_else(malformed)
+            if part.starts_with('_') || !plain.bytes().all(|byte| byte.is_ascii_digit()) {
+                return Err(malformed());
+            }
+            plain.parse::<IBig>().map(Self).map_err(|_| malformed())
         };
         let power = |base: Self, exponent: Self| {
             if base <= 1 {

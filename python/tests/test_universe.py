@@ -1,4 +1,5 @@
 import doctest
+import os
 import pickle
 import signal
 import threading
@@ -123,3 +124,29 @@ def test_the_documented_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
     for outcome in (doctest.testmod(macrolife), doctest.testfile("docs/python.md", module_relative=False)):
         assert outcome.attempted and not outcome.failed
+
+
+def test_an_empty_universe_takes_scattered_cells():
+    cells = {(1000 * n * n, -77 * n) for n in range(200)}
+    life = Universe()
+    for cell in cells:
+        life.set(*cell)
+    assert life.cells() == cells
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_goes_on_after_a_threaded_run():
+    life = Universe.open(ROOT / "patterns/lidka.rle", threads=2)
+    life.advance(5000)
+    child = os.fork()
+    if child == 0:
+        code = 1
+        try:
+            # Only a child that hangs lives to see this.
+            signal.alarm(600)
+            life.advance_to(29053)
+            code = 0 if life.population == 1625 else 2
+        finally:
+            os._exit(code)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 0

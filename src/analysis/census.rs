@@ -4,62 +4,84 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::ObjectCount;
-use super::object::{Lab, Object, Position, Tally, listed};
+use super::lists::{POSITION_BITS, all_listed, listed};
+use super::object::Object;
 use super::period::PeriodSearch;
 use super::separate::separate;
-use super::settle::{Fate, Watch};
-use crate::engine::Cell;
+use super::settle::{Fate, Settling};
+use super::study::{Counted, Study, Tally};
+use crate::cells::LiveCell;
+use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
+use crate::limits::Lease;
 use crate::number::Int;
-use crate::pattern::Pattern;
-use crate::tree::{EMPTY, Id, Store, Tree, deeper};
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
+use crate::tree::{Snapshot, Tree};
 
-/// Up to this many cells are separated in one piece; more, a distinct square at a time.
-const WHOLE: u32 = 50_000;
-/// Those squares are of this level, and each is studied with half its side of margin.
+/// Up to this many cells are separated in one piece, over these windows.
+const MOST_CELLS_IN_ONE_PIECE: u32 = 50_000;
+const WINDOWS_IN_ONE_PIECE: [i64; 3] = [8, 64, 256];
+/// More are taken a distinct square of this level at a time, with half its side of margin.
 const SQUARE_LEVEL: u32 = 9;
 const SIDE: i64 = 1 << SQUARE_LEVEL;
-/// Without a deadline, a pattern that has not settled after this much work is given up: the sum
-/// of its populations over the generations.
+const WINDOWS_IN_SQUARES: [i64; 2] = [8, 64];
+/// A square's place among the nine around it.
+const MIDDLE: usize = 4;
+/// A memo of a square, apart from its tally, and each species in that.
+const MEMO_BYTES: usize = 512;
+const SPECIES_BYTES: usize = 128;
+/// The memos are dropped when they take one part in this many of the budget.
+const MEMO_PARTS: usize = 4;
+/// Without a deadline, a pattern is given up when its populations over the generations add up to
+/// this. A generation counts for at least [`LEAST_POPULATION`].
 const PATIENCE: u64 = 1 << 35;
+const LEAST_POPULATION: u64 = 4096;
+/// A pattern too large to follow has settled if it repeats within this many generations.
+const SETTLED_PERIOD: u64 = 64;
 
-/// The objects that a pattern consists of.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Census {
-    /// The generation that was counted.
+pub(crate) struct Inventory {
     pub generation: Int,
-    /// The commonest first.
-    pub objects: Vec<ObjectCount>,
-    /// The number of cells that belong to no periodic object. It is 0 once a pattern has settled.
+    pub objects: Vec<Counted>,
     pub unidentified_cells: Int,
 }
 
 /// Counts of objects, and of the cells in them.
-type Counts = (Tally, Int);
+#[derive(Clone, Default)]
+struct Counts {
+    objects: Tally,
+    cells: Int,
+}
+
+impl Counts {
+    fn add(&mut self, other: &Self) {
+        for (species, count) in &other.objects {
+            *self.objects.entry(species.clone()).or_default() += count;
+        }
+        self.cells += &other.cells;
+    }
+}
 
 /// The `trusted` objects among sorted cells whose first cell is `wanted`. They are watched for as
 /// short a window as explains all the wanted cells.
 fn count(
-    lab: &Lab,
-    cells: &[Cell],
+    study: &Study,
+    cells: &[LiveCell],
     odd: bool,
     windows: &[i64],
-    wanted: impl Fn(Position) -> bool,
+    wanted: impl Fn(&LiveCell) -> bool,
     trusted: impl Fn(&Object, i64) -> bool,
 ) -> Result<Counts> {
     let mut counts = Counts::default();
     for &window in windows {
-        let mut objects = separate(lab, cells, odd, window)?.objects;
+        let mut objects = separate(study, cells, odd, window)?.objects;
         objects.retain(|object| trusted(object, window));
-        let explained =
-            objects.iter().flat_map(|object| object.cells_at(-window)).filter(|cell| wanted(cell.0)).count();
-        objects.retain(|object| object.cells_at(-window).next().is_some_and(|first| wanted(first.0)));
-        counts =
-            (lab.tally(&objects), objects.iter().map(|object| object.phase_at(-window).len()).sum::<usize>().into());
-        if explained == cells.iter().filter(|cell| wanted(cell.0)).count() {
+        let explained = objects.iter().flat_map(|object| object.cells_at(-window)).filter(&wanted).count();
+        objects.retain(|object| object.cells_at(-window).next().is_some_and(|first| wanted(&first)));
+        counts.objects = study.tally(&objects);
+        counts.cells = objects.iter().map(|object| object.phase_at(-window).len()).sum::<usize>().into();
+        if explained == cells.iter().filter(|cell| wanted(cell)).count() {
             break;
         }
     }
@@ -67,14 +89,15 @@ fn count(
 }
 
 /// Counts the objects that start in each square, memoised on the square and its eight neighbours.
-struct Survey<'a> {
-    lab: &'a Lab,
+struct SquareCounter<'a> {
+    study: &'a Study,
     store: &'a Store,
     odd: bool,
     memo: AHashMap<[Id; 9], Rc<Counts>>,
+    lease: Lease,
 }
 
-impl Survey<'_> {
+impl SquareCounter<'_> {
     fn base(&self, squares: [Id; 9]) -> Result<Counts> {
         let mut cells = Vec::new();
         for (at, root) in (0..).zip(squares) {
@@ -82,114 +105,120 @@ impl Survey<'_> {
             let corner = tree.corner();
             let origin = Point { x: corner.x - (at % 3 - 1) * SIDE, y: corner.y - (at / 3 - 1) * SIDE };
             let area = Rect::new(&origin.x - SIDE / 2, &origin.y - SIDE / 2, 2 * SIDE, 2 * SIDE);
-            cells.extend(listed(self.store.cells(tree, &area), &origin)?);
+            cells.extend(listed(self.store, tree, &area, &origin)?);
         }
         cells.sort_unstable();
         // What the cut breaks spreads inwards at the speed of light, and ships fly at half of that.
+        let shape = &self.study.shape;
         let trusted = |object: &Object, window: i64| {
-            let spoilt = (window + 2 + if object.moves() { window / 2 } else { 0 } - SIDE / 2) as f64;
-            object.extent().iter().all(|&(low, high)| low >= spoilt && high < SIDE as f64 - spoilt)
+            let light = window * i64::from(shape.radius);
+            let spoilt = light + shape.interaction() + if object.moves() { light / 2 } else { 0 };
+            object.track().is_within(spoilt - SIDE / 2..SIDE + SIDE / 2 - spoilt)
         };
-        count(self.lab, &cells, self.odd, &[8, 64], |(x, y)| (0..SIDE).contains(&x) && (0..SIDE).contains(&y), trusted)
+        let is_in_square = |cell: &LiveCell| (0..SIDE).contains(&cell.x) && (0..SIDE).contains(&cell.y);
+        count(self.study, &cells, self.odd, &WINDOWS_IN_SQUARES, is_in_square, trusted)
+    }
+
+    fn quadrants(&mut self, squares: [Id; 9], level: u32) -> Result<Counts> {
+        let mut counts = Counts::default();
+        for quadrant in 0..4 {
+            let around = std::array::from_fn(|at| {
+                let x = 1 + quadrant % 2 + at % 3;
+                let y = 1 + quadrant / 2 + at / 3;
+                self.store.children(squares[y / 2 * 3 + x / 2])[y % 2 * 2 + x % 2]
+            });
+            counts.add(&*deeper(level, || self.square(around, level - 1))?);
+        }
+        Ok(counts)
     }
 
     fn square(&mut self, squares: [Id; 9], level: u32) -> Result<Rc<Counts>> {
-        if squares[4] == EMPTY {
+        if squares[MIDDLE] == EMPTY {
             return Ok(Rc::default());
         }
         if let Some(known) = self.memo.get(&squares) {
             return Ok(Rc::clone(known));
         }
-        let mut counts = Counts::default();
-        if level == SQUARE_LEVEL {
-            counts = self.base(squares)?;
-        }
-        for quadrant in (0..4).filter(|_| level > SQUARE_LEVEL) {
-            let around = std::array::from_fn(|at| {
-                let (x, y) = (1 + quadrant % 2 + at % 3, 1 + quadrant / 2 + at / 3);
-                self.store.children(squares[y / 2 * 3 + x / 2])[y % 2 * 2 + x % 2]
-            });
-            let part = deeper(level, || self.square(around, level - 1))?;
-            part.0.iter().for_each(|(species, count)| *counts.0.entry(species.clone()).or_default() += count);
-            counts.1 += &part.1;
-        }
-        if self.memo.len() as u64 > self.lab.cell_limit() / 4 {
+        let counts = Rc::new(if level == SQUARE_LEVEL { self.base(squares)? } else { self.quadrants(squares, level)? });
+        let bytes = self.lease.bytes() + MEMO_BYTES + SPECIES_BYTES * counts.objects.len();
+        if bytes > self.lease.budget().leasable() / MEMO_PARTS || self.lease.resize(bytes).is_err() {
             self.memo.clear();
+            self.lease.set(0);
         }
-        Ok(Rc::clone(self.memo.entry(squares).or_insert(Rc::new(counts))))
+        self.memo.insert(squares, Rc::clone(&counts));
+        Ok(counts)
     }
 }
 
-impl Pattern {
-    /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
-    /// spaceships included. It fails for a gun, and for anything else that goes on growing.
-    ///
-    /// ```
-    /// let census = macrolife::Pattern::open("patterns/r-pentomino.rle")?.census()?;
-    /// assert_eq!((census.objects[0].name, &census.objects[0].count), (Some("block"), &8.into()));
-    /// # Ok::<(), macrolife::Error>(())
-    /// ```
-    pub fn census(&self) -> Result<Census> {
-        let lab = self.census_lab()?;
-        let unsettled =
-            |why: &str| Error::invalid(format!("the pattern {why}; take the census at a given generation instead"));
-        let mut watch = match Watch::new(&lab, self) {
-            // Too large to list, but a pattern that repeats has settled already.
-            Err(error)
-                if error.kind() != ErrorKind::Cancelled && PeriodSearch::new(self)?.step_by_step(64)?.is_some() =>
-            {
-                return self.census_now();
-            }
-            watch => watch?,
-        };
-        let mut work = 0;
-        while work < PATIENCE || self.options().deadline.is_some() {
-            match watch.step()? {
-                Some(Fate::Settled { lifespan, objects, .. }) => {
-                    let objects = lab.report(lab.tally(&objects))?;
-                    return Ok(Census {
-                        generation: self.generation() + lifespan,
-                        objects,
-                        unidentified_cells: Int::ZERO,
-                    });
-                }
-                Some(Fate::Gun(_)) => return Err(unsettled("is a gun and never settles")),
-                None => work += watch.population() + 4096,
-            }
+fn count_by_squares(study: &Study, pattern: &Snapshot) -> Result<Counts> {
+    let budget = &study.limits().budget;
+    let mut padded = Store::new(pattern.store.planes(), budget);
+    let (store, tree) = if pattern.tree.level >= SQUARE_LEVEL {
+        (&*pattern.store, pattern.tree)
+    } else {
+        let tree = padded.import(&pattern.store, pattern.tree)?;
+        let tree = padded.pad(tree, SQUARE_LEVEL)?;
+        (&padded, tree)
+    };
+    let odd = pattern.generation().bit(0);
+    let mut counter = SquareCounter { study, store, odd, memo: AHashMap::new(), lease: budget.lease("the census") };
+    let mut alone = [EMPTY; 9];
+    alone[MIDDLE] = tree.root;
+    Ok(Counts::clone(&*counter.square(alone, tree.level)?))
+}
+
+fn study_of(pattern: &Snapshot, settings: &Settings) -> Result<Study> {
+    let rule = pattern.rule();
+    if rule.is_bounded() {
+        return Err(Error::invalid(format!("a census needs an unbounded grid, such as that of {}", rule.unbounded())));
+    }
+    Ok(Study::new(rule, settings))
+}
+
+/// The objects that the pattern has now, settled or not.
+pub(crate) fn census_now(pattern: &Snapshot, settings: &Settings) -> Result<Inventory> {
+    let study = study_of(pattern, settings)?;
+    let _held = pattern.lease(&settings.limits.budget);
+    let population = pattern.population();
+    let is_compact = pattern.bounds().is_none_or(|bounds| bounds.side_bits() < POSITION_BITS);
+    let counts = if population <= MOST_CELLS_IN_ONE_PIECE && is_compact {
+        let odd = pattern.generation().bit(0);
+        count(&study, &all_listed(pattern)?, odd, &WINDOWS_IN_ONE_PIECE, |_| true, |_, _| true)?
+    } else {
+        count_by_squares(&study, pattern)?
+    };
+    let objects = study.report(counts.objects)?;
+    Ok(Inventory { generation: pattern.generation().clone(), objects, unidentified_cells: population - counts.cells })
+}
+
+/// The objects that the pattern leaves when it has settled.
+pub(crate) fn census(pattern: &Snapshot, settings: &Settings) -> Result<Inventory> {
+    let study = study_of(pattern, settings)?;
+    let mut settling = match Settling::new(&study, pattern) {
+        Ok(settling) => settling,
+        Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+        // Too large to list, but a pattern that repeats has settled already.
+        Err(error) => {
+            PeriodSearch::new(pattern, settings)?.step_by_step(SETTLED_PERIOD)?.ok_or(error)?;
+            return census_now(pattern, settings);
         }
-        Err(unsettled(&format!("has not settled after {} generations", watch.age())))
-    }
-
-    /// Counts the objects that the pattern has now, settled or not. Time follows the distinct parts
-    /// of the tree. Above 50,000 cells, it finds objects up to about 150 cells across and period 64.
-    pub fn census_now(&self) -> Result<Census> {
-        let (lab, population, odd) = (self.census_lab()?, self.population(), self.generation().bit(0));
-        let compact =
-            self.bounds().filter(|bounds| population <= WHOLE && bounds.width.bits().max(bounds.height.bits()) < 40);
-        let (tally, cells) = if let Some(bounds) = compact {
-            let mut cells = listed(self.cells(), &(bounds.left, bounds.top).into())?;
-            cells.sort_unstable();
-            count(&lab, &cells, odd, &[8, 64, 256], |_| true, |_, _| true)?
-        } else {
-            let mut store = Store::new(self.store.planes(), self.options().memory_cap() / 4);
-            let tree = store.import(&self.store, self.tree).and_then(|tree| store.pad(tree, SQUARE_LEVEL))?;
-            let alone = std::array::from_fn(|at| if at == 4 { tree.root } else { EMPTY });
-            Counts::clone(&*Survey { lab: &lab, store: &store, odd, memo: AHashMap::new() }.square(alone, tree.level)?)
-        };
-        Ok(Census {
-            generation: self.generation().clone(),
-            objects: lab.report(tally)?,
-            unidentified_cells: population - cells,
-        })
-    }
-
-    fn census_lab(&self) -> Result<Lab> {
-        match self.rule().grid {
-            Some(_) => Err(Error::invalid(format!(
-                "a census needs an unbounded grid, such as that of {}",
-                self.rule().unbounded()
-            ))),
-            None => Ok(Lab::new(self.rule(), self.options())),
+    };
+    let unsettled =
+        |why: &str| Error::invalid(format!("the pattern {why}; take the census at a given generation instead"));
+    let mut cells_watched = 0;
+    while cells_watched < PATIENCE || settings.limits.deadline.is_some() {
+        match settling.step()? {
+            Some(Fate::Settled { lifespan, objects, .. }) => {
+                let objects = study.report(study.tally(&objects))?;
+                return Ok(Inventory {
+                    generation: pattern.generation() + lifespan,
+                    objects,
+                    unidentified_cells: Int::ZERO,
+                });
+            }
+            Some(Fate::Gun(_)) => return Err(unsettled("is a gun and never settles")),
+            None => cells_watched += settling.population() + LEAST_POPULATION,
         }
     }
+    Err(unsettled(&format!("has not settled after {} generations", settling.age())))
 }

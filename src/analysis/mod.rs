@@ -1,33 +1,18 @@
-//! Questions about a pattern's behaviour: its period, its fate, its objects and its growth.
+//! Questions about a pattern's behaviour: its period, its fate and its objects.
 
-mod census;
+pub(crate) mod census;
+mod fingerprint;
 mod footprint;
 mod gun;
-mod identify;
+pub(crate) mod identify;
+mod lists;
 mod names;
 mod object;
 mod period;
 mod separate;
-mod series;
 mod settle;
+mod study;
+mod track;
+pub(crate) mod variants;
 
-pub use census::Census;
-pub use identify::{Identity, Kind};
-pub use series::{Sample, Spacing};
-
-use crate::number::Int;
-use crate::pattern::Pattern;
-
-/// How many there are of one periodic object, in any phase and orientation.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ObjectCount {
-    /// The object's apgcode, under a two-state rule.
-    pub apgcode: Option<String>,
-    /// Its common name in Life.
-    pub name: Option<&'static str>,
-    /// One of them.
-    pub pattern: Pattern,
-    /// The number of them.
-    pub count: Int,
-}
+pub(crate) use study::Counted;

@@ -5,45 +5,35 @@
 //! for a whole common period of those that keep near each other.
 
 use super::gun::{Gun, prove_gun};
-use super::object::{Lab, Object, cells_at, ever_near, listed};
-use super::separate::separate;
+use super::lists::{LISTED_CELL_BYTES, all_listed, listed};
+use super::object::{Object, cells_at};
+use super::separate::{common_period, separate};
+use super::study::{Study, engine_for};
 use crate::engine::Sandbox;
-use crate::error::{Error, Result};
-use crate::geometry::Point;
-use crate::number::lcm;
-use crate::pattern::Pattern;
-use crate::universe::Universe;
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Rect;
+use crate::limits::Lease;
+use crate::tree::Snapshot;
 
-/// The longest common period of neighbouring objects that is checked.
-const MAX_COMMON_PERIOD: u64 = 1 << 16;
+/// Lists of more cells than this are too slow to be worth making.
+const MOST_CELLS: u64 = 1 << 22;
+/// The first looks for a settled pattern and for a gun come at these ages.
+const FIRST_LOOK: i64 = 64;
+const FIRST_GUN_LOOK: i64 = 256;
+/// Later looks are this far apart, or one part in [`LOOKS_PER_AGE`] of the age.
+const LEAST_BETWEEN_LOOKS: i64 = 32;
+const LOOKS_PER_AGE: i64 = 64;
+/// An attempt at a proof delays the next look by this many of its windows, so that proofs never dominate.
+const WINDOWS_AFTER_PROOF: i64 = 4;
+/// The first window, which covers the commonest periods, and the longest to keep while the population changes.
+const FIRST_WINDOW: i64 = 8;
+const LONGEST_IDLE_WINDOW: i64 = 32;
+/// A level population is judged on at least this many generations.
+const LEAST_LEVEL_SPAN: usize = 48;
 
 pub(super) enum Fate {
     Settled { lifespan: i64, population: u64, objects: Vec<Object> },
     Gun(Gun),
-}
-
-/// If no two objects with different velocities can ever meet, a common period of those that travel
-/// near each other.
-pub(super) fn common_period(lab: &Lab, objects: &[Object]) -> Result<Option<u64>> {
-    let mut placed: Vec<_> =
-        objects.iter().map(|object| (object.extent(), object.orbit.velocity(), object.orbit.period() as u64)).collect();
-    // Ships come first and meet everything; the rest meet only what is beside them.
-    placed.sort_by(|a, b| (a.1 == [0.0; 2]).cmp(&(b.1 == [0.0; 2])).then(a.0[0].0.total_cmp(&b.0[0].0)));
-    let mut common = 1;
-    for (at, &(extent, velocity, period)) in placed.iter().enumerate() {
-        lab.options.check()?;
-        let candidates =
-            placed[at + 1..].iter().take_while(|other| velocity != [0.0; 2] || other.0[0].0 <= extent[0].1 + 3.0);
-        for &(other_extent, other_velocity, other_period) in candidates {
-            if ever_near(extent, [0, 1].map(|axis| velocity[axis] - other_velocity[axis]), other_extent) {
-                common = lcm(common, lcm(period, other_period));
-                if velocity != other_velocity || common > MAX_COMMON_PERIOD {
-                    return Ok(None);
-                }
-            }
-        }
-    }
-    Ok(Some(common))
 }
 
 /// The least period over which the latest populations stay level, or grow by a steady amount,
@@ -57,27 +47,40 @@ fn steady_period(populations: &[u32], growing: bool, span: impl Fn(usize) -> usi
     })
 }
 
-pub(super) struct Watch<'a> {
-    lab: &'a Lab,
-    pattern: &'a Pattern,
-    corner: Point,
+fn too_many_cells() -> Error {
+    Error::new(ErrorKind::Memory, format!("the pattern has over {MOST_CELLS} cells, too many to follow one by one"))
+}
+
+pub(super) struct Settling<'a> {
+    study: &'a Study,
+    start: &'a Snapshot,
     sandbox: Sandbox<'a>,
     /// At each generation so far.
     populations: Vec<u32>,
+    lease: Lease,
     window: i64,
     next_look: i64,
     next_gun_look: i64,
 }
 
-impl<'a> Watch<'a> {
-    pub fn new(lab: &'a Lab, pattern: &'a Pattern) -> Result<Self> {
-        if pattern.population() > lab.cell_limit() {
-            return Err(Error::memory(lab.options.memory_cap()));
+impl<'a> Settling<'a> {
+    pub fn new(study: &'a Study, start: &'a Snapshot) -> Result<Self> {
+        let population = start.population().clamped(0, i64::MAX) as u64;
+        if population > MOST_CELLS {
+            return Err(too_many_cells());
         }
-        let corner = pattern.bounds().map_or_else(Point::default, |bounds| (bounds.left, bounds.top).into());
-        let sandbox = lab.sandbox(&listed(pattern.cells(), &corner)?, pattern.generation().bit(0))?;
-        let populations = vec![sandbox.population() as u32];
-        Ok(Self { lab, pattern, corner, sandbox, populations, window: 8, next_look: 64, next_gun_look: 256 })
+        let budget = &study.limits().budget;
+        let _list = budget.take("the list of cells", population as usize * LISTED_CELL_BYTES)?;
+        Ok(Self {
+            study,
+            start,
+            sandbox: study.sandbox(&all_listed(start)?, start.generation().bit(0))?,
+            populations: vec![population as u32],
+            lease: budget.lease("the history of the population"),
+            window: FIRST_WINDOW,
+            next_look: FIRST_LOOK,
+            next_gun_look: FIRST_GUN_LOOK,
+        })
     }
 
     /// The generations watched.
@@ -91,62 +94,76 @@ impl<'a> Watch<'a> {
 
     /// Advances one generation, and now and then tries a proof.
     pub fn step(&mut self) -> Result<Option<Fate>> {
-        self.lab.options.check()?;
+        if self.populations.len() == self.populations.capacity() {
+            self.lease.resize(2 * size_of_val(&self.populations[..]))?;
+        }
         self.sandbox.step()?;
         let population = self.sandbox.population();
-        if population.max(self.age() as u64 / 64) > self.lab.cell_limit() {
-            return Err(Error::memory(self.lab.options.memory_cap()));
+        if population > MOST_CELLS {
+            return Err(too_many_cells());
         }
         self.populations.push(population as u32);
+        if self.age() >= self.next_look
+            && let Some(fate) = self.look_for_rest()?
+        {
+            return Ok(Some(fate));
+        }
+        if self.age() >= self.next_gun_look { self.look_for_gun() } else { Ok(None) }
+    }
+
+    fn look_for_rest(&mut self) -> Result<Option<Fate>> {
+        self.next_look = self.age() + (self.age() / LOOKS_PER_AGE).max(LEAST_BETWEEN_LOOKS);
+        let Some(period) = steady_period(&self.populations, false, |period| (2 * period).max(LEAST_LEVEL_SPAN)) else {
+            self.window = self.window.min(LONGEST_IDLE_WINDOW);
+            return Ok(None);
+        };
+        let window = self.window.max(period as i64);
+        self.next_look += WINDOWS_AFTER_PROOF * window;
+        self.prove_settled(window)
+    }
+
+    fn look_for_gun(&mut self) -> Result<Option<Fate>> {
         let age = self.age();
-        if age >= self.next_look {
-            self.next_look = age + (age / 64).max(32);
-            if let Some(period) = steady_period(&self.populations, false, |period| (2 * period).max(48)) {
-                let window = self.window.max(period as i64);
-                self.next_look += 4 * window;
-                if let Some(fate) = self.prove_settled(window)? {
-                    return Ok(Some(fate));
-                }
-            } else {
-                self.window = self.window.min(32);
-            }
-        }
-        if age >= self.next_gun_look {
-            self.next_gun_look = age + age / 2;
-            if let Some(period) = steady_period(&self.populations, true, |_| age as usize / 2) {
-                return Ok(prove_gun(self.lab, &self.sandbox.cells(), self.sandbox.odd, period as i64)?.map(Fate::Gun));
-            }
-        }
-        Ok(None)
+        self.next_gun_look = age + age / 2;
+        let Some(period) = steady_period(&self.populations, true, |_| age as usize / 2) else { return Ok(None) };
+        Ok(prove_gun(self.study, &self.sandbox.cells()?, self.sandbox.odd, period as i64)?.map(Fate::Gun))
     }
 
     fn prove_settled(&mut self, window: i64) -> Result<Option<Fate>> {
-        let separation = separate(self.lab, &self.sandbox.cells(), self.sandbox.odd, window)?;
+        let separation = separate(self.study, &self.sandbox.cells()?, self.sandbox.odd, window)?;
         if !separation.complete {
             self.window = (2 * window).min(self.age());
             return Ok(None);
         }
         let objects = separation.objects;
-        let Some(common) = common_period(self.lab, &objects)? else { return Ok(None) };
+        let Some(common) = common_period(self.study, &objects)? else { return Ok(None) };
 
         // The objects' clock reads 0 at this age. Their past gives a bound on the lifespan from the
         // populations, and the exact cells then settle it.
         let zero = self.age() + window;
         let predicted = |age: i64| objects.iter().map(|object| object.phase_at(age - zero).len() as u64).sum::<u64>();
         let differs = |&age: &i64| predicted(age) != self.populations[age as usize].into();
-        let mut lifespan = (0..=self.age()).rev().find(differs).map_or(0, |age| age + 1);
-        let mut life = Universe::new(self.pattern.clone().with_options(self.lab.options.clone().part(4)))?;
-        life.advance(lifespan)?;
-        let mut replay = self.lab.sandbox(&listed(life.cells(), &self.corner)?, life.generation().bit(0))?;
-        let ages = lifespan..=zero + common as i64;
-        for age in ages {
-            self.lab.options.check()?;
-            if replay.cells() != cells_at(&objects, age - zero) {
+        let earliest = (0..=self.age()).rev().find(differs).map_or(0, |age| age + 1);
+        let mut replay = self.sandbox_at(earliest)?;
+        let mut lifespan = earliest;
+        for age in earliest..=zero + common as i64 {
+            if replay.cells()? != cells_at(&objects, age - zero) {
                 lifespan = age + 1;
             }
             replay.step()?;
         }
         let population = predicted(lifespan);
         Ok((lifespan <= zero).then_some(Fate::Settled { lifespan, population, objects }))
+    }
+
+    fn sandbox_at(&self, age: i64) -> Result<Sandbox<'a>> {
+        let origin = self.start.bounds().unwrap_or(Rect::EMPTY).corner();
+        let mut engine = engine_for(self.start, &self.study.settings)?;
+        engine.advance(age)?;
+        let bounds = engine.bounds().unwrap_or(Rect::EMPTY);
+        let cells = engine.window(None).and_then(|all| listed(&all.store, all.tree, &bounds, &origin))?;
+        let odd = engine.generation().bit(0);
+        drop(engine);
+        self.study.sandbox(&cells, odd)
     }
 }

@@ -1,17 +1,14 @@
-//! One step of a plain 2D array or of a set of cells, and the way between arrays and patterns.
+//! One step of a plain 2D array, and the way between arrays and trees.
 
 mod cell;
 mod sweep;
 
-use std::collections::HashSet;
-
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
-use crate::options::Options;
-use crate::pattern::{Pattern, View};
+use crate::limits::Limits;
 use crate::rule::Rule;
-use crate::universe::Universe;
+use crate::tree::{Runs, Snapshot, View};
 pub use cell::Cell;
 
 /// What lies beyond the edges of a board.
@@ -41,7 +38,9 @@ pub fn game_of_life<T: Cell, R: AsMut<[T]>>(board: &mut [R]) -> Result<()> {
     let width = board.first_mut().map_or(0, |row| row.as_mut().len());
     // Backwards, so that the rows stepped first are the ones still in the cache.
     if board.iter_mut().rev().any(|row| check_row(row.as_mut(), 0, width, 2).is_err()) {
-        board.iter_mut().enumerate().try_for_each(|(y, row)| check_row(row.as_mut(), y, width, 2))?;
+        for (y, row) in board.iter_mut().enumerate() {
+            check_row(row.as_mut(), y, width, 2)?;
+        }
     }
     if width > 0 {
         sweep::step(board, board.len(), &Kernel::for_true_states(&Rule::default()), false);
@@ -116,81 +115,47 @@ impl BoardStepper {
         }
         let (height, highest) = (board.len() / width, (self.states - 1) as u8);
         if !board.rchunks(1 << 16).all(|part| sweep::all_within(part, highest)) {
-            board.chunks(width).enumerate().try_for_each(|(y, row)| check_row(row, y, width, self.states))?;
+            for (y, row) in board.chunks(width).enumerate() {
+                check_row(row, y, width, self.states)?;
+            }
         }
-        (0..generations)
-            .for_each(|_| sweep::step(&mut sweep::Flat(board, width), height, &self.kernel, self.edges == Edges::Wrap));
+        for _ in 0..generations {
+            sweep::step(&mut sweep::Flat(board, width), height, &self.kernel, self.edges == Edges::Wrap);
+        }
         Ok(())
     }
 }
 
-/// The live cells one generation of Life after these, on the infinite board.
-///
-/// It fails only if a cell is born beyond the range of `i64`, or memory runs out.
-///
-/// ```
-/// let blinker = macrolife::step_cells([(0, 1), (1, 1), (2, 1)])?;
-/// assert_eq!(blinker, [(1, 0), (1, 1), (1, 2)].into());
-/// # Ok::<(), macrolife::Error>(())
-/// ```
-pub fn step_cells<C: std::borrow::Borrow<(i64, i64)>>(
-    cells: impl IntoIterator<Item = C>,
-) -> Result<HashSet<(i64, i64)>> {
-    let mut life = Universe::from_cells(cells.into_iter().map(|cell| *cell.borrow()))?;
-    life.advance(1)?;
-    life.cells().map(|(cell, _)| Ok((cell.x.try_into()?, cell.y.try_into()?))).collect()
-}
-
-impl Pattern {
-    /// The true states in these rows, the first cell at (0, 0), under the options' rule. Under B0,
-    /// everything around the board is the background of generation 0.
-    pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
-        let width = board.first().map_or(0, |row| row.as_ref().len());
-        Self::build(Point::default(), options, |builder, rule| {
-            let background = rule.background(false);
-            for (y, row) in board.iter().map(R::as_ref).enumerate() {
-                check_row(row, y, width, rule.states())?;
-                let mut x = 0;
-                for run in row.chunk_by(|a, b| a == b) {
-                    if let state @ 1.. = run[0].state() ^ background {
-                        builder.run(x, y as i128, run.len() as u128, state)?;
-                    }
-                    x += run.len() as i128;
+/// The true states in these rows, the first cell at (0, 0), amid the background of generation 0.
+pub(crate) fn read_rows<T: Cell, R: AsRef<[T]>>(board: &[R], rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+    let width = board.first().map_or(0, |row| row.as_ref().len());
+    let background = rule.background(false);
+    Snapshot::build(rule, Point::default(), limits, |builder| {
+        for (y, row) in board.iter().map(R::as_ref).enumerate() {
+            check_row(row, y, width, rule.states())?;
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                if let state @ 1.. = run[0].state() ^ background {
+                    builder.run(x, y as i128, run.len() as u128, state)?;
                 }
+                x += run.len() as i128;
             }
-            Ok(())
-        })
-    }
+        }
+        Ok(())
+    })
 }
 
-impl Universe {
-    /// Starts from a board of 0s and 1s under B3/S23, its first cell at (0, 0). For other rules, see
-    /// [`Pattern::from_board`].
-    ///
-    /// ```
-    /// use macrolife::{Rect, Universe};
-    ///
-    /// let glider = [[0, 1, 0], [0, 0, 1], [1, 1, 1]];
-    /// let mut life = Universe::from_board(&glider)?;
-    /// life.advance(400)?;
-    /// assert_eq!(life.to_board(&Rect::new(100, 100, 3, 3))?, glider);
-    /// # Ok::<(), macrolife::Error>(())
-    /// ```
-    pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R]) -> Result<Self> {
-        Self::new(Pattern::from_board(board, &Options::new())?)
-    }
-}
-
-pub(crate) fn read_window(view: View<'_>, window: &Rect, cap: usize) -> Result<Vec<Vec<u8>>> {
+/// The true states of a rectangle's cells, as rows that take at most `cap` bytes.
+pub(crate) fn write_rows(view: View<'_>, window: &Rect, cap: usize) -> Result<Vec<Vec<u8>>> {
     if window.width < 0 || window.height < 0 {
         return Err(Error::invalid("a window cannot have a negative size"));
     }
     if (&window.width + size_of::<Vec<u8>>()) * (&window.height + 1) > cap {
-        return Err(Error::too_large("the window is larger than the memory allowed"));
+        return Err(Error::memory("the window", cap).with_kind(ErrorKind::TooLarge));
     }
-    let background = view.about.rule.background(view.generation.bit(0));
+    let background = view.metadata.rule.background(view.generation.bit(0));
     let mut board = vec![vec![background; (&window.width).try_into()?]; (&window.height).try_into()?];
-    for run in view.store.runs(view.tree, window) {
+    for run in Runs::new(view.store, view.tree, window) {
         let row = &mut board[usize::try_from(run.y - &window.top)?];
         row[(run.x - &window.left).try_into()?..][..run.length.try_into()?].fill(run.state ^ background);
     }

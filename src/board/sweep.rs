@@ -2,9 +2,10 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Cell;
+use super::cell::Cell;
+use crate::cells::{Block, encode, state_in_tile};
+use crate::kernel::Kernel;
 use crate::kernel::bytes::{pack, unpack};
-use crate::kernel::{Block, Kernel, decode, encode};
 
 /// A board whose rows all have the same, positive width.
 pub(super) trait Rows<T> {
@@ -48,7 +49,9 @@ impl Band {
         last[..rest.len()].copy_from_slice(rest);
         for (blocks, cells) in self.blocks[planes..].chunks_exact_mut(planes).zip(whole.iter().chain([&last])) {
             let mut states = [0; 64];
-            states.iter_mut().zip(cells).for_each(|(state, cell)| *state = cell.state());
+            for (state, cell) in states.iter_mut().zip(cells) {
+                *state = cell.state();
+            }
             if let [block] = blocks {
                 *block.row_mut(y) = pack(simd, &states);
                 continue;
@@ -73,15 +76,19 @@ impl Band {
         {
             let states = match blocks {
                 [block] => unpack(simd, block.row(y)),
-                _ => std::array::from_fn(|x| decode(blocks.iter().map(|block| block.row(y) >> x & 1 == 1))),
+                _ => std::array::from_fn(|x| state_in_tile(blocks, x, y)),
             };
-            cells.iter_mut().zip(&states).for_each(|(cell, &state)| *cell = T::from_state(state));
+            for (cell, &state) in cells.iter_mut().zip(&states) {
+                *cell = T::from_state(state);
+            }
         }
         rest.copy_from_slice(&last[..rest.len()]);
     }
 
     fn copy_row(&mut self, y: usize, source: &Self, source_y: usize) {
-        self.blocks.iter_mut().zip(&source.blocks).for_each(|(block, source)| *block.row_mut(y) = source.row(source_y));
+        for (block, source) in self.blocks.iter_mut().zip(&source.blocks) {
+            *block.row_mut(y) = source.row(source_y);
+        }
     }
 }
 
@@ -117,7 +124,9 @@ fn sweep<S: Simd, T: Cell>(simd: S, board: &mut (impl Rows<T> + ?Sized), height:
         } else if rows < 64 {
             band.copy_row(rows, &margin, FIRST);
         } else {
-            margin.blocks.iter_mut().for_each(|block| *block.row_mut(BELOW) = block.row(FIRST));
+            for block in &mut margin.blocks {
+                *block.row_mut(BELOW) = block.row(FIRST);
+            }
         }
         for column in 1..=width.div_ceil(64) {
             let around = std::array::from_fn(|side| {

@@ -1,112 +1,212 @@
 //! Finds that a bounded grid repeats, up to translation where the grid allows it, and skips laps.
 //!
-//! This is Brent's cycle search on exact cells. It looks only every so many generations, since any
+//! This is Brent's cycle search on exact cells, in any form. It looks only between steps, since any
 //! multiple of the period will do.
 
-use super::dense::{Dense, Position, cells_of};
-use super::edges::corner;
+use super::costs;
+use super::dense::Tiles;
+use super::field::Field;
 use crate::error::Result;
-use crate::kernel::{Block, Kernel};
+use crate::geometry::{Point, Rect};
+use crate::kernel::Kernel;
+use crate::limits::{Limits, Work};
 use crate::number::Int;
-use crate::rule::{Grid, Topology};
+use crate::rule::{Grid, Lap, Shape};
+use crate::store::{Id, Roots, Store};
+use crate::tree::{Combine, Runs, Tree};
 
-/// Generations between looks. It is even, so that alternating rules keep their parity.
-pub(super) const STRIDE: u64 = 64;
+/// The generations between looks at tiles. It is a multiple of every rule's period in time.
+const STRIDE: u64 = 64;
+/// A shorter run has too few looks to be worth them.
+const LEAST_RUN: u64 = 4 * STRIDE;
+/// Trying every translation lists the cells about twice. It waits for this many times that work.
+const WORK_PER_TRY: Work = 4;
+/// A translation is first tried on this many cells, and at most [`MOST_CANDIDATES`] on all.
+const FIRST_CELLS: usize = 64;
+const MOST_CANDIDATES: usize = 16;
 
-pub(super) struct Repeat {
-    grid: Grid,
-    places: Vec<Position>,
-    blocks: Vec<Block>,
-    population: u64,
-    /// Generations since the copy was made, and how many to allow before making another.
-    age: u64,
+/// The cells at an earlier generation.
+struct Sighting {
+    tree: Tree,
+    generation: Int,
+    population: Int,
+    /// If they were in tiles, which cannot be compared with a tree cheaply.
+    digest: Option<u64>,
+    /// Looks since then, and how many to allow before a new sighting.
+    looks: u64,
     patience: u64,
+    /// The count of work when translations were last tried.
+    last_try: Work,
+}
+
+/// From now on the cells move by `displacement` in every `period`.
+struct Cycle {
+    period: Int,
+    displacement: Point,
+}
+
+#[derive(Default)]
+pub(super) struct Repeat {
+    state: State,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Unknown,
+    Looking(Sighting),
+    Found(Cycle),
+}
+
+/// What a look needs from the engine.
+pub(super) struct Scene<'a> {
+    pub field: &'a mut Field,
+    pub store: &'a mut Store,
+    pub generation: &'a Int,
+    pub grid: &'a Grid,
+    pub kernel: &'a Kernel,
+    pub shape: &'a Shape,
+    pub limits: &'a Limits,
+}
+
+impl Roots for Repeat {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        if let State::Looking(sighting) = &mut self.state {
+            sighting.tree.visit_roots(visit);
+        }
+    }
 }
 
 impl Repeat {
-    pub fn new(grid: Grid) -> Self {
-        Self { grid, places: Vec::new(), blocks: Vec::new(), population: u64::MAX, age: 0, patience: 0 }
+    /// The most generations that tiles may run before the next look.
+    pub fn until_look(&self, generation: &Int, remaining: &Int) -> u64 {
+        match &self.state {
+            State::Looking(sighting) if *remaining >= LEAST_RUN => {
+                STRIDE - (generation - &sighting.generation).modulo(STRIDE)
+            }
+            _ => u64::MAX,
+        }
     }
 
-    /// To be called every [`STRIDE`] generations. Returns the generations skipped, at most `remaining`.
-    pub fn skip(&mut self, dense: &mut Dense, kernel: &Kernel, remaining: &Int, cap: usize) -> Result<Int> {
-        self.age += STRIDE;
-        let population = dense.population(kernel);
-        if let Some((dx, dy)) =
-            (population == self.population).then(|| self.displacement(dense, kernel.planes())).flatten()
+    /// Looks at the cells, and skips whole laps if they repeat. Returns the generations skipped.
+    pub fn skip(&mut self, scene: &mut Scene<'_>, remaining: &Int) -> Result<Int> {
+        if *remaining < LEAST_RUN {
+            return Ok(Int::ZERO);
+        }
+        self.state = match std::mem::take(&mut self.state) {
+            // Without room to look, the run only takes longer.
+            State::Unknown => scene.sighting(1).map_or(State::Unknown, State::Looking),
+            State::Looking(sighting) => scene.look(sighting).unwrap_or_default(),
+            found @ State::Found(_) => found,
+        };
+        let State::Found(Cycle { period, displacement }) = &self.state else { return Ok(Int::ZERO) };
+        let laps = remaining / period;
+        let by = scene.grid.wrapped(Point { x: &displacement.x * &laps, y: &displacement.y * &laps });
+        let skipped = laps * period;
+        if by != Point::default() {
+            scene.field.change(scene.store, self, |store, tree| moved_round(store, scene.grid, tree, &by))?;
+        }
+        Ok(skipped)
+    }
+}
+
+impl Scene<'_> {
+    fn sighting(&mut self, patience: u64) -> Result<Sighting> {
+        let tree = self.field.copy_as_tree(self.store, &mut [Tree::EMPTY; 0])?;
+        Ok(Sighting {
+            tree,
+            generation: self.generation.clone(),
+            population: self.field.population(self.store, self.kernel),
+            digest: self.field.tiles().map(Tiles::digest),
+            looks: 0,
+            patience,
+            last_try: self.limits.work(),
+        })
+    }
+
+    fn look(&mut self, mut sighting: Sighting) -> Result<State> {
+        let period = self.generation - &sighting.generation;
+        let is_between_looks = self.field.tiles().is_some() && period.modulo(STRIDE) != 0;
+        if period == 0 || is_between_looks {
+            return Ok(State::Looking(sighting));
+        }
+        if period.modulo(self.shape.period.into()) == 0
+            && let Some(displacement) = self.displacement_from(&mut sighting)?
         {
-            let laps = remaining / self.age;
-            let skipped = &laps * self.age;
-            *self = Self::new(self.grid);
-            if (dx, dy) != (0, 0) && laps > 0 {
-                *dense = self.translated(dense, kernel, [&laps * dx, laps * dy], cap)?;
-            }
-            return Ok(skipped);
+            return Ok(State::Found(Cycle { period, displacement }));
         }
-        if self.age >= self.patience {
-            (self.population, self.patience, self.age) = (population, 2 * self.age, 0);
-            self.places.clear();
-            self.blocks.clear();
-            for (place, planes) in dense.occupied() {
-                self.places.push(place);
-                self.blocks.extend(planes);
-            }
+        sighting.looks += 1;
+        if sighting.looks >= sighting.patience {
+            sighting = self.sighting(2 * sighting.patience)?;
         }
-        Ok(Int::ZERO)
+        Ok(State::Looking(sighting))
     }
 
-    fn moved(&self, (x, y): Position, (dx, dy): Position) -> Option<Position> {
-        let (left, top) = corner(&self.grid);
-        self.grid.source((x + dx - left, y + dy - top)).map(|(i, j)| (i + left, j + top))
-    }
-
-    /// How far the copy has moved, if the grid holds just that. The populations are equal.
-    fn displacement(&self, dense: &Dense, planes: usize) -> Option<Position> {
-        let saved = || self.places.iter().copied().zip(self.blocks.chunks_exact(planes));
-        if saved().all(|(place, planes)| dense.planes_at(place) == planes) {
-            return Some((0, 0));
-        }
-        // Trying every translation costs about as much as a generation for each few cells.
-        let torus = self.grid.topology == Topology::Torus;
-        let (free_x, free_y) = (torus || self.grid.x.size == 0, torus || self.grid.y.size == 0);
-        if !(free_x || free_y) || !self.age.is_multiple_of((self.population / 4).next_power_of_two()) {
-            return None;
-        }
-        let old_cells = || saved().flat_map(|(place, planes)| cells_of(place, planes));
-        let first: Vec<_> = old_cells().take(64).collect();
-        let matches = |by: Position, (cell, state): (Position, u8)| {
-            self.moved(cell, by).is_some_and(|cell| dense.state(cell) == state)
+    /// How far the sighted cells have moved, if the grid holds just that.
+    fn displacement_from(&mut self, sighting: &mut Sighting) -> Result<Option<Point>> {
+        let may_be_same = match self.field.tiles() {
+            Some(tiles) if sighting.digest.is_some() => sighting.digest == Some(tiles.digest()),
+            Some(tiles) => sighting.population == tiles.population(self.kernel),
+            None => true,
         };
-        let (anchor, _) = *first.first()?;
-        let new_cells = dense.occupied().flat_map(|(place, planes)| cells_of(place, planes));
-        let candidates = new_cells
-            .map(|((x, y), _)| (x - anchor.0, y - anchor.1))
-            .filter(|&(dx, dy)| (free_x || dx == 0) && (free_y || dy == 0));
-        let mut likely = candidates.filter(|&by| first.iter().all(|&cell| matches(by, cell))).take(256);
-        likely.find(|&by| old_cells().all(|cell| matches(by, cell)))
+        if may_be_same && self.field.copy_as_tree(self.store, &mut sighting.tree)? == sighting.tree {
+            return Ok(Some(Point::default()));
+        }
+        let work_to_try = &sighting.population * (WORK_PER_TRY * 2 * costs::LISTED_CELL);
+        if !self.grid.allows_translation().contains(&true) || work_to_try > self.limits.work() - sighting.last_try {
+            return Ok(None);
+        }
+        sighting.last_try = self.limits.work();
+        if self.field.population(self.store, self.kernel) != sighting.population {
+            return Ok(None);
+        }
+        self.translation_from(sighting.tree)
     }
 
-    fn translated(&self, dense: &Dense, kernel: &Kernel, mut by: [Int; 2], cap: usize) -> Result<Dense> {
-        // Each whole trip along one axis of a shifted torus is a shift along the other.
-        let axes = [self.grid.x, self.grid.y];
-        for (along, across) in [(0, 1), (1, 0)].into_iter().filter(|&(along, _)| axes[along].shift != 0) {
-            let rest = by[across].modulo(axes[across].size as u64);
-            let trips = (&by[across] - rest) / axes[across].size;
-            (by[along], by[across]) = (&by[along] + trips * axes[along].shift, rest.into());
-        }
-        let mut offset = dense.offset.clone();
-        let reduce = |size: i64, by: &Int, offset: &mut Int| {
-            if size == 0 {
-                *offset += by;
-                return 0;
-            }
-            by.modulo(size as u64) as i64
+    /// The populations are equal, so it is enough that every old cell is found again.
+    fn translation_from(&self, old: Tree) -> Result<Option<Point>> {
+        let old_bounds = self.store.bounds(old).unwrap_or(Rect::EMPTY);
+        let old_cells = || Runs::new(&*self.store, old, &old_bounds).cells();
+        let first: Vec<_> = old_cells().take(FIRST_CELLS).collect();
+        let Some((anchor, _)) = first.first() else { return Ok(None) };
+        let is_found = |by: &Point, (cell, state): &(Point, u8)| {
+            let moved = self.grid.wrapped(Point { x: &cell.x + &by.x, y: &cell.y + &by.y });
+            self.field.get(self.store, &moved) == *state
         };
-        let by = (reduce(axes[0].size, &by[0], &mut offset.x), reduce(axes[1].size, &by[1], &mut offset.y));
-        let mut moved = Dense::new(kernel, Some(self.grid), offset, cap);
-        for (cell, state) in dense.occupied().flat_map(|(place, planes)| cells_of(place, planes)) {
-            moved.set(self.moved(cell, by).expect("the translation is a symmetry of the grid"), state)?;
-        }
-        Ok(moved)
+
+        let [across, down] = self.grid.allows_translation();
+        let (holder, new) = self.field.window(self.store, None)?;
+        let new_cells = Runs::new(&*holder, new, &holder.bounds(new).unwrap_or(Rect::EMPTY)).cells();
+        let mut candidates = new_cells
+            .map(|(cell, _)| Point { x: cell.x - &anchor.x, y: cell.y - &anchor.y })
+            .filter(|by| (across || by.x == 0) && (down || by.y == 0))
+            .filter(|by| first.iter().all(|cell| is_found(by, cell)))
+            .take(MOST_CANDIDATES);
+        Ok(candidates.find(|by| old_cells().all(|cell| is_found(by, &cell))))
     }
+}
+
+/// Moves a tree by less than the size of its grid, and brings whatever leaves a torus back onto it.
+fn moved_round(store: &mut Store, grid: &Grid, tree: Tree, by: &Point) -> Result<Tree> {
+    /// A move and a shift together take a cell at most this many laps off the grid.
+    const MOST_LAPS: i64 = 2;
+
+    let mut tree = store.translate(tree, by)?;
+    for Lap { is_vertical, axis, back: (dx, dy) } in grid.laps() {
+        let Some(all) = store.bounds(tree) else { break };
+        let mut gathered = Tree::EMPTY;
+        for laps in -MOST_LAPS..=MOST_LAPS {
+            let start = axis.start() + laps * axis.size;
+            let band = if is_vertical {
+                Rect::new(&all.left, start, &all.width, axis.size)
+            } else {
+                Rect::new(start, &all.top, axis.size, &all.height)
+            };
+            let piece = store.crop(tree, &band)?;
+            let piece = store.translate(piece, &(laps * dx, laps * dy).into())?;
+            gathered = store.combine(Combine::Union, gathered, piece)?;
+        }
+        tree = gathered;
+    }
+    Ok(tree)
 }

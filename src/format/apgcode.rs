@@ -7,6 +7,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::reader::{Cells, Reader};
+use crate::cells::{LiveCell, set_bits};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 
@@ -45,7 +46,9 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             (35, _) => (x, y) = (0, y + 5),
             (36, more) => x += 4 + i128::from(more),
             (column, _) => {
-                crate::kernel::set_bits(column.into()).try_for_each(|row| builder.word(x, y + row as i128, 1, 1))?;
+                for row in set_bits(column.into()) {
+                    builder.word(x, y + row as i128, 1, 1)?;
+                }
                 x += 1;
             }
         }
@@ -62,10 +65,12 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
 }
 
 /// The part after the prefix, for cells whose least coordinates are 0.
-pub(crate) fn encode(cells: &[(i64, i64)]) -> String {
+pub(crate) fn encode(cells: &[LiveCell]) -> String {
     let symbol = |value: usize| char::from_digit(value as u32, 36).expect("the value is below 36");
     let mut columns = std::collections::BTreeMap::<(i64, i64), usize>::new();
-    cells.iter().for_each(|&(x, y)| *columns.entry((y / 5, x)).or_default() |= 1 << (y % 5));
+    for cell in cells {
+        *columns.entry((cell.y / 5, cell.x)).or_default() |= 1 << (cell.y % 5);
+    }
     let (mut code, mut next) = (String::new(), (0, 0));
     for ((strip, x), column) in columns {
         code.extend((next.0..strip).map(|_| 'z'));

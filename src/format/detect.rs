@@ -12,13 +12,10 @@ fn is_bare_rle(line: &[u8], after_comments: bool) -> bool {
     let lettered = |byte: &u8| matches!(byte, b'.' | b'A'..=b'X' | b'p'..=b'z');
     let has = |test: fn(&u8) -> bool| body.iter().any(test);
     let marked = has(|byte| matches!(byte, b'$' | b'!'));
-    match body.iter().all(plain) {
-        true => marked || has(u8::is_ascii_digit),
-        false => {
-            (has(|&byte| byte == b'$') || (after_comments && marked))
-                && body.iter().all(|byte| plain(byte) || lettered(byte))
-        }
+    if body.iter().all(plain) {
+        return marked || has(u8::is_ascii_digit);
     }
+    (has(|&byte| byte == b'$') || (after_comments && marked)) && body.iter().all(|byte| plain(byte) || lettered(byte))
 }
 
 /// Whether an RLE header comes before any pattern could have ended, which makes this line a title.
@@ -63,8 +60,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         let version = after(line, "#Life").map(<[u8]>::trim_ascii_start).unwrap_or_default();
         if line.is_empty() {
             text.skip_line()?;
-        } else if let Some(end) =
-            (0..line.len()).filter(|_| line[0] != b'#').find_map(|at| Some(at + opening_tag(&line[at..])?))
+        } else if line[0] != b'#'
+            && let Some(end) = (0..line.len()).find_map(|at| Some(at + opening_tag(&line[at..])?))
         {
             text.consume(end);
             prose = None;
@@ -100,7 +97,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 Some(corner) => life105::read(reader, corner),
                 None => plaintext::read(reader, Some(indent)),
             };
-        } else if !title && is_bare_rle(line, !reader.about.comments.is_empty() || preamble.names_rule()) {
+        } else if !title && is_bare_rle(line, !reader.metadata.comments.is_empty() || preamble.names_rule()) {
             return rle::read(reader, preamble);
         } else {
             prose = prose.or_else(|| Some(reader.text.place()));

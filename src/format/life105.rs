@@ -18,7 +18,7 @@ pub(super) fn read(reader: &mut Reader<'_>, mut row: Point) -> Result<Cells> {
             continue;
         }
         let line = reader.text.line()?.trim_ascii_end().to_vec();
-        let states = reader.about.rule.states();
+        let states = reader.metadata.rule.states();
         match (line.get(1).map(u8::to_ascii_uppercase), line.get(2..).unwrap_or_default()) {
             (Some(b'P'), []) => row = Point::default(),
             (Some(b'P'), corner) => {
@@ -32,7 +32,7 @@ pub(super) fn read(reader: &mut Reader<'_>, mut row: Point) -> Result<Cells> {
                 continue;
             }
         }
-        if builder.is_some() && reader.about.rule.states() != states {
+        if builder.is_some() && reader.metadata.rule.states() != states {
             return Err(Error::syntax("the rule must come before the cells"));
         }
         reader.text.skip_line()?;

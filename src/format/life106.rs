@@ -7,7 +7,7 @@ use super::text::{LINE, decode};
 use super::writer::check_size;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::pattern::View;
+use crate::tree::{Runs, View};
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     const EXPECTED: &str = "two integers expected";
@@ -26,7 +26,10 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             continue;
         }
         let line = reader.text.line()?;
-        let (cell, rest) = integer_pair(line).filter(|_| line.len() < LINE).ok_or_else(|| Error::syntax(EXPECTED))?;
+        let (cell, rest) = match integer_pair(line) {
+            Some(pair) if line.len() < LINE => pair,
+            _ => return Err(Error::syntax(EXPECTED)),
+        };
         builder.cell(&cell?, 1)?;
         let length = line.len() - rest.len();
         reader.text.consume(length);
@@ -46,5 +49,8 @@ pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
     writeln!(output, "#Life 1.06")?;
-    Ok(view.store.cells(view.tree, bounds).try_for_each(|(cell, _)| writeln!(output, "{} {}", cell.x, cell.y))?)
+    for (cell, _) in Runs::new(view.store, view.tree, bounds).cells() {
+        writeln!(output, "{} {}", cell.x, cell.y)?;
+    }
+    Ok(())
 }

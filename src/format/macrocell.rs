@@ -10,10 +10,15 @@ use nom::{IResult, Parser};
 use super::reader::{Cells, Reader};
 use super::text::{LINE, after, decode};
 use super::writer::hash_comments;
+use crate::cells::{LeafPlane, encode, occupied, set_bits, state_at};
 use crate::error::{Error, Result};
-use crate::kernel::{encode, set_bits};
-use crate::pattern::View;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Memo, Store, Tree, check_level, deeper, state_at};
+use crate::limits::Lease;
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
+use crate::tree::{LEAF_LEVEL, Memo, Tree, View, check_level};
+
+/// The reader's own memory is checked once in this many nodes.
+const NODES_PER_CHECK: usize = 4096;
 
 /// The nodes read so far. Those below the size of a leaf wait in `small` for their parents.
 struct Nodes {
@@ -22,11 +27,13 @@ struct Nodes {
     entries: Vec<(u32, u32)>,
     /// Up to level 3, a word of 8x8 cells for each plane. At level 4, four places in two words.
     small: Vec<u64>,
+    lease: Lease,
 }
 
 impl Nodes {
     fn new(store: Store) -> Self {
-        Self { small: vec![0; store.planes().max(2)], store, entries: vec![(0, 0)] }
+        let lease = store.budget().lease("the file's list of nodes");
+        Self { small: vec![0; store.planes().max(2)], store, entries: vec![(0, 0)], lease }
     }
 
     fn push_small(&mut self, level: u32, words: impl IntoIterator<Item = u64>) {
@@ -36,7 +43,9 @@ impl Nodes {
 
     fn push_planes(&mut self, level: u32, plane: impl Fn(&[u64], usize) -> u64) {
         self.entries.push((level, self.small.len() as u32));
-        (0..self.store.planes()).for_each(|index| self.small.push(plane(&self.small, index)));
+        for index in 0..self.store.planes() {
+            self.small.push(plane(&self.small, index));
+        }
     }
 
     fn push_cells(&mut self, states: [u8; 4]) {
@@ -47,7 +56,7 @@ impl Nodes {
 
     fn push_inner(&mut self, level: u32, children: [u32; 4]) -> Result<()> {
         check_level(level)?;
-        let mut parts = [EMPTY; 4];
+        let mut parts = [0; 4];
         for (part, child) in parts.iter_mut().zip(children) {
             *part = match self.entries.get(child as usize) {
                 None => return Err(Error::syntax(format!("node {child} is not defined yet"))),
@@ -72,8 +81,9 @@ impl Nodes {
             }
             4 => self.push_small(level, bytemuck::cast::<_, [u64; 2]>(parts)),
             _ => {
-                let id = if level == LEAF_LEVEL { self.leaf(parts)? } else { self.store.join(parts)? };
-                self.entries.push((level, id));
+                let id =
+                    if level == LEAF_LEVEL { self.leaf(parts)? } else { self.store.join(bytemuck::cast(parts))? };
+                self.entries.push((level, bytemuck::cast(id)));
             }
         }
         Ok(())
@@ -87,21 +97,20 @@ impl Nodes {
             let mut rows = [0; 32];
             for (x, y) in (0..16).map(|at| (at % 4, at / 4)) {
                 let cells = small[eighths[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2] as usize + plane];
-                rows[8 * y..]
-                    .iter_mut()
-                    .zip(cells.to_le_bytes())
-                    .for_each(|(row, byte)| *row |= u32::from(byte) << (8 * x));
+                for (row, byte) in rows[8 * y..].iter_mut().zip(cells.to_le_bytes()) {
+                    *row |= u32::from(byte) << (8 * x);
+                }
             }
             rows
         })
     }
 
     /// Holds the tables of this reader and the store to the cap together.
-    fn check_memory(&mut self, cap: usize) -> Result<()> {
-        let own = size_of_val(&self.entries[..]) + size_of_val(&self.small[..]);
-        self.store.budget = cap.saturating_sub(own);
-        let fits = own + self.store.bytes() <= cap && self.entries.len().max(self.small.len()) < 1 << 31;
-        if fits { Ok(()) } else { Err(Error::memory(cap)) }
+    fn check_memory(&mut self) -> Result<()> {
+        if self.entries.len().max(self.small.len()) >= 1 << 31 {
+            return Err(Error::too_large("the file has more than 2^31 macrocell nodes"));
+        }
+        self.store.lease_beside(&mut self.lease, size_of_val(&self.entries[..]) + size_of_val(&self.small[..]))
     }
 
     /// The last node is the root.
@@ -112,9 +121,11 @@ impl Nodes {
         }
         // A small root goes into the top left corner of the smallest tree, and is then centred.
         let level = own_level.max(Tree::EMPTY.level);
-        (own_level..level)
-            .try_for_each(|below| self.push_inner(below + 1, [self.entries.len() as u32 - 1, 0, 0, 0]))?;
-        let tree = Tree { root: self.entries[self.entries.len() - 1].1, level };
+        for below in own_level..level {
+            self.push_inner(below + 1, [self.entries.len() as u32 - 1, 0, 0, 0])?;
+        }
+        let (_, root) = self.entries[self.entries.len() - 1];
+        let tree = Tree { root: bytemuck::cast(root), level };
         let shift = if own_level < level { 32 - (1 << (own_level - 1)) } else { 0 };
         let tree = self.store.translate(tree, &(shift, shift).into())?;
         Ok((self.store, tree))
@@ -165,7 +176,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         read_directive(reader, false)?;
     }
     if reader.file_states() > 2
-        && reader.about.comments.iter().any(|comment| comment.text == "LL state-numbering lifelib")
+        && reader.metadata.comments.iter().any(|comment| comment.text == "LL state-numbering lifelib")
     {
         return Err(Error::syntax("the states are numbered in lifelib's own way; have lifelib write RLE instead"));
     }
@@ -200,8 +211,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         };
         reader.text.consume(length);
         reader.text.expect_line_end("unexpected text after a node")?;
-        if nodes.entries.len().is_multiple_of(4096) {
-            nodes.check_memory(reader.options.memory_cap())?;
+        if nodes.entries.len().is_multiple_of(NODES_PER_CHECK) {
+            nodes.check_memory()?;
         }
     }
     nodes.finish()
@@ -213,7 +224,7 @@ const SHARED_SMALL: usize = 50_000;
 struct Emitter<'a, W> {
     store: &'a Store,
     output: &'a mut W,
-    numbers: Memo,
+    numbers: Memo<u32>,
     small: AHashMap<(u32, [u32; 4]), u32>,
     written: u32,
 }
@@ -236,7 +247,9 @@ impl<W: Write> Emitter<'_, W> {
     fn picture(&mut self, rows: [u8; 8]) -> Result<u32> {
         let (mut line, mut length) = ([b'.'; 73], 0);
         for &row in &rows[..8 - u64::from_le_bytes(rows).leading_zeros() as usize / 8] {
-            set_bits(row.into()).for_each(|x| line[length + x] = b'*');
+            for x in set_bits(row.into()) {
+                line[length + x] = b'*';
+            }
             length += 9 - row.leading_zeros() as usize;
             line[length - 1] = b'$';
         }
@@ -246,18 +259,20 @@ impl<W: Write> Emitter<'_, W> {
     }
 
     /// The number of a square within a leaf; at level 0, the cell's state.
-    fn part(&mut self, leaf: &[u32], level: u32, (x, y): (usize, usize)) -> Result<u32> {
+    fn part(&mut self, leaf: &[LeafPlane], level: u32, (x, y): (usize, usize)) -> Result<u32> {
         let side = 1 << level;
-        if (y..y + side).all(|row| crate::tree::occupied(leaf, row) >> x << (32 - side) == 0) {
+        if (y..y + side).all(|row| occupied(leaf, row) >> x << (32 - side) == 0) {
             return Ok(0);
         }
         if level == 0 {
             return Ok(state_at(leaf, x, y).into());
         }
-        let rows = (level == 3 && leaf.len() == 32).then(|| std::array::from_fn(|row| (leaf[y + row] >> x) as u8));
+        let rows = (level == 3 && leaf.len() == 1).then(|| std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8));
         let mut key = rows.map_or([0; 4], |rows: [u8; 8]| bytemuck::cast([u64::from_le_bytes(rows), 0]));
-        for (quadrant, child) in key.iter_mut().enumerate().filter(|_| rows.is_none()) {
-            *child = self.part(leaf, level - 1, (x + quadrant % 2 * side / 2, y + quadrant / 2 * side / 2))?;
+        if rows.is_none() {
+            for (quadrant, child) in key.iter_mut().enumerate() {
+                *child = self.part(leaf, level - 1, (x + quadrant % 2 * side / 2, y + quadrant / 2 * side / 2))?;
+            }
         }
         if let Some(&number) = self.small.get(&(level, key)) {
             return Ok(number);
@@ -280,24 +295,24 @@ impl<W: Write> Emitter<'_, W> {
             return Ok(number);
         }
         let number = if level == LEAF_LEVEL {
-            self.part(self.store.rows(id), level, (0, 0))?
+            self.part(self.store.leaf(id), level, (0, 0))?
         } else {
-            let mut children = self.store.children(id);
-            for child in &mut children {
-                *child = deeper(level, || self.square(*child, level - 1))?;
+            let mut numbers = [0; 4];
+            for (number, child) in numbers.iter_mut().zip(self.store.children(id)) {
+                *number = deeper(level, || self.square(child, level - 1))?;
             }
-            self.node(level, children)?
+            self.node(level, numbers)?
         };
         Ok(self.numbers.insert(id, number))
     }
 }
 
 pub(super) fn write(view: View<'_>, output: &mut impl Write) -> Result<()> {
-    writeln!(output, "[M2] (macrolife {})\n#R {}", env!("CARGO_PKG_VERSION"), view.about.rule)?;
+    writeln!(output, "[M2] (macrolife {})\n#R {}", env!("CARGO_PKG_VERSION"), view.metadata.rule)?;
     if *view.generation != 0 {
         writeln!(output, "#G {}", view.generation)?;
     }
-    hash_comments(view.about, output)?;
+    hash_comments(view.metadata, output)?;
     let mut emitter =
         Emitter { store: view.store, output, numbers: Memo::new(view.store), small: AHashMap::new(), written: 0 };
     emitter.square(view.tree.root, view.tree.level).map(drop)

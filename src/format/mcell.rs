@@ -10,7 +10,7 @@ use super::runs::{Body, Dialect};
 use super::text::decode;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::geometry::Point;
-use crate::pattern::Subject;
+use crate::tree::Subject;
 
 #[derive(Default)]
 struct Header {
@@ -24,14 +24,17 @@ struct Header {
 
 impl Header {
     fn apply(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        if let Some(error) =
-            self.foreign_game.take().filter(|_| self.golly_rule.is_none() && reader.options.rule.is_none())
+        if let Some(error) = self.foreign_game.take()
+            && self.golly_rule.is_none()
+            && !reader.has_fixed_rule
         {
             return Err(error);
         }
         let (mut rule, (line, column)) =
             self.golly_rule.take().or(self.rule.take()).unwrap_or(("B3/S23".into(), (1, 1)));
-        if let Some((width, height)) = self.board.filter(|_| !rule.contains(':')) {
+        if let Some((width, height)) = self.board
+            && !rule.contains(':')
+        {
             rule += &format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' });
         }
         reader.set_rule(&rule).map_err(|error| error.at(line, column))
@@ -101,7 +104,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         return reader.builder(Point::default()).finish();
     };
     let (mut store, mut tree) = body.finish(reader)?;
-    if let (Some(grid), Some(cells)) = (reader.about.rule.grid, store.bounds(tree)) {
+    if let (Some(grid), Some(cells)) = (reader.metadata.rule.grid, store.bounds(tree)) {
         let (x, y) = (grid.x, grid.y);
         tree = store.translate(
             tree,

@@ -7,7 +7,6 @@ mod life105;
 mod life106;
 mod macrocell;
 mod mcell;
-mod output;
 mod plaintext;
 mod reader;
 mod rle;
@@ -22,10 +21,10 @@ use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::geometry::Rect;
-use crate::options::Options;
-use crate::pattern::{Pattern, View};
+use crate::limits::Limits;
+use crate::platform::files::{OutputFile, is_stream};
 use crate::rule::Rule;
-pub use output::OutputFile;
+use crate::tree::{Snapshot, View};
 
 /// A format that patterns can be written in. Reading needs none: it goes by the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +48,7 @@ impl Format {
         let named = plain.extension().and_then(|extension| extension.to_str()?.parse().ok());
         let unknown =
             || Error::invalid("the extension must be .rle, .mc, .cells or .lif, with or without .gz").in_file(path);
-        named.or_else(|| output::is_stream(path).then_some(Self::Rle)).ok_or_else(unknown)
+        named.or_else(|| is_stream(path).then_some(Self::Rle)).ok_or_else(unknown)
     }
 
     /// The most cell states that the format can tell apart.
@@ -93,8 +92,9 @@ fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-pub(crate) fn read(input: &mut dyn Read, options: &Options) -> Result<Pattern> {
-    let mut reader = reader::Reader::new(text::Text::new(Box::new(input), options)?, options);
+/// Reads any format. With a `rule`, that takes the place of the file's own.
+pub(crate) fn read(input: &mut dyn Read, rule: Option<&Rule>, limits: &Limits) -> Result<Snapshot> {
+    let mut reader = reader::Reader::new(text::Text::new(Box::new(input), limits)?, rule, limits);
     let (store, tree) = detect::read(&mut reader).map_err(|error| {
         let (line, column) = reader.text.place();
         if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) {
@@ -104,7 +104,7 @@ pub(crate) fn read(input: &mut dyn Read, options: &Options) -> Result<Pattern> {
         }
     })?;
     reader.text.finish()?;
-    Pattern::from_parts(store, tree, reader.about, options.clone())
+    Snapshot::new(store, tree, reader.metadata)
 }
 
 /// Writes the pattern, and returns a note on each thing that the format could not hold.
@@ -114,10 +114,10 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
         macrocell::write(view, &mut output)?;
         return Ok(output.flush().map(|()| Vec::new())?);
     }
-    if view.about.rule.states() > format.states() && view.store.highest_state(view.tree) > 1 {
+    if view.metadata.rule.states() > format.states() && view.store.highest_state(view.tree) > 1 {
         return Err(Error::invalid(format!("{format} cannot hold states above 1; use RLE or macrocell")));
     }
-    let bounds = view.store.bounds(view.tree).unwrap_or(Rect::new(0, 0, 0, 0));
+    let bounds = view.store.bounds(view.tree).unwrap_or(Rect::EMPTY);
     let mut output = BufWriter::with_capacity(1 << 16, writer::Limited(gzip::Counted { inner: output, bytes: 0 }));
     match format {
         Format::Plaintext => plaintext::check(&bounds).and_then(|()| plaintext::write(view, &bounds, &mut output))?,
@@ -128,10 +128,10 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
 
     let bare = format != Format::Rle;
     let losses = [
-        (bare && view.about.rule != Rule::default(), format!("the rule {}", view.about.rule)),
+        (bare && view.metadata.rule != Rule::default(), format!("the rule {}", view.metadata.rule)),
         (bare && *view.generation != 0, "the generation".into()),
         (format == Format::Plaintext && (bounds.left != 0 || bounds.top != 0), "the position".into()),
-        (format == Format::Life106 && !view.about.comments.is_empty(), "the comments".into()),
+        (format == Format::Life106 && !view.metadata.comments.is_empty(), "the comments".into()),
     ];
     Ok(losses.into_iter().filter(|loss| loss.0).map(|(_, what)| format!("{format} does not hold {what}")).collect())
 }

@@ -11,8 +11,7 @@ use super::writer::{check_size, comment_lines};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::pattern::{Subject, View};
-use crate::tree::Builder;
+use crate::tree::{Builder, Runs, Subject, View};
 
 /// Reads one row of a picture, of any length, whose first cell is `start`.
 pub(super) fn read_row(text: &mut Text<'_>, builder: &mut Builder, start: &Point) -> Result<()> {
@@ -48,7 +47,8 @@ pub(super) fn read(reader: &mut Reader<'_>, mut indent: Option<usize>) -> Result
                 return Err(Error::syntax("the rows are not indented alike; write dead cells as `.`"));
             }
             read_row(&mut reader.text, &mut builder, &(0, y).into())?;
-            (y, any_row) = (y + 1, true);
+            y += 1;
+            any_row = true;
             if !reader.text.at_end()? {
                 reader.text.skip_line()?;
             }
@@ -63,18 +63,19 @@ pub(super) fn check(bounds: &Rect) -> Result<()> {
 }
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
-    if view.about.comments.is_empty() {
+    if view.metadata.comments.is_empty() {
         writeln!(output, "!")?;
     }
-    comment_lines(view.about, ["!Name:", "!Author:", "!"], output)?;
+    comment_lines(view.metadata, ["!Name:", "!Author:", "!"], output)?;
     let mut fill =
         |byte: u8, count: Int| Ok::<_, Error>(std::io::copy(&mut repeat(byte).take(count.try_into()?), output)?);
     let (mut x, mut y) = (bounds.left.clone(), bounds.top.clone());
-    for run in view.store.runs(view.tree, bounds) {
+    for run in Runs::new(view.store, view.tree, bounds) {
         while y < run.y {
             fill(b'.', bounds.right() - x)?;
             fill(b'\n', 1.into())?;
-            (x, y) = (bounds.left.clone(), y + 1);
+            x = bounds.left.clone();
+            y += 1;
         }
         fill(b'.', &run.x - x)?;
         x = run.x + &run.length;

@@ -1,14 +1,14 @@
 //! What the readers share: the text, and everything learnt about the pattern apart from its cells.
 
 use super::text::{LINE, Text, decode};
+use crate::cells::planes_for;
 use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
-use crate::kernel::planes_for;
+use crate::limits::Limits;
 use crate::number::Int;
-use crate::options::Options;
-use crate::pattern::{About, Comment, Subject};
 use crate::rule::Rule;
-use crate::tree::{Builder, Store, Tree};
+use crate::store::Store;
+use crate::tree::{Builder, Comment, Metadata, Subject, Tree};
 
 /// The most bytes of comments that are kept.
 const MAX_COMMENTS: usize = 1 << 20;
@@ -17,42 +17,44 @@ pub(super) type Cells = (Store, Tree);
 
 pub(super) struct Reader<'a> {
     pub text: Text<'a>,
-    pub options: &'a Options,
-    pub about: About,
+    limits: &'a Limits,
+    /// Whether the caller named the rule, which the file then cannot change.
+    pub has_fixed_rule: bool,
+    pub metadata: Metadata,
     /// The number of states in the file, if its rule is a History or Super rule.
     marks: Option<u16>,
     comment_bytes: usize,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: Text<'a>, options: &'a Options) -> Self {
-        let about = About { rule: options.rule.clone().unwrap_or_default(), ..About::default() };
-        Self { text, options, about, marks: None, comment_bytes: 0 }
+    pub fn new(text: Text<'a>, rule: Option<&Rule>, limits: &'a Limits) -> Self {
+        let metadata = Metadata::of_rule(rule.cloned().unwrap_or_default());
+        Self { text, limits, has_fixed_rule: rule.is_some(), metadata, marks: None, comment_bytes: 0 }
     }
 
-    /// Takes the rule that the file names, unless the options name another.
+    /// Takes the rule that the file names, unless the caller named another.
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         let parsed = Rule::parse_marked(text);
         self.marks = parsed.as_ref().ok().and_then(|parsed| parsed.1);
         if self.marks.is_some() {
             self.note(format!("{} was read as its base rule, and the marks were dropped", printable(text.trim())));
         }
-        if self.options.rule.is_none() {
-            self.about.rule = parsed?.0;
+        if !self.has_fixed_rule {
+            self.metadata.rule = parsed?.0;
         }
         Ok(())
     }
 
     pub fn set_generation(&mut self, text: &[u8]) -> Result<()> {
         let generation = decode(text).replace(',', "").parse::<Int>();
-        self.about.generation =
+        self.metadata.generation =
             generation.map_err(|cause| Error::new(cause.kind(), format!("bad generation: {cause}")))?;
         Ok(())
     }
 
     pub fn note(&mut self, note: String) {
-        if !self.about.notes.contains(&note) && self.about.notes.len() < 16 {
-            self.about.notes.push(note);
+        if !self.metadata.notes.contains(&note) && self.metadata.notes.len() < 16 {
+            self.metadata.notes.push(note);
         }
     }
 
@@ -70,7 +72,7 @@ impl<'a> Reader<'a> {
             self.comment_bytes += length + 32;
             if self.comment_bytes <= MAX_COMMENTS {
                 let text = printable(decode(&line[..length]).trim_end());
-                self.about.comments.push(Comment { subject, text });
+                self.metadata.comments.push(Comment { subject, text });
             } else {
                 self.note("comments after the first MiB were dropped".into());
             }
@@ -93,7 +95,7 @@ impl<'a> Reader<'a> {
 
     /// The number of states that the file may use.
     pub fn file_states(&self) -> u16 {
-        self.marks.unwrap_or(self.about.rule.states())
+        self.marks.unwrap_or(self.metadata.rule.states())
     }
 
     /// What a state in the file stands for.
@@ -117,9 +119,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn store(&self) -> Store {
-        let mut store = Store::new(planes_for(self.about.rule.states()), self.options.memory_cap());
-        store.watch = Some(self.options.clone());
-        store
+        Store::obeying(planes_for(self.metadata.rule.states()), self.limits)
     }
 
     pub fn builder(&self, origin: Point) -> Builder {

@@ -12,12 +12,12 @@ use super::reader::{Cells, Reader, integer_pair};
 use super::runs::{Body, Dialect};
 use super::text::{LINE, after, decode};
 use super::writer::{check_size, hash_comments, row_estimate};
+use crate::cells::occupied;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::pattern::View;
 use crate::rule::Rule;
-use crate::tree::{LEAF_LEVEL, occupied};
+use crate::tree::{Runs, View};
 
 /// What the `#` lines above the body say.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Preamble {
             }
             self.read_fields(reader, fields)?;
         } else if let (Some(b'P' | b'R'), Some((corner, _))) = (line.get(1), corner) {
-            self.old_position = corner.ok().filter(|_| line[1] == b'P');
+            self.old_position = if line[1] == b'P' { corner.ok() } else { None };
         } else if let [_, b'r', rule @ ..] = &line[..]
             && rule.first().is_some_and(|next| !next.is_ascii_lowercase())
         {
@@ -65,7 +65,8 @@ impl Preamble {
                     .and_then(|(value, ())| integer_pair(value))
                     .filter(|pair| word_end(pair.1) == 0);
                 let (position, rest) = pair.ok_or_else(|| Error::syntax("Pos must be two integers, as in Pos=-3,4"))?;
-                (self.position, fields) = (Some(position?), rest);
+                self.position = Some(position?);
+                fields = rest;
                 continue;
             }
             if let Ok((value, ())) = key("Gen").parse(fields) {
@@ -145,11 +146,12 @@ pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Ce
         return Err(Error::syntax("no cells follow the header"));
     }
     let origin = preamble.position.unwrap_or_else(|| {
-        let Some(grid) = reader.about.rule.grid else { return Point::default() };
+        let Some(grid) = reader.metadata.rule.grid else { return Point::default() };
         let fits = |side: &Int, size: i64| *side > 0 && (size == 0 || *side <= size);
-        match fits(&size[0], grid.x.size) && fits(&size[1], grid.y.size) {
-            true => (-(&size[0] / 2), -(&size[1] / 2)).into(),
-            false => (grid.x.start(), grid.y.start()).into(),
+        if fits(&size[0], grid.x.size) && fits(&size[1], grid.y.size) {
+            (-(&size[0] / 2), -(&size[1] / 2)).into()
+        } else {
+            (grid.x.start(), grid.y.start()).into()
         }
     });
     let mut body = Body::new(reader.builder(origin), Dialect::Rle);
@@ -198,41 +200,43 @@ impl<W: Write> Lines<'_, W> {
 pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
     let changes = |leaf| {
         let row_changes = |row: u32| ((row ^ row >> 1) << 1).count_ones();
-        (0..32).map(|y| row_changes(occupied(view.store.rows(leaf), y))).sum()
+        (0..32).map(|y| row_changes(occupied(view.store.leaf(leaf), y))).sum()
     };
-    check_size(view.store.sum(view.tree, LEAF_LEVEL, changes).to_f64().max(2.0 * row_estimate(view)), "RLE")?;
+    check_size(view.store.sum(view.tree, changes).to_f64().max(2.0 * row_estimate(view)), "RLE")?;
     // Runs are at most 2^64 long, and there are fewer than 2^36 of them.
-    if bounds.width.bits().max(bounds.height.bits()) > 100 || !bounds.left.is_writable() || !bounds.top.is_writable() {
+    if bounds.side_bits() > 100 || !bounds.left.is_writable() || !bounds.top.is_writable() {
         return Err(Error::too_large("the cells lie further out than RLE can count; use macrocell (.mc)"));
     }
     Ok(())
 }
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
-    let about = view.about;
-    if bounds.left != 0 || bounds.top != 0 || *view.generation != 0 || about.rule.grid.is_some() {
+    let metadata = view.metadata;
+    if bounds.left != 0 || bounds.top != 0 || *view.generation != 0 || metadata.rule.grid.is_some() {
         write!(output, "#CXRLE Pos={},{}", bounds.left, bounds.top)?;
         if *view.generation != 0 {
             write!(output, " Gen={}", view.generation)?;
         }
         writeln!(output)?;
     }
-    hash_comments(about, output)?;
-    writeln!(output, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, about.rule)?;
+    hash_comments(metadata, output)?;
+    writeln!(output, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, metadata.rule)?;
 
-    let mut lines = Lines { output, line: Vec::new(), two_states: about.rule.states() == 2 };
+    let mut lines = Lines { output, line: Vec::new(), two_states: metadata.rule.states() == 2 };
     // The run in hand ends at (x, y), and grows while the next one touches it.
     let (mut x, mut y, mut length, mut state) = (bounds.left.clone(), bounds.top.clone(), Int::ZERO, 0);
-    for run in view.store.runs(view.tree, bounds) {
+    for run in Runs::new(view.store, view.tree, bounds) {
         if run.y != y || run.x != x || run.state != state {
             lines.cells(&std::mem::take(&mut length), state)?;
             if run.y != y {
                 lines.put(&(&run.y - &y), b"$")?;
-                (x, y) = (bounds.left.clone(), run.y);
+                x = bounds.left.clone();
+                y = run.y;
             }
             lines.cells(&(&run.x - &x), 0)?;
         }
-        (x, state) = (run.x + &run.length, run.state);
+        x = run.x + &run.length;
+        state = run.state;
         length += run.length;
     }
     lines.cells(&length, state)?;

@@ -29,8 +29,10 @@ const CLASSES: [u8; 256] = {
         classes[(b'0' + digit) as usize] = digit;
         digit += 1;
     }
-    (classes[b'b' as usize], classes[b'.' as usize]) = (DEAD, DEAD);
-    (classes[b'o' as usize], classes[b'A' as usize]) = (LIVE, LIVE);
+    classes[b'b' as usize] = DEAD;
+    classes[b'.' as usize] = DEAD;
+    classes[b'o' as usize] = LIVE;
+    classes[b'A' as usize] = LIVE;
     classes[b'\n' as usize] = SPACE;
     classes
 };

@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::gzip;
 use crate::error::{Error, Result};
-use crate::options::Options;
+use crate::limits::Limits;
 
 /// The longest line that is parsed whole. Bodies and comments may be of any length.
 pub(super) const LINE: usize = 32 << 10;
@@ -43,7 +43,7 @@ pub(super) fn is_fence(text: &[u8]) -> bool {
 
 pub(super) struct Text<'a> {
     input: Input<'a>,
-    options: &'a Options,
+    limits: &'a Limits,
     buffer: Vec<u8>,
     at: usize,
     ended: bool,
@@ -55,7 +55,7 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(input: Input<'a>, options: &'a Options) -> Result<Self> {
+    pub fn new(input: Input<'a>, limits: &'a Limits) -> Result<Self> {
         let (mut start, mut input) = sniff(input)?;
         let compressed = start.starts_with(&[0x1f, 0x8b]);
         if compressed {
@@ -78,7 +78,7 @@ impl<'a> Text<'a> {
         );
         Ok(Self {
             input,
-            options,
+            limits,
             buffer: Vec::new(),
             at: 0,
             ended: false,
@@ -90,7 +90,7 @@ impl<'a> Text<'a> {
 
     #[cold]
     fn refill(&mut self) -> Result<()> {
-        self.options.check()?;
+        self.limits.check()?;
         let (line, column) = self.place();
         self.origin = (line, column, self.at_line_start());
         self.buffer.drain(..std::mem::take(&mut self.at));

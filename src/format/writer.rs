@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use crate::cells::occupied;
 use crate::error::{Error, Result};
-use crate::pattern::{About, Subject, View};
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Memo, Store, deeper, occupied};
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
+use crate::tree::{Memo, Metadata, Subject, View};
 
 /// The largest file in a format that spells out every cell.
 const MAX_BYTES: u64 = 8 << 30;
@@ -12,12 +14,10 @@ const MAX_BYTES: u64 = 8 << 30;
 const COMMENT_WIDTH: usize = 4000;
 
 pub(super) fn check_size(bytes: f64, format: &str) -> Result<()> {
-    match bytes <= MAX_BYTES as f64 {
-        true => Ok(()),
-        false => {
-            Err(Error::too_large(format!("the pattern is too large for {format}: over 8 GiB; use macrocell (.mc)")))
-        }
+    if bytes <= MAX_BYTES as f64 {
+        return Ok(());
     }
+    Err(Error::too_large(format!("the pattern is too large for {format}: over 8 GiB; use macrocell (.mc)")))
 }
 
 /// Holds a writer to the size limit, for the patterns whose estimate fell short.
@@ -36,23 +36,30 @@ impl<W: Write> Write for Limited<W> {
 
 /// A lower bound on the number of rows that have cells.
 pub(super) fn row_estimate(view: View<'_>) -> f64 {
-    fn rows(store: &Store, id: Id, level: u32, memo: &mut Memo) -> f32 {
-        if level == LEAF_LEVEL || id == EMPTY {
-            return (0..32).filter(|&y| id != EMPTY && occupied(store.rows(id), y) != 0).count() as f32;
+    fn rows(store: &Store, id: Id, level: u32, memo: &mut Memo<f32>) -> f32 {
+        if id == EMPTY {
+            return 0.0;
         }
-        f32::from_bits(memo.get(id).unwrap_or_else(|| {
+        if id.is_leaf() {
+            return (0..32).filter(|&y| occupied(store.leaf(id), y) != 0).count() as f32;
+        }
+        memo.get(id).unwrap_or_else(|| {
             let [nw, ne, sw, se] =
                 store.children(id).map(|child| deeper(level, || rows(store, child, level - 1, memo)));
-            memo.insert(id, (nw.max(ne) + sw.max(se)).to_bits())
-        }))
+            memo.insert(id, nw.max(ne) + sw.max(se))
+        })
     }
     rows(view.store, view.tree.root, view.tree.level, &mut Memo::new(view.store)).into()
 }
 
 /// Writes the comments under the tags for a name, an author and anything else. The space after the
 /// tag keeps a comment from being read back as a directive.
-pub(super) fn comment_lines(about: &About, [name, author, other]: [&str; 3], output: &mut impl Write) -> Result<()> {
-    for comment in &about.comments {
+pub(super) fn comment_lines(
+    metadata: &Metadata,
+    [name, author, other]: [&str; 3],
+    output: &mut impl Write,
+) -> Result<()> {
+    for comment in &metadata.comments {
         let tag = match comment.subject {
             Subject::Name => name,
             Subject::Author => author,
@@ -71,6 +78,6 @@ pub(super) fn comment_lines(about: &About, [name, author, other]: [&str; 3], out
     Ok(())
 }
 
-pub(super) fn hash_comments(about: &About, output: &mut impl Write) -> Result<()> {
-    comment_lines(about, ["#N", "#O", "#C"], output)
+pub(super) fn hash_comments(metadata: &Metadata, output: &mut impl Write) -> Result<()> {
+    comment_lines(metadata, ["#N", "#O", "#C"], output)
 }

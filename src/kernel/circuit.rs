@@ -5,8 +5,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u64x4;
 
-use super::block::Block;
 use super::synthesis::{CENTRE, COUNT, Operation, Program};
+use crate::cells::Block;
 
 /// Four rows of cells, each with its west and east neighbours moved into its place.
 #[derive(Clone, Copy)]
@@ -139,18 +139,32 @@ impl<'a, S: Simd> Sink<'a, S> {
     }
 }
 
-/// Runs the body for each vector, unrolled, with the row sums above it, of it and below it.
+/// Runs the body for 0 to 15, unrolled. With debug assertions it loops, as the unrolled checks take minutes to compile.
+macro_rules! unrolled {
+    (|$i:ident| $body:block) => {
+        #[cfg(debug_assertions)]
+        for $i in 0..16 $body
+        #[cfg(not(debug_assertions))]
+        unrolled!(@ $i, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    };
+    (@ $i:ident, $body:block, $($n:literal)*) => {{$(
+        let $i: usize = $n;
+        $body
+    )*}};
+}
+
+/// Runs the body for each vector, with the row sums above it, of it and below it.
 macro_rules! for_each_vector {
     ($simd:ident, $source:ident, |$i:ident, $above:ident, $middle:ident, $below:ident| $body:block) => {
-        let $middle = $source.above($simd).sums();
-        let $below = $source.rows($simd, 0).sums();
-        for_each_vector!(@ $simd, $source, $i, $above, $middle, $below, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        let mut $middle = $source.above($simd).sums();
+        let mut $below = $source.rows($simd, 0).sums();
+        unrolled!(|$i| {
+            let $above = $middle;
+            $middle = $below;
+            $below = if $i == 15 { $source.below($simd) } else { $source.rows($simd, $i + 1) }.sums();
+            $body
+        });
     };
-    (@ $simd:ident, $source:ident, $i:ident, $above:ident, $middle:ident, $below:ident, $body:block, $($n:literal)*) => {$(
-        let ($i, $above, $middle): (usize, _, _) = ($n, $middle, $below);
-        let $below = if $i == 15 { $source.below($simd) } else { $source.rows($simd, $i + 1) }.sums();
-        $body
-    )*};
 }
 
 /// The sum of three bits: its ones and its twos.
@@ -196,7 +210,8 @@ pub(super) fn program<S: Simd>(simd: S, program: &Program, source: impl Source<S
                 rows.centre.store_array(&mut cells[first + 1].0[i]);
                 rows.east.store_array(&mut cells[first + 2].0[i]);
             }
-            (above, middle) = (middle, below);
+            above = middle;
+            middle = below;
         }
     }
     for gate in &program.gates {

@@ -1,6 +1,5 @@
 //! Steps blocks of cells under a rule, with the best vector instructions that the CPU has.
 
-mod block;
 pub(crate) mod bytes;
 mod circuit;
 mod synthesis;
@@ -8,11 +7,19 @@ mod synthesis;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use crate::cells::{Block, planes_for};
+use crate::limits::Work;
 use crate::rule::Rule;
 use crate::rule::table::Table;
-pub(crate) use block::{Block, MAX_PLANES, decode, encode, planes_for, set_bits};
 use circuit::{Alone, Sink, Source, Surrounded};
 use synthesis::Program;
+
+/// The work of one generation of a block under B3/S23.
+const LIFE_WORK: Work = 105;
+/// Under any other rule: counting the neighbours, each gate, and settling each plane.
+const COUNTING_WORK: Work = 130;
+const GATE_WORK: Work = 14;
+const PLANE_WORK: Work = 45;
 
 #[derive(Clone, Debug)]
 enum Circuit {
@@ -36,6 +43,15 @@ pub(crate) struct Scratch {
     planes: Vec<Block>,
 }
 
+impl Scratch {
+    /// The planes of the square that [`Kernel::advance_square`] will start from.
+    #[inline(always)]
+    pub fn square(&mut self) -> &mut [Block] {
+        let planes = self.planes.len() / 2;
+        &mut self.planes[..planes]
+    }
+}
+
 /// A set of the nine blocks from NW to SE, as bits 0 to 8.
 pub(crate) type Reach = u16;
 
@@ -51,9 +67,8 @@ impl Kernel {
     }
 
     fn from_tables([even, odd]: [Table; 2], states: u16) -> Self {
-        let circuit = |table: Table| match states == 2 && table == Table::life() {
-            true => Circuit::Life,
-            false => Circuit::Program(Program::new(table)),
+        let circuit = |table: Table| {
+            if states == 2 && table == Table::life() { Circuit::Life } else { Circuit::Program(Program::new(table)) }
         };
         let first = circuit(even);
         let second = if even == odd { first.clone() } else { circuit(odd) };
@@ -64,11 +79,13 @@ impl Kernel {
         planes_for(self.states)
     }
 
-    /// A first guess at the seconds that one generation of one block takes.
-    pub fn block_time(&self) -> f64 {
+    /// The work of one generation of one block.
+    pub fn block_work(&self) -> Work {
         match &self.circuits[0] {
-            Circuit::Life => 50e-9,
-            Circuit::Program(program) => 7e-9 * (10 + program.gates.len() + 4 * self.planes()) as f64,
+            Circuit::Life => LIFE_WORK,
+            Circuit::Program(program) => {
+                COUNTING_WORK + GATE_WORK * program.gates.len() as Work + PLANE_WORK * self.planes() as Work
+            }
         }
     }
 
@@ -111,31 +128,21 @@ impl Kernel {
         sink.changed
     }
 
-    /// Advances the square made of four leaves, and returns its planes. Only the cells at least
-    /// `generations` from every edge are right.
-    pub fn advance_square<'s>(
-        &self,
-        leaves: [&[u32]; 4],
-        generations: u32,
-        odd: bool,
-        scratch: &'s mut Scratch,
-    ) -> &'s [Block] {
-        dispatch!(self.level, simd => self.advance_square_with(simd, leaves, generations, odd, scratch))
+    /// Advances the [square](Scratch::square) in the scratch, and returns its planes. Only the cells
+    /// that nothing outside the square can reach in that time are right.
+    pub fn advance_square<'s>(&self, generations: u32, odd: bool, scratch: &'s mut Scratch) -> &'s [Block] {
+        dispatch!(self.level, simd => self.advance_square_with(simd, generations, odd, scratch))
     }
 
     #[inline(always)]
     fn advance_square_with<'s, S: Simd>(
         &self,
         simd: S,
-        leaves: [&[u32]; 4],
         generations: u32,
         odd: bool,
         scratch: &'s mut Scratch,
     ) -> &'s [Block] {
         let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
-        for (plane, block) in cells.iter_mut().enumerate() {
-            *block = Block::from_quadrants(leaves.map(|leaf| &leaf.as_chunks().0[plane]));
-        }
         for generation in 0..generations {
             self.generation(simd, odd ^ (generation % 2 == 1), Alone(&cells[0]), cells, next, &mut scratch.registers);
             std::mem::swap(&mut cells, &mut next);

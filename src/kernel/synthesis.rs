@@ -199,7 +199,11 @@ impl Program {
     /// Reuses registers as signals die, so that they all stay in the first-level cache.
     fn allocate(mut gates: Vec<Gate>, Literal(output, inverted): Literal) -> Self {
         let mut last_use = vec![0; INPUTS + gates.len()];
-        gates.iter().for_each(|gate| gate.inputs.iter().for_each(|&signal| last_use[signal] = gate.output));
+        for gate in &gates {
+            for signal in gate.inputs {
+                last_use[signal] = gate.output;
+            }
+        }
         last_use[output] = usize::MAX;
         let reads_neighbours = (0..COUNT).any(|cell| cell != CENTRE && last_use[cell] != 0);
         let mut register: Vec<usize> = (0..INPUTS).collect();

@@ -1,6 +1,7 @@
 //! Every kernel that this CPU can run, against a cell-by-cell simulator.
 
 use super::*;
+use crate::cells::encode;
 use crate::rule::table::{bit, offsets};
 
 fn levels() -> Vec<Level> {
@@ -52,8 +53,6 @@ fn kernels_equal_a_naive_simulator() {
                 std::iter::successors(Some(cells), |cells| Some(naive(cells, table, states))).take(6).collect();
             let planes = planes_for(states);
             let start: Vec<_> = (0..9).map(|i| blocks(&history[0], i % 3 * 64, i / 3 * 64, planes)).collect();
-            let leaves = [(0, 0), (32, 0), (0, 32), (32, 32)]
-                .map(|(x, y)| start[4].iter().flat_map(|plane| plane.window(x, y)).collect::<Vec<_>>());
             let portable = Kernel::from_tables([table; 2], states);
             for level in levels() {
                 let kernel = Kernel { level, ..portable.clone() };
@@ -62,7 +61,8 @@ fn kernels_equal_a_naive_simulator() {
                 kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);
                 assert!(next == blocks(&history[1], 64, 64, planes), "table {index}, {states} states, {level:?}");
 
-                let square = kernel.advance_square(leaves.each_ref().map(Vec::as_slice), 5, false, &mut scratch);
+                scratch.square().copy_from_slice(&start[4]);
+                let square = kernel.advance_square(5, false, &mut scratch);
                 for (got, expected) in square.iter().zip(blocks(&history[5], 64, 64, planes)) {
                     assert_eq!(got.window(5, 27), expected.window(5, 27), "table {index}, {states} states, {level:?}");
                 }

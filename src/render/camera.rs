@@ -130,9 +130,9 @@ impl Camera {
     /// cells a pixel. Cells are rounded to whole pixels, up to 256.
     pub fn with_zoom(mut self, zoom: f64) -> Self {
         let scale = if zoom.is_nan() { 0.0 } else { (-zoom).clamp(CLOSEST, MAX_LEVEL.into()) };
-        self.axes
-            .iter_mut()
-            .for_each(|axis| axis.scale = if scale < 0.0 { -(-scale).exp2().round().log2() } else { scale });
+        for axis in &mut self.axes {
+            axis.scale = if scale < 0.0 { -(-scale).exp2().round().log2() } else { scale };
+        }
         self
     }
 
@@ -146,7 +146,9 @@ impl Camera {
 
     /// The same centre and zoom in a picture of another size, pulled into the range allowed.
     pub fn resized(mut self, width: u32, height: u32) -> Self {
-        self.axes.iter_mut().zip([width, height]).for_each(|(axis, pixels)| axis.pixels = pixels.clamp(1, MAX_SIDE));
+        for (axis, pixels) in self.axes.iter_mut().zip([width, height]) {
+            axis.pixels = pixels.clamp(1, MAX_SIDE);
+        }
         self
     }
 
@@ -159,6 +161,14 @@ impl Camera {
     /// where [`frame`](Self::frame) has stretched an area.
     pub fn zoom(&self) -> (f64, f64) {
         (-self.axes[0].scale, -self.axes[1].scale)
+    }
+
+    /// A rectangle around every cell that can affect the picture.
+    pub(crate) fn covered(&self) -> Rect {
+        // A square of the tree is drawn whole, and may reach a pixel's width past the last pixel.
+        let [(left, right), (top, bottom)] =
+            self.axes.each_ref().map(|axis| (axis.cell_at(0), axis.cell_at(i64::from(axis.pixels) + 2) + 1));
+        Rect::new(&left, &top, right - &left, bottom - &top)
     }
 
     /// The cell under a pixel, or the top left one of those under it.

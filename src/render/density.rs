@@ -5,9 +5,11 @@
 
 use super::camera::Camera;
 use super::image::ink;
+use crate::cells::occupied;
 use crate::number::Int;
-use crate::pattern::View;
-use crate::tree::{EMPTY, Id, LEAF_LEVEL, Memo, Store, deeper, occupied};
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
+use crate::tree::{LEAF_LEVEL, Memo, View};
 
 /// Keeps a pixel's density above zero, however far out the zoom.
 const FAINTEST: f64 = 1e-300;
@@ -20,13 +22,16 @@ struct Canvas<'a> {
     step: [f64; 2],
     density: Vec<f64>,
     /// The base-2 logarithm of a square's population.
-    populations: Memo,
+    populations: Memo<f32>,
 }
 
 impl Canvas<'_> {
     fn log_population(&mut self, id: Id, level: u32) -> f32 {
-        if let Some(known) = if id == EMPTY { Some(f32::NEG_INFINITY.to_bits()) } else { self.populations.get(id) } {
-            return f32::from_bits(known);
+        if id == EMPTY {
+            return f32::NEG_INFINITY;
+        }
+        if let Some(known) = self.populations.get(id) {
+            return known;
         }
         let total = if level == LEAF_LEVEL {
             (self.store.leaf_population(id) as f32).log2()
@@ -35,7 +40,7 @@ impl Canvas<'_> {
             let most = parts.into_iter().fold(0.0, f32::max);
             most + parts.map(|part| (part - most).exp2()).iter().sum::<f32>().log2()
         };
-        f32::from_bits(self.populations.insert(id, total.to_bits()))
+        self.populations.insert(id, total)
     }
 
     fn deposit(&mut self, place: [i64; 2], density: f64) {
@@ -68,7 +73,7 @@ impl Canvas<'_> {
             }
         } else {
             let cells = 1 << self.unit;
-            let rows: [u32; 32] = std::array::from_fn(|row| occupied(self.store.rows(id), row));
+            let rows: [u32; 32] = std::array::from_fn(|row| occupied(self.store.leaf(id), row));
             for (row, band) in (0..).zip(rows.chunks(cells)) {
                 let mut columns = band.iter().fold(0, |all, row| all | row);
                 while columns != 0 {

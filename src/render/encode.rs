@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::Image;
+use super::image::Image;
 use crate::error::{Error, Result};
 
 impl Image {

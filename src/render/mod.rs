@@ -13,37 +13,13 @@ use image::ink;
 pub use image::{Image, Theme};
 
 use crate::geometry::Rect;
-use crate::pattern::{Pattern, View};
 use crate::rule::Grid;
-use crate::universe::Universe;
+use crate::tree::{Runs, View};
 
 /// From this many pixels for a cell's side, cells are parted by grid lines.
 const GRID_FROM: i64 = 6;
 
-impl Pattern {
-    /// Draws what the camera sees: crisp cells when zoomed in, and their density when zoomed out.
-    ///
-    /// ```
-    /// use macrolife::{Camera, Pattern, Rect, Theme};
-    ///
-    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
-    /// let image = glider.render(&Camera::fit(&Rect::new(0, 0, 3, 3), 30, 30)?, Theme::Dark);
-    /// assert!(image.is_occupied(15, 5) && !image.is_occupied(5, 5));
-    /// # Ok::<(), macrolife::Error>(())
-    /// ```
-    pub fn render(&self, camera: &Camera, theme: Theme) -> Image {
-        render(self.view(), camera, theme)
-    }
-}
-
-impl Universe {
-    /// Draws what the camera sees, as [`Pattern::render`] does.
-    pub fn render(&self, camera: &Camera, theme: Theme) -> Image {
-        render(self.view(), camera, theme)
-    }
-}
-
-fn render(view: View<'_>, camera: &Camera, theme: Theme) -> Image {
+pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];
     if camera.axes[0].scale > 0.0 {
@@ -51,7 +27,7 @@ fn render(view: View<'_>, camera: &Camera, theme: Theme) -> Image {
     } else {
         draw_cells(view, camera, &mut inks);
     }
-    if let Some(grid) = &view.about.rule.grid {
+    if let Some(grid) = &view.metadata.rule.grid {
         draw_outline(grid, camera, &mut inks);
     }
     Image { width, height, inks, palette: theme.palette() }
@@ -62,20 +38,27 @@ fn draw_cells(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
     let [width, height] = camera.axes.each_ref().map(|axis| i64::from(axis.pixels));
     let side = camera.axes[0].cell_pixels();
     let area = Rect::new(&left, &top, (width + cut_x) / side + 1, (height + cut_y) / side + 1);
-    let dying_states = f32::from(view.about.rule.states().max(4) - 3);
-    for run in view.store.runs(view.tree, &area) {
+    let dying_states = f32::from(view.metadata.rule.states().max(4) - 3);
+    for run in Runs::new(view.store, view.tree, &area) {
         let ink =
             if run.state == 1 { ink::ALIVE } else { ink::along(ink::DYING, f32::from(run.state - 2) / dying_states) };
         let (x, y) =
             ((run.x - &left).clamped(0, 1 << 20) * side - cut_x, (run.y - &top).clamped(0, 1 << 20) * side - cut_y);
         let columns = x.clamp(0, width) as usize..(x + run.length.clamped(0, 1 << 20) * side).clamp(0, width) as usize;
-        (y.max(0)..height.min(y + side)).for_each(|row| inks[(row * width) as usize..][columns.clone()].fill(ink));
+        for row in y.max(0)..height.min(y + side) {
+            inks[(row * width) as usize..][columns.clone()].fill(ink);
+        }
     }
-    for (y, row) in (cut_y..).zip(inks.chunks_exact_mut(width as usize)).filter(|_| side >= GRID_FROM) {
+    if side < GRID_FROM {
+        return;
+    }
+    for (y, row) in (cut_y..).zip(inks.chunks_exact_mut(width as usize)) {
         if y % side == side - 1 {
             row.fill(ink::GRID_LINE);
         }
-        row.iter_mut().skip((side - 1 - cut_x) as usize).step_by(side as usize).for_each(|ink| *ink = ink::GRID_LINE);
+        for ink in row.iter_mut().skip((side - 1 - cut_x) as usize).step_by(side as usize) {
+            *ink = ink::GRID_LINE;
+        }
     }
 }
 

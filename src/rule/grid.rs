@@ -7,7 +7,7 @@ use nom::combinator::{all_consuming, opt, recognize};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 use crate::number::Int;
 
 const MAX_SIDE: i64 = 2_000_000_000;
@@ -69,6 +69,14 @@ pub(crate) struct Grid {
     pub topology: Topology,
     pub x: Axis,
     pub y: Axis,
+}
+
+/// One way round a torus.
+pub(crate) struct Lap {
+    pub is_vertical: bool,
+    pub axis: Axis,
+    /// The move that takes a position one lap past the grid to the cell that it stands for.
+    pub back: (i64, i64),
 }
 
 type AxisText<'a> = (&'a str, Option<char>, Option<&'a str>, Option<char>);
@@ -155,7 +163,7 @@ impl Grid {
     }
 
     /// The cell that a position stands for, both counted from the grid's corner. The position is
-    /// at most one cell outside, except on a torus, where it may be less than two sides away.
+    /// at most one cell outside.
     #[inline(always)]
     pub fn source(&self, (i, j): (i64, i64)) -> Option<(i64, i64)> {
         let (x, y) = (self.x, self.y);
@@ -169,6 +177,31 @@ impl Grid {
             Topology::CrossSurface => (x.size - 1 - nearest().0, y.size - 1 - nearest().1),
             Topology::Sphere => (nearest().1, nearest().0),
         })
+    }
+
+    /// Whether moving every cell across, and moving every cell down, are symmetries of the grid.
+    pub fn allows_translation(&self) -> [bool; 2] {
+        [self.x, self.y].map(|axis| axis.size == 0 || self.topology == Topology::Torus)
+    }
+
+    /// The ways round a torus. One that shifts cells along the other axis comes first.
+    pub fn laps(&self) -> impl Iterator<Item = Lap> + use<> {
+        let across = Lap { is_vertical: false, axis: self.x, back: (-self.x.size, self.y.shift) };
+        let down = Lap { is_vertical: true, axis: self.y, back: (self.x.shift, -self.y.size) };
+        let laps = if self.x.shift == 0 { [across, down] } else { [down, across] };
+        let is_torus = self.topology == Topology::Torus;
+        laps.into_iter().filter(move |lap| is_torus && lap.axis.size != 0)
+    }
+
+    /// The cell of a torus that any position stands for. On other grids it is the position itself.
+    pub fn wrapped(&self, mut position: Point) -> Point {
+        for Lap { is_vertical, axis, back: (dx, dy) } in self.laps() {
+            let index = if is_vertical { &position.y } else { &position.x } - axis.start();
+            let laps = (&index - index.modulo(axis.size as u64)) / axis.size;
+            position.x += &laps * dx;
+            position.y += laps * dy;
+        }
+        position
     }
 
     /// Calls `visit` with every position just outside the grid that stands for this cell.

@@ -5,14 +5,16 @@ mod grid;
 mod hensel;
 mod map;
 mod names;
+mod shape;
 pub(crate) mod table;
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
-use crate::geometry::Rect;
-pub(crate) use grid::{Grid, Topology};
+use crate::geometry::{Rect, Transform};
+pub(crate) use grid::{Grid, Lap, Topology};
+pub(crate) use shape::Shape;
 use table::Table;
 
 /// A cellular automaton and the grid that it runs on. The default is Life, B3/S23, unbounded.
@@ -76,10 +78,11 @@ impl Rule {
             })
             .unwrap_or((name, None));
         let lower = name.to_ascii_lowercase();
-        let parsed = match lower.starts_with("map") {
-            true => map::parse(&name[3..]),
-            false => counts::parse(names::notation(&lower).unwrap_or(&lower))
-                .unwrap_or_else(|| Err(names::refusal(&lower).into())),
+        let parsed = if lower.starts_with("map") {
+            map::parse(&name[3..])
+        } else {
+            let notation = names::notation(&lower).unwrap_or(&lower);
+            counts::parse(notation).unwrap_or_else(|| Err(names::refusal(&lower).into()))
         };
         let (table, states) = parsed.map_err(refuse)?;
         let states = states.map_or(Some(2), |digits| digits.parse().ok()).filter(|states| (2..=256).contains(states));
@@ -105,19 +108,20 @@ impl Rule {
         }
     }
 
-    /// Whether even and odd generations step differently.
-    pub(crate) fn alternates(&self) -> bool {
-        self.table.get(0) && !self.table.get(511)
+    pub(crate) fn shape(&self) -> Shape {
+        let is_life = self.states == 2 && self.table == Table::life();
+        let mut symmetries = Transform::ALL.to_vec();
+        if !is_life {
+            symmetries.retain(|&transform| self.table.is_invariant(transform));
+        }
+        let background_flips = self.background(false) != self.background(true);
+        let period = if background_flips { 2 } else { 1 };
+        Shape { states: self.states, radius: 1, period, visible_planes: 1, symmetries, is_life }
     }
 
     /// The true state of empty space at an even or odd generation.
     pub(crate) fn background(&self, odd: bool) -> u8 {
         u8::from(self.table.get(0) && (odd || self.table.get(511)))
-    }
-
-    /// Whether cells evolve as in B3/S23, whatever the grid.
-    pub(crate) fn is_life(&self) -> bool {
-        self.states == 2 && self.table == Table::life()
     }
 
     /// Fails if cells within `bounds` would be off the grid.
@@ -131,12 +135,10 @@ impl Rule {
     }
 
     pub(crate) fn check_state(&self, state: u8) -> Result<()> {
-        match u16::from(state) < self.states {
-            true => Ok(()),
-            false => {
-                Err(Error::invalid(format!("state {state} does not exist under the {}-state rule {self}", self.states)))
-            }
+        if u16::from(state) < self.states {
+            return Ok(());
         }
+        Err(Error::invalid(format!("state {state} does not exist under the {}-state rule {self}", self.states)))
     }
 }
 

@@ -2,17 +2,22 @@
 
 use ahash::AHashMap;
 
-use super::{Combine, Keep, LEAF_LEVEL, Store, Tree};
-use crate::error::{ErrorKind, Result};
+use super::algebra::Combine;
+use super::quadtree::{LEAF_LEVEL, Tree};
+use crate::cells::{LeafPlane, Position, encode, set_bits};
+use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::encode;
 use crate::number::Int;
+use crate::store::{Keep, Store};
 
 /// The most planes of leaves that are open for writing: 2 MiB of them.
 const OPEN_PLANES: usize = 1 << 14;
 /// Longer runs, and cells further out, go into the tree directly.
 const LONG_RUN: u128 = 2048;
 const NEAR: i128 = 1 << 60;
+/// Earlier trees are collected once the store costs this many times the live cells, plus [`FREE_GARBAGE`].
+const GARBAGE_FACTOR: usize = 4;
+const FREE_GARBAGE: usize = 8 << 20;
 
 /// Positions are counted from an origin, and each cell is given at most one state.
 pub(crate) struct Builder {
@@ -21,48 +26,61 @@ pub(crate) struct Builder {
     origin: Point,
     /// The origin's place within its leaf. The rest of it is added to the finished tree, which
     /// then keeps its leaves.
-    skew: (i128, i128),
-    /// Where each open leaf starts in `words`.
-    open: AHashMap<(i64, i64), usize>,
-    words: Vec<u32>,
+    skew_x: i128,
+    skew_y: i128,
+    /// Where each open leaf starts in `planes`.
+    open: AHashMap<Position, usize>,
+    planes: Vec<LeafPlane>,
     /// The store's cost after the last collection.
     live_cost: usize,
 }
 
 impl Builder {
     pub fn new(store: Store, origin: Point) -> Self {
-        let skew = (origin.x.modulo(32).into(), (&origin.y - 1).modulo(32).into());
-        Self { store, tree: Tree::EMPTY, origin, skew, open: AHashMap::new(), words: Vec::new(), live_cost: 0 }
+        let skew_x = origin.x.modulo(32).into();
+        let skew_y = (&origin.y - 1).modulo(32).into();
+        Self {
+            store,
+            tree: Tree::EMPTY,
+            origin,
+            skew_x,
+            skew_y,
+            open: AHashMap::new(),
+            planes: Vec::new(),
+            live_cost: 0,
+        }
     }
 
     /// The column of the origin within its leaf. Words that start on a leaf's edge are cheapest.
     pub fn skew(&self) -> u32 {
-        self.skew.0 as u32
+        self.skew_x as u32
     }
 
     /// Sets the cells from (x, y) rightwards whose bits are set. The position is within 2^120.
     #[inline]
     pub fn word(&mut self, x: i128, y: i128, cells: u32, state: u8) -> Result<()> {
         if x.abs().max(y.abs()) > NEAR {
-            return crate::kernel::set_bits(cells.into())
-                .try_for_each(|bit| self.cell(&(x + bit as i128, y).into(), state));
+            for bit in set_bits(cells.into()) {
+                self.cell(&(x + bit as i128, y).into(), state)?;
+            }
+            return Ok(());
         }
-        let (x, y) = ((x + self.skew.0) as i64, (y + self.skew.1) as i64);
+        let (x, y) = ((x + self.skew_x) as i64, (y + self.skew_y) as i64);
         let spread = u64::from(cells) << (x & 31);
         for (column, cells) in [(x >> 5, spread as u32), ((x >> 5) + 1, (spread >> 32) as u32)] {
             if cells == 0 {
                 continue;
             }
             let planes = self.store.planes();
-            if self.words.len() >= 32 * OPEN_PLANES {
+            if self.planes.len() >= OPEN_PLANES {
                 self.flush()?;
             }
             let start = *self.open.entry((column, y >> 5)).or_insert_with(|| {
-                self.words.resize(self.words.len() + 32 * planes, 0);
-                self.words.len() - 32 * planes
+                self.planes.resize(self.planes.len() + planes, [0; 32]);
+                self.planes.len() - planes
             });
-            for plane in crate::kernel::set_bits(encode(state).into()) {
-                self.words[start + 32 * plane + (y & 31) as usize] |= cells;
+            for plane in set_bits(encode(state).into()) {
+                self.planes[start + plane][(y & 31) as usize] |= cells;
             }
         }
         Ok(())
@@ -73,9 +91,10 @@ impl Builder {
         if length >= LONG_RUN || x.abs().max(y.abs()) > NEAR {
             return self.rectangle(&(x, y).into(), length.into(), state);
         }
-        (0..length)
-            .step_by(32)
-            .try_for_each(|done| self.word(x + done as i128, y, u32::MAX >> (32 - (length - done).min(32)), state))
+        for done in (0..length).step_by(32) {
+            self.word(x + done as i128, y, u32::MAX >> (32 - (length - done).min(32)), state)?;
+        }
+        Ok(())
     }
 
     pub fn cell(&mut self, cell: &Point, state: u8) -> Result<()> {
@@ -86,7 +105,7 @@ impl Builder {
     }
 
     fn rectangle(&mut self, start: &Point, length: Int, state: u8) -> Result<()> {
-        let area = Rect::new(&start.x + self.skew.0, &start.y + self.skew.1 + 1, length, 1);
+        let area = Rect::new(&start.x + self.skew_x, &start.y + self.skew_y + 1, length, 1);
         self.update(|store, tree| {
             let cells = store.rectangle(&area, state)?;
             store.combine(Combine::Union, tree, cells)
@@ -94,47 +113,37 @@ impl Builder {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let (mut open, mut words) = (std::mem::take(&mut self.open), std::mem::take(&mut self.words));
-        let mut starts: Vec<_> = open.drain().collect();
-        starts.sort_unstable_by_key(|leaf| leaf.1);
+        let mut starts: Vec<_> = self.open.drain().collect();
+        starts.sort_unstable_by_key(|&(_, start)| start);
+        let mut planes = std::mem::take(&mut self.planes);
         self.update(|store, tree| {
-            let leaves = starts
-                .iter()
-                .map(|&(place, start)| Ok((place, store.add_leaf(&words[start..])?)))
-                .collect::<Result<_>>()?;
+            let mut leaves = Vec::with_capacity(starts.len());
+            for &(place, start) in &starts {
+                leaves.push((place, store.add_leaf(&planes[start..])?));
+            }
             let cells = store.assemble(leaves, LEAF_LEVEL)?;
             store.combine(Combine::Union, tree, cells)
         })?;
-        words.clear();
-        (self.open, self.words) = (open, words);
+        planes.clear();
+        self.planes = planes;
         Ok(())
     }
 
     /// Replaces the tree, collecting the earlier ones often enough that they never dominate.
     fn update(&mut self, change: impl Fn(&mut Store, Tree) -> Result<Tree>) -> Result<()> {
-        if self.store.cost() > 4 * self.live_cost + (8 << 20) {
-            self.collect()?;
+        if self.store.cost() > GARBAGE_FACTOR * self.live_cost + FREE_GARBAGE {
+            self.store.collect(&mut self.tree, Keep::Roots, 1);
+            self.live_cost = self.store.cost();
         }
-        self.tree = match change(&mut self.store, self.tree) {
-            Err(error) if error.kind() == ErrorKind::Memory => {
-                self.collect()?;
-                change(&mut self.store, self.tree)?
-            }
-            changed => changed?,
-        };
-        Ok(())
-    }
-
-    fn collect(&mut self) -> Result<()> {
-        self.store.collect(std::slice::from_mut(&mut self.tree.root), Keep::Roots)?;
-        self.live_cost = self.store.cost();
+        self.tree = self.store.with_room(&mut self.tree, |store, &tree| change(store, tree))?;
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<(Store, Tree)> {
         self.flush()?;
-        let offset = Point { x: &self.origin.x - self.skew.0, y: &self.origin.y - 1 - self.skew.1 };
+        let offset = Point { x: &self.origin.x - self.skew_x, y: &self.origin.y - 1 - self.skew_y };
         self.update(|store, tree| store.translate(tree, &offset))?;
+        self.store.shed_garbage(&mut self.tree);
         Ok((self.store, self.tree))
     }
 }

@@ -1,13 +1,18 @@
 //! Moving a tree: translation, rotation and reflection.
 
-use super::{EMPTY, Id, LEAF_LEVEL, Memo, Store, Tree, deeper};
+use super::memo::Memo;
+use super::quadtree::{LEAF_LEVEL, QUADRANTS, Tree};
+use crate::cells::Position;
 use crate::error::Result;
 use crate::geometry::{Point, Transform};
+use crate::limits::Lease;
 use crate::number::Int;
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
 
 /// Makes a leaf from the 64x64 cells of four leaves and a corner within the first of them.
-pub(crate) trait Window: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id> {}
-impl<F: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id>> Window for F {}
+pub(crate) trait LeafMaker: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id> {}
+impl<F: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id>> LeafMaker for F {}
 
 struct Slide<'a, F> {
     /// The window's corner, counted from the corner of the square that it slides over.
@@ -17,12 +22,15 @@ struct Slide<'a, F> {
     aligned: u32,
     leaf: &'a F,
     memo: ahash::AHashMap<[Id; 4], Id>,
+    lease: Lease,
 }
 
 /// The most that a [`Slide`] may hold for each entry of its memo, while the memo doubles.
 const MEMO_ENTRY_COST: usize = 72;
+/// A memo of up to this many entries counts as overhead.
+const FREE_MEMO_ENTRIES: usize = 1 << 16;
 
-impl<F: Window> Slide<'_, F> {
+impl<F: LeafMaker> Slide<'_, F> {
     /// The square of this level that the window cuts from four squares of the same level.
     fn cut(&mut self, store: &mut Store, squares: [Id; 4], level: u32) -> Result<Id> {
         if squares == [EMPTY; 4] || level <= self.aligned {
@@ -45,8 +53,8 @@ impl<F: Window> Slide<'_, F> {
             }
             store.join(children)?
         };
-        if self.memo.len() > 1 << 16 && self.memo.len() * MEMO_ENTRY_COST > store.budget.saturating_sub(store.cost()) {
-            return Err(store.out_of_room());
+        if self.memo.len() > FREE_MEMO_ENTRIES {
+            store.lease_beside(&mut self.lease, self.memo.len() * MEMO_ENTRY_COST)?;
         }
         self.memo.insert(squares, result);
         Ok(result)
@@ -56,7 +64,7 @@ impl<F: Window> Slide<'_, F> {
 impl Store {
     /// The tree whose leaf at each position p is `leaf` of the cells from p - `offset` onwards.
     /// `leaf` must make an empty leaf of empty ones.
-    pub fn map_windows(&mut self, tree: Tree, offset: &Point, leaf: &impl Window) -> Result<Tree> {
+    pub fn map_windows(&mut self, tree: Tree, offset: &Point, leaf: &impl LeafMaker) -> Result<Tree> {
         self.slide(tree, offset, 0, leaf)
     }
 
@@ -67,11 +75,12 @@ impl Store {
         }
         let copy = |store: &mut Self, leaves: [Id; 4], x: usize, y: usize| {
             store.make_leaf(|store, plane| {
-                let [nw, ne, sw, se] = leaves.map(|leaf| &store.rows(leaf).as_chunks::<32>().0[plane]);
+                let [nw, ne, sw, se] = leaves.map(|leaf| &store.leaf(leaf)[plane]);
                 let mut rows = [0; 64];
                 for row in 0..32 {
                     let join = |left: u32, right: u32| ((u64::from(left) | u64::from(right) << 32) >> x) as u32;
-                    (rows[row], rows[row + 32]) = (join(nw[row], ne[row]), join(sw[row], se[row]));
+                    rows[row] = join(nw[row], ne[row]);
+                    rows[row + 32] = join(sw[row], se[row]);
                 }
                 *rows[y..].first_chunk().expect("the corner is in the first leaf")
             })
@@ -79,12 +88,14 @@ impl Store {
         self.slide(tree, offset, aligned, &copy)
     }
 
-    fn slide(&mut self, tree: Tree, offset: &Point, aligned: u32, leaf: &impl Window) -> Result<Tree> {
+    fn slide(&mut self, tree: Tree, offset: &Point, aligned: u32, leaf: &impl LeafMaker) -> Result<Tree> {
         // The result is the window at (side / 2 - offset) into the root padded to twice that side.
         let level = tree.level.max(offset.x.bits().max(offset.y.bits()) + 1) + 2;
         let padded = self.pad(tree, level + 1)?;
         let half = Int::power_of_two(level - 1);
-        let mut slide = Slide { x: &half - &offset.x, y: half - &offset.y, aligned, leaf, memo: Default::default() };
+        let lease = self.budget().lease("moving the pattern");
+        let memo = Default::default();
+        let mut slide = Slide { x: &half - &offset.x, y: half - &offset.y, aligned, leaf, memo, lease };
         let root = slide.cut(self, self.children(padded.root), level)?;
         self.trim(Tree { root, level })
     }
@@ -97,7 +108,7 @@ impl Store {
         });
         let leaf = |store: &mut Self, id: Id| {
             store.make_leaf(|store, plane| {
-                let mut rows = store.rows(id).as_chunks::<32>().0[plane];
+                let mut rows = store.leaf(id)[plane];
                 if swap {
                     rows = std::array::from_fn(|y| (0..32).map(|x| (rows[x] >> y & 1) << x).sum());
                 }
@@ -116,45 +127,47 @@ impl Store {
 
     /// The tree with these occupied squares of one level, each at a multiple of its side from the
     /// tree's centre.
-    pub fn assemble(&mut self, mut squares: Vec<((i64, i64), Id)>, mut level: u32) -> Result<Tree> {
-        loop {
-            if squares.iter().all(|&((x, y), _)| (-1..=0).contains(&x) && (-1..=0).contains(&y)) {
-                let mut key = [EMPTY; 4];
-                squares.iter().for_each(|&((x, y), id)| key[(2 * y + x + 3) as usize] = id);
-                let root = self.join(key)?;
-                return self.trim(Tree { root, level: level + 1 });
-            }
+    pub fn assemble(&mut self, mut squares: Vec<(Position, Id)>, mut level: u32) -> Result<Tree> {
+        let parent_of = |(x, y): Position| (x >> 1, y >> 1);
+        while !squares.iter().all(|&((x, y), _)| (-1..=0).contains(&x) && (-1..=0).contains(&y)) {
             squares.sort_unstable_by_key(|&((x, y), _)| (y >> 1, x >> 1));
             let mut parents = Vec::new();
-            for family in squares.chunk_by(|(a, _), (b, _)| (a.0 >> 1, a.1 >> 1) == (b.0 >> 1, b.1 >> 1)) {
+            for family in squares.chunk_by(|&(a, _), &(b, _)| parent_of(a) == parent_of(b)) {
                 let mut key = [EMPTY; 4];
-                family.iter().for_each(|&((x, y), id)| key[(2 * (y & 1) + (x & 1)) as usize] = id);
-                let (x, y) = family[0].0;
-                parents.push(((x >> 1, y >> 1), self.join(key)?));
+                for &((x, y), id) in family {
+                    key[(2 * (y & 1) + (x & 1)) as usize] = id;
+                }
+                let (place, _) = family[0];
+                parents.push((parent_of(place), self.join(key)?));
             }
-            (squares, level) = (parents, level + 1);
+            squares = parents;
+            level += 1;
         }
+        let mut key = [EMPTY; 4];
+        for ((x, y), id) in squares {
+            key[(2 * (y + 1) + (x + 1)) as usize] = id;
+        }
+        let root = self.join(key)?;
+        self.trim(Tree { root, level: level + 1 })
     }
 
-    /// Calls `visit` with every occupied square of level `unit`, placed as [`assemble`](Self::assemble)
-    /// places it. The tree is above that level, and at most 62 levels high.
-    pub fn for_each_square(
-        &self,
-        tree: Tree,
-        unit: u32,
-        visit: &mut impl FnMut((i64, i64), Id) -> Result<()>,
-    ) -> Result<()> {
+    /// Every occupied square of level `unit`, placed as [`assemble`](Self::assemble) places it. The
+    /// tree is above that level, and at most 62 levels high.
+    pub fn squares(&self, tree: Tree, unit: u32) -> impl Iterator<Item = (Position, Id)> {
         let half = 1 << (tree.level - unit - 1);
         let mut pending = vec![((-half, -half), tree.root, 2 * half)];
-        while let Some(((x, y), id, side)) = pending.pop() {
-            if side == 1 {
-                visit((x, y), id)?;
-                continue;
+        std::iter::from_fn(move || {
+            loop {
+                let ((x, y), id, side) = pending.pop()?;
+                if side == 1 {
+                    return Some(((x, y), id));
+                }
+                for (child, (dx, dy)) in self.children(id).into_iter().zip(QUADRANTS).rev() {
+                    if child != EMPTY {
+                        pending.push(((x + dx * side / 2, y + dy * side / 2), child, side / 2));
+                    }
+                }
             }
-            let children = self.children(id).into_iter().zip([(0, 0), (1, 0), (0, 1), (1, 1)]).rev();
-            let occupied = children.filter(|child| child.0 != EMPTY);
-            pending.extend(occupied.map(|(child, (dx, dy))| ((x + dx * side / 2, y + dy * side / 2), child, side / 2)));
-        }
-        Ok(())
+        })
     }
 }

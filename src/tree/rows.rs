@@ -3,11 +3,14 @@
 //! A band is a horizontal strip of the tree, listed as the occupied squares across it. Splitting
 //! a band into its upper and lower halves, down to the leaves, visits the rows in order.
 
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use super::{EMPTY, Id, LEAF_LEVEL, Store, Tree, occupied, state_at};
+use super::quadtree::{LEAF_LEVEL, Tree};
+use crate::cells::{LeafPlane, occupied, state_at};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
+use crate::store::{EMPTY, Id, Store};
 
 /// Bands with more stretches than this are not listed, but walked from an earlier list.
 const LISTED: usize = 1 << 13;
@@ -51,17 +54,17 @@ impl Walk {
     }
 
     /// Skips what lies outside the columns `span`.
-    fn next(&mut self, store: &Store, span: &(Int, Int)) -> Option<Stretch> {
+    fn next(&mut self, store: &Store, span: &Range<Int>) -> Option<Stretch> {
         loop {
             let mut stretch = self.pending.pop().or_else(|| {
                 self.next += 1;
                 self.band.cover.get(self.next - 1).cloned()
             })?;
-            if stretch.square == EMPTY || stretch.x >= span.1 {
+            if stretch.square == EMPTY || stretch.x >= span.end {
                 continue;
             }
-            if stretch.x < span.0 {
-                let skipped = (&span.0 - &stretch.x) >> stretch.level;
+            if stretch.x < span.start {
+                let skipped = (&span.start - &stretch.x) >> stretch.level;
                 if skipped >= stretch.copies {
                     continue;
                 }
@@ -90,11 +93,11 @@ impl Walk {
 }
 
 /// The runs within a rectangle, in reading order.
-pub(crate) struct Runs<'a> {
-    store: &'a Store,
-    /// The rectangle's columns, and its rows counted from the top of the tree; ends excluded.
-    columns: (Int, Int),
-    rows: (Int, Int),
+pub(crate) struct Runs<S> {
+    store: S,
+    /// The rectangle's columns, and its rows counted from the top of the tree.
+    columns: Range<Int>,
+    rows: Range<Int>,
     tree_top: Int,
     bands: Vec<Band>,
     /// The walk along the current row, and the row's place in its leaves.
@@ -103,10 +106,19 @@ pub(crate) struct Runs<'a> {
     stretch: Option<(Stretch, u32)>,
 }
 
-impl Store {
-    /// The cells of [`runs`](Self::runs), one by one.
-    pub fn cells<'a>(&'a self, tree: Tree, area: &Rect) -> impl Iterator<Item = (Point, u8)> + use<'a> {
-        self.runs(tree, area).flat_map(|Run { mut x, y, length, state }| {
+impl<S: Deref<Target = Store>> Runs<S> {
+    pub fn new(store: S, tree: Tree, area: &Rect) -> Self {
+        let corner = tree.corner();
+        let cover = Rc::new([Stretch { x: corner.x, square: tree.root, copies: 1.into(), level: tree.level }]);
+        let bands = if area.is_empty() { Vec::new() } else { vec![Band { cover, top: Int::ZERO, level: tree.level }] };
+        let columns = area.left.clone()..area.right();
+        let rows = &area.top - &corner.y..area.bottom() - &corner.y;
+        Self { store, columns, rows, tree_top: corner.y, bands, row: None, stretch: None }
+    }
+
+    /// The cells of the runs, one by one.
+    pub fn cells(self) -> impl Iterator<Item = (Point, u8)> {
+        self.flat_map(|Run { mut x, y, length, state }| {
             let end = &x + length;
             std::iter::from_fn(move || {
                 let cell = (x < end).then(|| (Point { x: x.clone(), y: y.clone() }, state));
@@ -116,33 +128,15 @@ impl Store {
         })
     }
 
-    pub fn runs(&self, tree: Tree, area: &Rect) -> Runs<'_> {
-        let corner = tree.corner();
-        let cover = Rc::new([Stretch { x: corner.x, square: tree.root, copies: 1.into(), level: tree.level }]);
-        let bands = if area.is_empty() { Vec::new() } else { vec![Band { cover, top: Int::ZERO, level: tree.level }] };
-        let rows = (&area.top - &corner.y, area.bottom() - &corner.y);
-        Runs {
-            store: self,
-            columns: (area.left.clone(), area.right()),
-            rows,
-            tree_top: corner.y,
-            bands,
-            row: None,
-            stretch: None,
-        }
-    }
-}
-
-impl Runs<'_> {
     /// The next occupied band of leaves.
     fn next_band(&mut self) -> Option<Band> {
         loop {
             let mut band = self.bands.pop()?;
-            if band.top >= self.rows.1 || &band.top + Int::power_of_two(band.level) <= self.rows.0 {
+            if band.top >= self.rows.end || &band.top + Int::power_of_two(band.level) <= self.rows.start {
                 continue;
             }
             let mut walk = Walk::new(band.clone());
-            let listed: Vec<_> = std::iter::from_fn(|| walk.next(self.store, &self.columns)).take(LISTED).collect();
+            let listed: Vec<_> = std::iter::from_fn(|| walk.next(&self.store, &self.columns)).take(LISTED).collect();
             match listed.len() {
                 0 => continue,
                 LISTED => {}
@@ -165,15 +159,16 @@ impl Runs<'_> {
                 continue;
             };
             let row = &walk.band.top + *y;
-            if row >= self.rows.0 && row < self.rows.1 {
-                while let Some(stretch) = walk.next(self.store, &self.columns) {
-                    if let cells @ 1.. = occupied(self.store.rows(stretch.square), *y) {
+            if self.rows.contains(&row) {
+                while let Some(stretch) = walk.next(&self.store, &self.columns) {
+                    if let cells @ 1.. = occupied(self.store.leaf(stretch.square), *y) {
                         self.stretch = Some((stretch, cells));
                         return Some(());
                     }
                 }
             }
-            (walk.next, *y) = (0, *y + 1);
+            walk.next = 0;
+            *y += 1;
             if *y == 32 {
                 self.row = None;
             }
@@ -181,7 +176,7 @@ impl Runs<'_> {
     }
 }
 
-impl Iterator for Runs<'_> {
+impl<S: Deref<Target = Store>> Iterator for Runs<S> {
     type Item = Run;
 
     fn next(&mut self) -> Option<Run> {
@@ -190,32 +185,31 @@ impl Iterator for Runs<'_> {
                 self.next_stretch()?;
                 continue;
             };
-            let leaf = self.store.rows(stretch.square);
+            let leaf = self.store.leaf(stretch.square);
             if *cells == 0 {
                 stretch.x += 32;
                 stretch.copies -= 1;
                 *cells = occupied(leaf, *y);
-                if stretch.copies == 0 || stretch.x >= self.columns.1 {
+                if stretch.copies == 0 || stretch.x >= self.columns.end {
                     self.stretch = None;
                 }
                 continue;
             }
             let start = cells.trailing_zeros();
             let state = state_at(leaf, start as usize, *y);
-            let alike = |plane: &[u32; 32]| if plane[*y] >> start & 1 == 1 { plane[*y] } else { !plane[*y] };
-            let count = (leaf.as_chunks().0.iter().fold(u32::MAX, |cells, plane| cells & alike(plane)) >> start)
-                .trailing_ones();
+            let alike = |plane: &LeafPlane| if plane[*y] >> start & 1 == 1 { plane[*y] } else { !plane[*y] };
+            let count = (leaf.iter().fold(u32::MAX, |cells, plane| cells & alike(plane)) >> start).trailing_ones();
             *cells &= u32::MAX.checked_shl(start + count).unwrap_or(0);
             let mut x = &stretch.x + start;
             let mut length = Int::from(count);
             if count == 32 {
                 length = std::mem::replace(&mut stretch.copies, 1.into()) << 5;
             }
-            if x < self.columns.0 {
-                length -= &self.columns.0 - x;
-                x = self.columns.0.clone();
+            if x < self.columns.start {
+                length -= &self.columns.start - x;
+                x = self.columns.start.clone();
             }
-            let length = length.min(&self.columns.1 - &x);
+            let length = length.min(&self.columns.end - &x);
             if length > 0 {
                 return Some(Run { x, y: &self.tree_top + &walk.band.top + *y, length, state });
             }

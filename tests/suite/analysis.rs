@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use macrolife::{Census, ErrorKind, Int, Kind, Options, Pattern, Rect, Spacing, Transform, Universe};
+use macrolife::{Algorithm, Census, ErrorKind, Int, Kind, Options, Pattern, Rect, Spacing, Transform, Universe};
 
 use crate::naive::{Automaton, collected};
-use crate::{advanced, int, known};
+use crate::{advanced, int, known, unhurried};
 
 fn beside(a: &Pattern, b: &Pattern, offset: (i64, i64)) -> Pattern {
     a.union(&b.translate(offset).unwrap()).unwrap()
@@ -44,7 +44,7 @@ fn neighbours_that_do_not_need_each_other_come_apart() {
 #[test]
 fn a_distant_collision_is_not_taken_for_the_end() {
     let start = beside(&known("block"), &known("glider"), (2000, 2000));
-    let verdict = start.identify().unwrap();
+    let verdict = unhurried(&start).identify().unwrap();
     // The naive simulator finds the last generation at which the ash is not yet of period 2.
     let history: Vec<_> =
         std::iter::successors(Some(collected(start.cells())), |cells| Some(Automaton::life().step(cells, 0)))
@@ -70,8 +70,7 @@ fn a_gun_whose_gliders_will_hit_something_is_not_called_a_gun() {
     assert_eq!(doomed.with_options(briefly).identify().unwrap().kind, Kind::Undecided);
     let twin =
         beside(&known("gosper-glider-gun"), &known("new-gun").transform(Transform::Rotate180).unwrap(), (-300, 0));
-    let verdict =
-        twin.with_options(Options::new().deadline(Instant::now() + Duration::from_secs(300))).identify().unwrap();
+    let verdict = unhurried(&twin).identify().unwrap();
     assert_eq!((verdict.period, verdict.emits[0].count.clone()), (Some(690.into()), (23 + 15).into()));
 }
 
@@ -81,7 +80,7 @@ fn long_periods() {
     let together =
         (0..).zip(parts).fold(Pattern::default(), |all, (at, name)| beside(&all, &known(name), (at << 45, 0)));
     let period = 19 * 41 * 46 * 15;
-    let patient = together.clone().with_options(Options::new().deadline(Instant::now() + Duration::from_secs(300)));
+    let patient = unhurried(&together);
     assert_eq!(patient.identify().unwrap().period, Some(period.into()));
     assert_eq!(together.check_period(int("1e6") * period).unwrap().unwrap().period, Some(period.into()));
     assert_eq!(known("pulsar").check_period(int("21e25")).unwrap().unwrap().period, Some(3.into()));
@@ -90,13 +89,13 @@ fn long_periods() {
 
 #[test]
 fn speeds_and_other_rules() {
-    let speeds =
-        ["glider", "lwss", "sir-robin", "weekender"].map(|name| known(name).identify().unwrap().speed().unwrap());
+    let speeds = ["glider", "lwss", "sir-robin", "weekender"]
+        .map(|name| unhurried(&known(name)).identify().unwrap().speed().unwrap());
     assert_eq!(speeds, ["c/4 diagonal", "c/2 orthogonal", "(2,1)c/6 oblique", "2c/7 orthogonal"]);
     let brain: Pattern = "x = 2, y = 2, rule = /2/3\n2A$2B!".parse().unwrap();
-    assert_eq!(brain.identify().unwrap().speed().unwrap(), "c orthogonal");
+    assert_eq!(unhurried(&brain).identify().unwrap().speed().unwrap(), "c orthogonal");
     let lapping = known("glider").with_rule("B3/S23:T20,30".parse().unwrap()).unwrap();
-    assert_eq!(lapping.identify().unwrap().period, Some((4 * 60).into()));
+    assert_eq!(unhurried(&lapping).identify().unwrap().period, Some((4 * 60).into()));
     assert_eq!(Pattern::default().identify().unwrap().kind, Kind::Empty);
 }
 
@@ -106,9 +105,7 @@ fn settled_soups_are_explained_cell_for_cell() {
         let soup = Pattern::soup(&Rect::new(0, 0, 16, 16), 0.5, seed, &Options::new()).unwrap();
         let census = soup.census().unwrap();
         let much_later = advanced(&soup, &census.generation + int("1e12")).census_now().unwrap();
-        let codes = |census: &Census| {
-            census.objects.iter().map(|object| (object.apgcode.clone(), object.count.clone())).collect::<Vec<_>>()
-        };
+        let codes = |census: &Census| codes_and_counts(&census.objects);
         assert_eq!((codes(&census), 0.into()), (codes(&much_later), much_later.unidentified_cells), "seed {seed}");
     }
 }
@@ -125,4 +122,54 @@ fn a_series_follows_the_naive_simulator() {
             Automaton::life().advance(&collected(known("r-pentomino").cells()), 0..generation).len()
         );
     }
+}
+
+#[test]
+fn a_soup_is_counted_and_identified_under_a_modest_cap() {
+    let soup = Pattern::soup(&Rect::new(0, 0, 200, 200), 0.5, 1, &Options::new().memory(32 << 20)).unwrap();
+    let census = soup.census().unwrap();
+    let verdict = unhurried(&soup).identify().unwrap();
+    // Golly gives 2,156 cells at generation 5,074.
+    assert_eq!((verdict.lifespan, verdict.final_population), (Some(5074.into()), Some(2156.into())));
+    let uncapped = soup.with_options(Options::new()).census().unwrap();
+    assert_eq!(
+        (census.generation, codes_and_counts(&census.objects)),
+        (5074.into(), codes_and_counts(&uncapped.objects))
+    );
+}
+
+fn codes_and_counts(objects: &[macrolife::ObjectCount]) -> Vec<(Option<String>, Int)> {
+    objects.iter().map(|object| (object.apgcode.clone(), object.count.clone())).collect()
+}
+
+#[test]
+fn a_limit_never_turns_a_true_period_into_a_false_one() {
+    for (name, period) in [("gosper-glider-gun", 30), ("glider", 4), ("pulsar", 3), ("simkin-glider-gun", 120)] {
+        for algorithm in [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense] {
+            let mut refusals = 0;
+            for kibibytes in [1, 4, 8, 16, 32, 64, 100, 200, 400, 4000] {
+                let options = Options::new().algorithm(algorithm).memory(kibibytes << 10);
+                match known(name).with_options(options).check_period(period) {
+                    Ok(verdict) => assert_eq!(verdict.unwrap().period, Some(period.into()), "{name}"),
+                    Err(error) => {
+                        assert_eq!(error.kind(), ErrorKind::Memory, "{name}: {error}");
+                        assert!(error.to_string().contains(&format!(" {kibibytes} KiB")), "{name}: {error}");
+                        refusals += 1;
+                    }
+                }
+            }
+            assert!(refusals < 10 && (refusals > 0 || algorithm != Algorithm::Dense), "{name} {algorithm:?}");
+        }
+        let late = known(name).with_options(Options::new().deadline(Instant::now()));
+        assert_eq!(late.check_period(period).unwrap_err().kind(), ErrorKind::Deadline);
+    }
+}
+
+#[test]
+fn a_period_that_cannot_be_decided_is_an_error() {
+    let doomed = beside(&known("gosper-glider-gun"), &known("block"), (100_000_014, 100_000_000));
+    let error = doomed.check_period(30).unwrap_err();
+    assert!(error.kind() == ErrorKind::Deadline && error.to_string().contains("limit on work"), "{error}");
+    assert!(known("gosper-glider-gun").check_period(31).unwrap().is_none());
+    assert!(known("r-pentomino").check_period(2).unwrap().is_none());
 }

@@ -76,6 +76,8 @@ fn exit_codes() {
         ("run 3o! -g 1 -o - --json", 2),
         ("run 2o$2o! --rule B2/S -g 2^60 --time-limit 100ms", 3),
         ("soup 9000 --memory 1MiB", 3),
+        ("identify patterns/gosper-glider-gun.rle --period 30 --memory 16KiB", 3),
+        ("identify xq4_153 --period 4 --algorithm dense --memory 4KiB", 3),
         ("diff 3o! 2o!", 4),
     ];
     for (arguments, expected) in cases {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use macrolife::{ErrorKind, Format, Int, Options, Pattern, Rect};
 
-use crate::{advanced, int, known};
+use crate::{advanced, int, known, unhurried};
 
 fn tower(levels: u32, copies: &str) -> String {
     let nodes: String =
@@ -39,7 +39,10 @@ fn no_depth_overflows_the_stack() {
         .unwrap()
         .write(&mut written, Format::Macrocell)
         .unwrap();
-    assert_eq!(Pattern::read(&written[..], &Options::new()).unwrap().identify().unwrap().name, Some("block"));
+    assert_eq!(
+        unhurried(&Pattern::read(&written[..], &Options::new()).unwrap()).identify().unwrap().name,
+        Some("block")
+    );
     assert_eq!(tower(40_001, "n 0 0 0").parse::<Pattern>().unwrap_err().kind(), ErrorKind::TooLarge);
     assert_eq!(known("block").translate((Int::from(1) << 50_000, 0)).unwrap_err().kind(), ErrorKind::TooLarge);
 }

@@ -8,12 +8,17 @@ mod cases;
 mod cli;
 mod engine;
 mod formats;
+mod forms;
 mod golly;
+mod layout;
 mod limits;
+mod model;
 mod naive;
 mod objects;
 mod released;
 mod render;
+#[cfg(target_os = "linux")]
+mod resources;
 mod rules;
 #[cfg(all(feature = "cli", unix))]
 mod survival;
@@ -41,4 +46,10 @@ fn advanced(pattern: &macrolife::Pattern, generations: impl Into<macrolife::Int>
 
 fn known(name: &str) -> macrolife::Pattern {
     macrolife::Pattern::open(format!("patterns/{name}.rle")).unwrap()
+}
+
+/// The same pattern with a deadline that no test reaches, in place of the seconds that `identify` allows itself.
+fn unhurried(pattern: &macrolife::Pattern) -> macrolife::Pattern {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(24 * 3600);
+    pattern.clone().with_options(pattern.options().clone().deadline(deadline))
 }

@@ -48,7 +48,7 @@ impl Grid {
         }
     }
 
-    fn holds(self, (x, y): (i64, i64)) -> bool {
+    pub fn holds(self, (x, y): (i64, i64)) -> bool {
         let within = |at: i64, size: i64| size == 0 || (-(size / 2)..size - size / 2).contains(&at);
         within(x, self.size.0) && within(y, self.size.1)
     }

@@ -2,7 +2,7 @@
 
 use macrolife::{Kind, Pattern, Transform, Universe};
 
-use crate::{advanced, int, table};
+use crate::{advanced, int, table, unhurried};
 
 fn objects() -> impl Iterator<Item = (std::collections::HashMap<String, String>, Pattern)> {
     table("known_objects.tsv").into_iter().map(|row| {
@@ -52,11 +52,10 @@ fn guns_and_methuselahs_hit_their_figures() {
 
 #[test]
 fn every_object_is_identified_in_every_orientation() {
-    let patient = macrolife::Options::new().deadline(std::time::Instant::now() + std::time::Duration::from_secs(600));
     for ((row, pattern), transform) in
         objects().flat_map(|object| Transform::ALL.map(|transform| (object.clone(), transform)))
     {
-        let verdict = pattern.transform(transform).unwrap().with_options(patient.clone()).identify().unwrap();
+        let verdict = unhurried(&pattern.transform(transform).unwrap()).identify().unwrap();
         let figure = |column: &str| Some(&row[column]).filter(|text| !text.is_empty()).map(|text| int(text));
         let context = format!("{} {transform:?}: {verdict:?}", row["name"]);
         assert_eq!(verdict.kind.to_string(), row["kind"], "{context}");

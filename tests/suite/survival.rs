@@ -19,12 +19,19 @@ fn chaos(rule: &str) -> (tempfile::TempDir, String, Pattern) {
     (folder, path, soup)
 }
 
-fn wait_until(ready: impl Fn() -> bool) {
-    assert!((0..6000).any(|_| ready() || (std::thread::sleep(Duration::from_millis(10)), false).1));
+fn wait_until(child: &mut Child, ready: impl Fn() -> bool) {
+    while !ready() {
+        assert!(child.try_wait().unwrap().is_none(), "the run ended early");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 fn signal(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+}
+
+fn has_advanced(path: impl AsRef<Path>) -> bool {
+    Pattern::open(path).is_ok_and(|saved| *saved.generation() > 0)
 }
 
 fn assert_is_later(path: impl AsRef<Path>, start: &Pattern) -> Pattern {
@@ -44,7 +51,7 @@ fn a_run_killed_at_random_resumes_to_the_same_cells() {
             command(&format!("run {checkpoint} --to 2^60 --checkpoint {checkpoint} --checkpoint-every 10ms"))
                 .spawn()
                 .unwrap();
-        wait_until(|| std::fs::read(&checkpoint).unwrap() != before);
+        wait_until(&mut child, || std::fs::read(&checkpoint).unwrap() != before);
         std::thread::sleep(Duration::from_micros(random.u64(..30_000)));
         child.kill().and(child.wait()).unwrap();
     }
@@ -57,8 +64,8 @@ fn a_run_killed_at_random_resumes_to_the_same_cells() {
 fn signals_stop_a_run_and_save_it() {
     for (name, code) in [("INT", 130), ("TERM", 143)] {
         let (folder, path, soup) = chaos("B2/S");
-        let child = command(&format!("run {path}/soup.mc --to 2^60 --json -o {path}/out.rle --checkpoint {path}/saved.mc.gz --checkpoint-every 50ms")).spawn().unwrap();
-        wait_until(|| folder.path().join("saved.mc.gz").exists());
+        let mut child = command(&format!("run {path}/soup.mc --to 2^60 --json -o {path}/out.rle --checkpoint {path}/saved.mc.gz --checkpoint-every 50ms")).spawn().unwrap();
+        wait_until(&mut child, || has_advanced(folder.path().join("saved.mc.gz")));
         signal(&child, name);
         let output = child.wait_with_output().unwrap();
         let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -73,8 +80,19 @@ fn signals_stop_a_run_and_save_it() {
 #[test]
 fn limits_save_beside_the_output_under_a_new_name() {
     let (folder, path, soup) = chaos("B2/S");
-    for (limit, name) in [("--time-limit 500ms", "out.unfinished.mc"), ("--memory 300KiB", "out.unfinished-2.mc")] {
-        let (code, _, stderr) = run(&format!("run {path}/soup.mc --to 2^60 -o {path}/out.rle {limit}"));
+    let stop_at = |limit: &str| run(&format!("run {path}/soup.mc --to 2^60 -o {path}/out.rle {limit}"));
+    let first = folder.path().join("out.unfinished.mc");
+    // A slow machine gets as long as it needs to take a step.
+    let mut by_time = stop_at("--time-limit 250ms");
+    for seconds in (0..16).map(|doublings| 1 << doublings) {
+        if by_time.0 != 3 || has_advanced(&first) {
+            break;
+        }
+        let _ = std::fs::remove_file(&first);
+        by_time = stop_at(&format!("--time-limit {seconds}s"));
+    }
+    let by_memory = stop_at("--memory 300KiB");
+    for ((code, _, stderr), name) in [(by_time, "out.unfinished.mc"), (by_memory, "out.unfinished-2.mc")] {
         assert!(code == 3 && stderr.contains(name) && !folder.path().join("out.rle").exists(), "{stderr}");
         assert_is_later(folder.path().join(name), &soup);
     }

@@ -8,7 +8,7 @@ use macrolife::{Camera, GifWriter, Int, Kind, Pattern, Point, Rect, Universe};
 
 use crate::args;
 use crate::console::{self, Exit, Outcome};
-use crate::render::Framing;
+use crate::framing::Framing;
 
 const DEFAULT_FRAMES: u32 = 100;
 const DEFAULT_SIZE: (u32, u32) = (640, 480);

@@ -127,7 +127,13 @@ impl Settings {
         let options = self.options()?;
         let each =
             self.memory.map_or_else(|| options.clone(), |bytes| options.clone().memory(bytes / files.len() as u64));
-        files.iter().map(|file| Ok(load(file, &each)?.with_options(options.clone()))).collect()
+        let explain_share = |mut exit: Exit| {
+            if let (Some(message), Some(_), console::LIMIT) = (&mut exit.message, self.memory, exit.code) {
+                *message += &format!(" (the {} files share the limits, and --memory is split evenly)", files.len());
+            }
+            exit
+        };
+        files.iter().map(|file| Ok(load(file, &each).map_err(explain_share)?.with_options(options.clone()))).collect()
     }
 }
 

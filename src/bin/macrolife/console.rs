@@ -13,7 +13,7 @@ use crate::signals;
 
 pub const BAD_INPUT: u8 = 1;
 const USAGE: u8 = 2;
-const LIMIT: u8 = 3;
+pub const LIMIT: u8 = 3;
 pub const DIFFERENT: u8 = 4;
 
 /// An early end, with what is still to be said about it.
@@ -88,7 +88,9 @@ pub fn say(text: impl Display) {
 }
 
 pub fn notes<T: Display>(notes: impl IntoIterator<Item = T>) {
-    notes.into_iter().for_each(|note| say(format_args!("note: {note}")));
+    for note in notes {
+        say(format_args!("note: {note}"));
+    }
 }
 
 /// A path as text that cannot act on a terminal.

@@ -7,6 +7,7 @@ mod census;
 mod console;
 mod convert;
 mod find;
+mod framing;
 mod identify;
 mod plot;
 mod render;

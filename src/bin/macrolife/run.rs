@@ -165,9 +165,10 @@ impl Run {
         let saved = target.map_or(Ok(()), |Target { path, format }| {
             let mut too_large = false;
             let mut note_kind = |error: &Error| too_large = error.kind() == ErrorKind::TooLarge;
-            let written = match is_standard(path) {
-                true => console::to_stdout(|stdout| life.write(stdout, format).inspect_err(&mut note_kind)),
-                false => life.save_as(path, format).inspect_err(note_kind).map_err(Exit::from),
+            let written = if is_standard(path) {
+                console::to_stdout(|stdout| life.write(stdout, format).inspect_err(&mut note_kind))
+            } else {
+                life.save_as(path, format).inspect_err(note_kind).map_err(Exit::from)
             };
             match written {
                 Err(Exit { message: Some(message), .. }) if too_large => {

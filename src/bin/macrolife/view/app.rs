@@ -145,9 +145,12 @@ impl App {
     pub fn tick(&mut self) -> bool {
         let mut changed = false;
         while let Some(answer) = self.engine.answer() {
-            (self.pattern, self.population, changed) = (answer.pattern, answer.population, true);
+            self.pattern = answer.pattern;
+            self.population = answer.population;
+            changed = true;
             if let Some((message, failed)) = answer.message {
-                (self.message, self.running) = (Some(message), self.running && !failed);
+                self.message = Some(message);
+                self.running &= !failed;
             }
         }
         if changed && self.fitting {

@@ -1,0 +1,53 @@
+//! Small patterns as lists of cells.
+
+use crate::cells::{LiveCell, Position};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::limits::Limits;
+use crate::number::Int;
+use crate::rule::Rule;
+use crate::store::Store;
+use crate::tree::{Runs, Snapshot, Tree};
+
+/// The most bits in a listed position, which keeps exact arithmetic on tracks within 128 bits.
+pub(super) const POSITION_BITS: u32 = 40;
+/// A cell in a list that grows by doubling.
+pub(super) const LISTED_CELL_BYTES: usize = 2 * size_of::<LiveCell>();
+
+/// The corner of the cells' bounding box, and the cells, sorted, with that corner at (0, 0).
+pub(super) fn normalised(mut cells: Vec<LiveCell>) -> (Position, Vec<LiveCell>) {
+    let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
+    let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+    for cell in &mut cells {
+        *cell = cell.moved((-left, -top));
+    }
+    cells.sort_unstable();
+    ((left, top), cells)
+}
+
+/// The cells of a tree within `area`, sorted, and counted from `origin`.
+pub(super) fn listed(store: &Store, tree: Tree, area: &Rect, origin: &Point) -> Result<Vec<LiveCell>> {
+    let near = |offset: Int| match offset.small() {
+        Some(small) if offset.bits() <= POSITION_BITS => Ok(small),
+        _ => Err(Error::too_large("the cells lie too far apart")),
+    };
+    let mut cells = Vec::new();
+    for (cell, state) in Runs::new(store, tree, area).cells() {
+        cells.push(LiveCell { x: near(cell.x - &origin.x)?, y: near(cell.y - &origin.y)?, state });
+    }
+    cells.sort_unstable();
+    Ok(cells)
+}
+
+/// All of a snapshot's cells, sorted, and counted from the corner of their bounding box.
+pub(super) fn all_listed(snapshot: &Snapshot) -> Result<Vec<LiveCell>> {
+    let bounds = snapshot.bounds().unwrap_or(Rect::EMPTY);
+    listed(&snapshot.store, snapshot.tree, &bounds, &bounds.corner())
+}
+
+/// The cells, counted from `origin`, as a snapshot at generation 0.
+pub(super) fn built(cells: &[LiveCell], origin: Point, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+    Snapshot::build(rule, origin, limits, |builder| {
+        cells.iter().try_for_each(|cell| builder.word(cell.x.into(), cell.y.into(), 1, cell.state))
+    })
+}

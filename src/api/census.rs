@@ -1,0 +1,67 @@
+//! Counting the objects in a pattern.
+
+use super::options::Options;
+use super::pattern::Pattern;
+use crate::analysis::Counted;
+use crate::analysis::census::{self, Inventory};
+use crate::error::Result;
+use crate::number::Int;
+
+/// How many there are of one periodic object, in any phase and orientation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ObjectCount {
+    /// The object's apgcode, under a two-state rule.
+    pub apgcode: Option<String>,
+    /// Its common name in Life.
+    pub name: Option<&'static str>,
+    /// One of them.
+    pub pattern: Pattern,
+    /// The number of them.
+    pub count: Int,
+}
+
+impl ObjectCount {
+    pub(super) fn new(Counted { apgcode, name, cells, count }: Counted) -> Self {
+        let options = Options::new().rule(cells.rule().clone());
+        Self { apgcode, name, pattern: Pattern::new(cells, &options), count }
+    }
+}
+
+/// The objects that a pattern consists of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Census {
+    /// The generation that was counted.
+    pub generation: Int,
+    /// The commonest first.
+    pub objects: Vec<ObjectCount>,
+    /// The number of cells that belong to no periodic object. It is 0 once a pattern has settled.
+    pub unidentified_cells: Int,
+}
+
+impl Census {
+    fn new(Inventory { generation, objects, unidentified_cells }: Inventory) -> Self {
+        Self { generation, objects: objects.into_iter().map(ObjectCount::new).collect(), unidentified_cells }
+    }
+}
+
+impl Pattern {
+    /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
+    /// spaceships included. It fails for a gun, and for anything else that goes on growing.
+    ///
+    /// ```
+    /// let census = macrolife::Pattern::open("patterns/r-pentomino.rle")?.census()?;
+    /// assert_eq!((census.objects[0].name, &census.objects[0].count), (Some("block"), &8.into()));
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn census(&self) -> Result<Census> {
+        census::census(&self.snapshot, &self.options.settings()).map(Census::new)
+    }
+
+    /// Counts the objects that the pattern has now, settled or not. Time follows the distinct parts
+    /// of the tree. Above 50,000 cells, it finds objects up to about 150 cells across and period 64.
+    pub fn census_now(&self) -> Result<Census> {
+        census::census_now(&self.snapshot, &self.options.settings()).map(Census::new)
+    }
+}

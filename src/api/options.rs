@@ -1,0 +1,114 @@
+//! Limits and settings for loading, stepping and analysis.
+
+use std::time::Instant;
+
+use crate::engine::{Algorithm, Settings};
+use crate::limits::{Budget, CancelToken, Limits};
+use crate::platform::{memory, threads};
+use crate::rule::Rule;
+
+const MOST_THREADS: usize = 256;
+
+/// Limits and settings. A pattern or universe keeps the options that it was made with, and passes
+/// them on to whatever is derived from it.
+///
+/// ```
+/// use macrolife::{Options, Pattern, Universe};
+///
+/// let options = Options::new().memory(64 << 20).threads(2);
+/// let mut life = Universe::new(Pattern::open_with("patterns/acorn.rle", &options)?)?;
+/// life.advance(5206)?;
+/// assert_eq!(life.population(), 633);
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    memory: Option<u64>,
+    threads: usize,
+    algorithm: Algorithm,
+    deadline: Option<Instant>,
+    cancel: Option<CancelToken>,
+    pub(super) rule: Option<Rule>,
+}
+
+impl Options {
+    /// The defaults: half of the memory, all cores, no deadline.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Caps memory, in bytes. The default is half of what the machine or its cgroup allows.
+    /// Memory is taken only as it is needed.
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Sets the number of threads, up to 256. The default, 0, means one for each core.
+    ///
+    /// Universes with the same number share one pool. A call from within a rayon pool of no more
+    /// threads than this uses that pool.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads.min(MOST_THREADS);
+        self
+    }
+
+    /// Forces a way of stepping.
+    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
+        self.algorithm = algorithm;
+        self
+    }
+
+    /// Makes work fail with [`ErrorKind::Deadline`](crate::ErrorKind::Deadline) from this moment on. Saving is never stopped.
+    pub fn deadline(mut self, deadline: impl Into<Option<Instant>>) -> Self {
+        self.deadline = deadline.into();
+        self
+    }
+
+    /// Lets `token` stop work. Saving is never stopped.
+    pub fn cancel_token(mut self, token: impl Into<Option<CancelToken>>) -> Self {
+        self.cancel = token.into();
+        self
+    }
+
+    /// Reads files under this rule, whatever rule they name.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.rule = Some(rule);
+        self
+    }
+
+    fn cap(&self) -> u64 {
+        self.memory.unwrap_or_else(memory::default_cap)
+    }
+
+    fn thread_count(&self) -> usize {
+        if self.threads == 0 { threads::cores() } else { self.threads }
+    }
+
+    /// A new budget, for one job.
+    pub(super) fn budget(&self) -> Budget {
+        Budget::new(self.cap())
+    }
+
+    /// The limits of a new job.
+    pub(super) fn limits(&self) -> Limits {
+        let mut limits = Limits::new(self.budget());
+        limits.deadline = self.deadline;
+        limits.cancel = self.cancel.clone();
+        limits
+    }
+
+    /// The settings of a new job.
+    pub(super) fn settings(&self) -> Settings {
+        Settings { algorithm: self.algorithm, threads: self.thread_count(), limits: self.limits() }
+    }
+
+    /// Changes the settings of a job that is under way.
+    pub(super) fn apply_to(&self, settings: &mut Settings) {
+        settings.algorithm = self.algorithm;
+        settings.threads = self.thread_count();
+        settings.limits.budget.set_cap(self.cap());
+        settings.limits.deadline = self.deadline;
+        settings.limits.cancel = self.cancel.clone();
+    }
+}

@@ -1,0 +1,164 @@
+//! Patterns as immutable values.
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::options::Options;
+use crate::board::{self, Cell};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::number::Int;
+use crate::platform::files;
+use crate::rule::Rule;
+use crate::tree::{Snapshot, Subject, soup};
+
+/// Cells on the unbounded plane, with a rule, a generation and comments.
+///
+/// A pattern never changes, and is cheap to clone and to send between threads. Two patterns are
+/// equal if they have the same cells in the same places. Operations work on the compressed tree,
+/// so their cost does not depend on the population or on how far out the cells lie.
+///
+/// ```
+/// use macrolife::{Pattern, Transform};
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let other = glider.transform(Transform::Rotate180)?.translate((1i128 << 100, 0))?;
+/// let both = (&glider | &other)?;
+/// assert_eq!(both.population(), 10);
+/// assert_eq!((&both - &other)?, glider);
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Pattern {
+    pub(super) snapshot: Snapshot,
+    pub(super) options: Options,
+}
+
+impl Pattern {
+    pub(super) fn new(snapshot: Snapshot, options: &Options) -> Self {
+        Self { snapshot, options: options.clone() }
+    }
+
+    /// Reads a file in any supported format, which is told from its content.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &Options::new())
+    }
+
+    /// Like [`open`](Self::open), under these options.
+    pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        files::read_with(path.as_ref(), |file| Self::read(file, options))
+    }
+
+    /// Reads a stream in any supported format. For text, there is also [`str::parse`].
+    pub fn read(mut input: impl Read, options: &Options) -> Result<Self> {
+        Ok(Self::new(crate::format::read(&mut input, options.rule.as_ref(), &options.limits())?, options))
+    }
+
+    /// These cells, alive, under B3/S23.
+    pub fn from_cells<P: Into<Point>>(cells: impl IntoIterator<Item = P>) -> Result<Self> {
+        let options = Options::new();
+        let snapshot = Snapshot::build(&Rule::default(), Point::default(), &options.limits(), |builder| {
+            cells.into_iter().try_for_each(|cell| builder.cell(&cell.into(), 1))
+        })?;
+        Ok(Self { snapshot, options })
+    }
+
+    /// The true states in these rows, the first cell at (0, 0), under the options' rule. Under B0,
+    /// everything around the board is the background of generation 0.
+    pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
+        let rule = options.rule.clone().unwrap_or_default();
+        Ok(Self::new(board::read_rows(board, &rule, &options.limits())?, options))
+    }
+
+    /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
+    /// A seed gives the same soup on every machine and in every release.
+    pub fn soup(area: &Rect, density: f64, seed: u64, options: &Options) -> Result<Self> {
+        let rule = options.rule.clone().unwrap_or_default();
+        Ok(Self::new(soup::soup(area, density, seed, &rule, &options.limits())?, options))
+    }
+
+    /// The number of cells that are not dead.
+    pub fn population(&self) -> Int {
+        self.snapshot.population()
+    }
+
+    /// Whether every cell is dead.
+    pub fn is_empty(&self) -> bool {
+        self.snapshot.tree.is_empty()
+    }
+
+    /// The rule that the pattern is meant for.
+    pub fn rule(&self) -> &Rule {
+        self.snapshot.rule()
+    }
+
+    /// The generation that the pattern is at.
+    pub fn generation(&self) -> &Int {
+        self.snapshot.generation()
+    }
+
+    /// The name that its file gave it.
+    pub fn name(&self) -> Option<&str> {
+        let name = self.snapshot.metadata.comments.iter().find(|comment| comment.subject == Subject::Name)?;
+        Some(&name.text)
+    }
+
+    /// The lines of its file's comments, with the name and author. Control characters are replaced.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.snapshot.metadata.comments.iter().map(|comment| comment.text.as_str())
+    }
+
+    /// What a user should know about how the file was read, such as that History marks were dropped.
+    pub fn notes(&self) -> &[String] {
+        &self.snapshot.metadata.notes
+    }
+
+    /// The limits that operations on this pattern obey.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The same pattern under other limits.
+    pub fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// The same cells under another rule, which must have their states and room for them.
+    pub fn with_rule(&self, rule: Rule) -> Result<Self> {
+        Ok(Self::new(self.snapshot.with_rule(rule, &self.options.limits())?, &self.options))
+    }
+}
+
+impl Default for Pattern {
+    /// No cells, under B3/S23.
+    fn default() -> Self {
+        Self { snapshot: Snapshot::empty(), options: Options::new() }
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    /// Reads text in any supported format.
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes(), &Options::new())
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.snapshot.has_same_cells(&other.snapshot)
+    }
+}
+
+impl Eq for Pattern {}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Pattern");
+        fields.field("rule", self.rule()).field("generation", self.generation());
+        fields.field("population", &self.population()).field("bounds", &self.bounds()).finish()
+    }
+}

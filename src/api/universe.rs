@@ -1,0 +1,173 @@
+//! A pattern under its rule, in time.
+
+use std::borrow::Borrow;
+use std::collections::HashSet;
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::options::Options;
+use super::pattern::Pattern;
+use crate::board::Cell;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::number::Int;
+use crate::rule::Rule;
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The generation reached.
+    pub generation: &'a Int,
+    /// The bytes that the cells and the caches take.
+    pub memory: u64,
+}
+
+/// A pattern that evolves, with the caches that make it fast.
+///
+/// After any error, a universe is valid at the generation that it reports, and can go on.
+///
+/// ```
+/// use macrolife::{Rect, Universe};
+///
+/// let mut life: Universe = "bo$2bo$3o!".parse()?;
+/// life.advance(4_000_000_000_000u64)?;
+/// assert_eq!(life.bounds(), Some(Rect::new(1_000_000_000_000u64, 1_000_000_000_000u64, 3, 3)));
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+pub struct Universe {
+    pub(super) engine: Box<Engine>,
+    options: Options,
+}
+
+impl Universe {
+    /// Starts from a pattern, with its rule, generation and options. The cells are copied only if
+    /// the pattern has been cloned.
+    pub fn new(pattern: Pattern) -> Result<Self> {
+        let Pattern { snapshot, options } = pattern;
+        Ok(Self { engine: Box::new(Engine::new(snapshot, options.settings())?), options })
+    }
+
+    /// Reads a file in any supported format. For limits, see [`Pattern::open_with`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(Pattern::open(path)?)
+    }
+
+    /// Starts from these live cells, under B3/S23.
+    pub fn from_cells<P: Into<Point>>(cells: impl IntoIterator<Item = P>) -> Result<Self> {
+        Self::new(Pattern::from_cells(cells)?)
+    }
+
+    /// Starts from a board of 0s and 1s under B3/S23, its first cell at (0, 0). For other rules, see
+    /// [`Pattern::from_board`].
+    ///
+    /// ```
+    /// use macrolife::{Rect, Universe};
+    ///
+    /// let glider = [[0, 1, 0], [0, 0, 1], [1, 1, 1]];
+    /// let mut life = Universe::from_board(&glider)?;
+    /// life.advance(400)?;
+    /// assert_eq!(life.to_board(&Rect::new(100, 100, 3, 3))?, glider);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R]) -> Result<Self> {
+        Self::new(Pattern::from_board(board, &Options::new())?)
+    }
+
+    /// A copy of the current cells, with the rule, generation, comments and options.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        Ok(Pattern::new(self.engine.snapshot(&self.options.budget())?, &self.options))
+    }
+
+    /// Ends the run and frees the caches. Unlike [`to_pattern`](Self::to_pattern), this needs no
+    /// memory for a second copy of the cells.
+    pub fn into_pattern(self) -> Result<Pattern> {
+        Ok(Pattern::new(self.engine.into_snapshot()?, &self.options))
+    }
+
+    /// Advances by exactly this many generations.
+    pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
+        self.advance_with(generations, |_| {})
+    }
+
+    /// Advances to this generation, which must not have passed.
+    pub fn advance_to(&mut self, generation: impl Into<Int>) -> Result<()> {
+        self.advance(generation.into() - self.generation())
+    }
+
+    /// Like [`advance`](Self::advance), and reports progress several times a second.
+    pub fn advance_with(&mut self, generations: impl Into<Int>, mut progress: impl FnMut(Progress<'_>)) -> Result<()> {
+        let target = generations.into() + self.generation();
+        self.engine
+            .advance_to(&target, &mut |generation, bytes| progress(Progress { generation, memory: bytes as u64 }))
+    }
+
+    /// The current generation.
+    pub fn generation(&self) -> &Int {
+        self.engine.generation()
+    }
+
+    /// The number of cells that are not dead. Under B0, those that differ from the background.
+    pub fn population(&self) -> Int {
+        self.engine.population()
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        &self.engine.metadata().rule
+    }
+
+    /// Sets the state of a cell: 0 is dead and 1 alive.
+    pub fn set(&mut self, cell: impl Into<Point>, state: u8) -> Result<()> {
+        let cell = cell.into();
+        self.rule().check_state(state)?;
+        self.rule().check_bounds(|| (state != 0).then(|| Rect::new(&cell.x, &cell.y, 1, 1)))?;
+        self.engine.set(&cell, state)
+    }
+
+    /// The limits and settings in force.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Changes the limits and settings, for instance to go on after a deadline. The rule stays.
+    pub fn set_options(&mut self, options: Options) {
+        options.apply_to(&mut self.engine.settings);
+        self.options = options;
+    }
+}
+
+impl FromStr for Universe {
+    type Err = Error;
+
+    /// Reads text in any supported format.
+    fn from_str(text: &str) -> Result<Self> {
+        Self::new(text.parse()?)
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Universe")
+            .field("rule", self.rule())
+            .field("generation", self.generation())
+            .finish_non_exhaustive()
+    }
+}
+
+/// The live cells one generation of Life after these, on the infinite board.
+///
+/// It fails only if a cell is born beyond the range of `i64`, or memory runs out.
+///
+/// ```
+/// let blinker = macrolife::step_cells([(0, 1), (1, 1), (2, 1)])?;
+/// assert_eq!(blinker, [(1, 0), (1, 1), (1, 2)].into());
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+pub fn step_cells<C: Borrow<(i64, i64)>>(cells: impl IntoIterator<Item = C>) -> Result<HashSet<(i64, i64)>> {
+    let mut life = Universe::from_cells(cells.into_iter().map(|cell| *cell.borrow()))?;
+    life.advance(1)?;
+    life.cells().map(|(cell, _)| Ok((cell.x.try_into()?, cell.y.try_into()?))).collect()
+}

@@ -1,0 +1,102 @@
+//! One plane of 64x64 cells, laid out for the vector kernels.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::planes::{LeafPlane, decode, set_bits};
+use super::position::{LiveCell, Position};
+
+/// One plane of 64x64 cells. Vector i holds rows i, i + 16, i + 32 and i + 48, so that vertical
+/// neighbours are whole vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [[u64; 4]; 16]);
+
+impl Block {
+    pub const EMPTY: Self = Self([[0; 4]; 16]);
+
+    #[inline(always)]
+    pub fn from_rows(row: impl Fn(usize) -> u64) -> Self {
+        let mut block = Self::EMPTY;
+        for y in 0..64 {
+            *block.row_mut(y) = row(y);
+        }
+        block
+    }
+
+    /// Joins four planes of 32x32 cells: NW, NE, SW, SE.
+    #[inline(always)]
+    pub fn from_quadrants([nw, ne, sw, se]: [&LeafPlane; 4]) -> Self {
+        let mut block = Self::EMPTY;
+        let join = |left: u32, right: u32| u64::from(left) | u64::from(right) << 32;
+        for (i, rows) in block.0.iter_mut().enumerate() {
+            *rows =
+                [join(nw[i], ne[i]), join(nw[i + 16], ne[i + 16]), join(sw[i], se[i]), join(sw[i + 16], se[i + 16])];
+        }
+        block
+    }
+
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> u64 {
+        self.0[y % 16][y / 16]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, y: usize) -> &mut u64 {
+        &mut self.0[y % 16][y / 16]
+    }
+
+    /// All the rows, in no useful order.
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        self.0.as_flattened()
+    }
+
+    #[inline(always)]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        self.0.as_flattened_mut()
+    }
+
+    /// The columns that have a cell.
+    #[inline(always)]
+    pub fn columns(&self) -> u64 {
+        self.words().iter().fold(0, |columns, row| columns | row)
+    }
+
+    /// The 32x32 cells in the middle.
+    #[inline(always)]
+    pub fn centre(&self) -> LeafPlane {
+        self.window(16, 16)
+    }
+
+    /// The 32x32 cells whose top left corner is (x, y).
+    #[inline(always)]
+    pub fn window(&self, x: usize, y: usize) -> LeafPlane {
+        let mut rows = [0; 32];
+        for (row, cells) in rows.iter_mut().enumerate() {
+            *cells = (self.row(y + row) >> x) as u32;
+        }
+        rows
+    }
+}
+
+/// The cells of one row of a tile's planes that are not dead.
+pub(crate) fn occupied_in_tile(planes: &[Block], y: usize) -> u64 {
+    planes.iter().fold(0, |cells, plane| cells | plane.row(y))
+}
+
+/// The state of one cell of a tile's planes.
+pub(crate) fn state_in_tile(planes: &[Block], x: usize, y: usize) -> u8 {
+    decode(planes.iter().map(|plane| plane.row(y) >> x & 1 == 1))
+}
+
+/// The cells that are not dead in the tile that lies at `place`, counted in tiles.
+pub(crate) fn cells_of_tile(place: Position, planes: &[Block]) -> impl Iterator<Item = LiveCell> {
+    let (column, row) = place;
+    (0..64).flat_map(move |y| {
+        set_bits(occupied_in_tile(planes, y)).map(move |x| LiveCell {
+            x: 64 * column + x as i64,
+            y: 64 * row + y as i64,
+            state: state_in_tile(planes, x, y),
+        })
+    })
+}

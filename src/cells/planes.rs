@@ -1,0 +1,48 @@
+//! Bit planes of cells.
+//!
+//! A cell's state is spread over planes. Plane 0 holds the cells in state 1. The other planes hold,
+//! in binary, the age (state - 1) of dying cells. In every row, bit x is column x.
+
+/// The planes that 256 states need.
+const MAX_PLANES: usize = 9;
+
+/// One plane of 32x32 cells.
+pub(crate) type LeafPlane = [u32; 32];
+
+/// Room for the planes of a leaf under any rule.
+pub(crate) const EMPTY_LEAF: [LeafPlane; MAX_PLANES] = [[0; 32]; MAX_PLANES];
+
+pub(crate) fn planes_for(states: u16) -> usize {
+    1 + (u16::BITS - (states - 2).leading_zeros()) as usize
+}
+
+/// The state's bit in each plane.
+pub(crate) fn encode(state: u8) -> u16 {
+    if state < 2 { state.into() } else { u16::from(state - 1) << 1 }
+}
+
+/// The state whose planes have these bits, from plane 0 up.
+pub(crate) fn decode(bits: impl Iterator<Item = bool>) -> u8 {
+    let code: u16 = bits.enumerate().map(|(plane, bit)| u16::from(bit) << plane).sum();
+    if code < 2 { code as u8 } else { (code >> 1) as u8 + 1 }
+}
+
+/// The positions of the set bits, lowest first.
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        position
+    })
+}
+
+/// The cells of one row of a leaf that are not dead.
+#[inline]
+pub(crate) fn occupied(leaf: &[LeafPlane], y: usize) -> u32 {
+    leaf.iter().fold(0, |cells, plane| cells | plane[y])
+}
+
+/// The state of one cell of a leaf.
+pub(crate) fn state_at(leaf: &[LeafPlane], x: usize, y: usize) -> u8 {
+    decode(leaf.iter().map(|plane| plane[y] >> x & 1 == 1))
+}

@@ -1,0 +1,47 @@
+//! The work that each counted operation stands for, in nanoseconds on one core of a server.
+//!
+//! They were fitted to timed runs of Golly's pattern collection. Only their ratios steer the
+//! policy, and an error of a third costs little: it matters only where two choices are that close.
+
+use crate::limits::Work;
+
+/// Finding the result of a new square above the base level: about ten lookups.
+pub(super) const SQUARE: Work = 380;
+/// The same for less than its full step, which takes about eighteen.
+pub(super) const SHORT_STEP_SQUARE: Work = 750;
+/// Cutting nine leaves out of a square, which such a step needs just above the base level.
+pub(super) const CUT_LEAVES: Work = 800;
+/// A new square of the base level, apart from its generations in the kernel.
+pub(super) const BASE_SQUARE: Work = 250;
+/// A generation in the kernel costs this many tenths of one in a tile, as it needs no neighbours.
+pub(super) const BASE_GENERATION_TENTHS: Work = 5;
+/// A batch of squares, whose first cache misses overlap with nothing.
+pub(super) const BATCH: Work = 300;
+/// Building one node or leaf outside the recursion: to pad, trim, merge or tile a tree.
+pub(super) const BUILT_NODE: Work = 100;
+/// The fixed part of a step.
+pub(super) const STEP: Work = 600;
+/// Marking, moving and indexing one row in a collection.
+pub(super) const COLLECTED_ROW: Work = 25;
+/// Visiting one distinct base square and its leaves in a fold, such as a population.
+pub(super) const FOLDED_SQUARE: Work = 200;
+/// Counting one distinct base square in a survey, which does not look at its leaves.
+pub(super) const SURVEYED_SQUARE: Work = 50;
+/// Going down one level of a tree to a sampled tile.
+pub(super) const DESCENDED_LEVEL: Work = 40;
+/// The fixed part of a query or a survey on a tree.
+pub(super) const TREE_QUERY: Work = 3000;
+
+/// Passing over a tile in a generation, whether or not it is awake.
+pub(super) const SCANNED_TILE: Work = 2;
+/// The fixed part of a generation of tiles.
+pub(super) const GENERATION: Work = 60;
+/// Looking along the edge of a bounded grid in one tile, and copying one live cell across it.
+pub(super) const EDGE_TILE: Work = 120;
+pub(super) const GHOST: Work = 40;
+/// Asking one tile for its population or its extent, which are mostly known already.
+pub(super) const QUERIED_TILE: Work = 8;
+/// Moving a tile to or from the tree.
+pub(super) const CONVERTED_TILE: Work = 800;
+/// Listing one cell, or looking one up.
+pub(super) const LISTED_CELL: Work = 100;

@@ -1,0 +1,79 @@
+//! Between tiles and trees.
+
+use super::query::{FURTHEST, too_far_apart};
+use super::tiles::Tiles;
+use crate::cells::{Block, Position};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::kernel::{Kernel, reach};
+use crate::number::Int;
+use crate::rule::Grid;
+use crate::store::{EMPTY, Store};
+use crate::tree::{LEAF_LEVEL, QUADRANTS, Tree};
+
+/// The level of the squares that are tiles.
+pub(in crate::engine) const TILE_LEVEL: u32 = LEAF_LEVEL + 1;
+/// The highest tree that lies within [`FURTHEST`] of its centre.
+const MAX_LEVEL: u32 = FURTHEST.ilog2() + 1;
+
+/// How far to move a tree to bring it near the centre, by whole tiles and along unbounded axes.
+/// `None` if its cells lie too far apart for that.
+fn centring(store: &Store, tree: Tree, grid: Option<&Grid>) -> Option<Point> {
+    if tree.level <= MAX_LEVEL {
+        return Some(Point::default());
+    }
+    let cells = store.bounds(tree).filter(|cells| cells.side_bits() < MAX_LEVEL)?;
+    let back = |size: i64, start: &Int, length: &Int| {
+        let middle = start + (length >> 1);
+        if size == 0 { -((middle >> TILE_LEVEL) << TILE_LEVEL) } else { Int::ZERO }
+    };
+    let x = back(grid.map_or(0, |grid| grid.x.size), &cells.left, &cells.width);
+    let y = back(grid.map_or(0, |grid| grid.y.size), &cells.top, &cells.height);
+    Some(Point { x, y })
+}
+
+/// Whether the cells lie close enough together for tiles.
+pub(in crate::engine) fn is_compact(store: &Store, tree: Tree) -> bool {
+    centring(store, tree, None).is_some()
+}
+
+impl Tiles {
+    /// Tiles with the cells of a tree, on a lease from the store's budget.
+    pub fn from_tree(store: &mut Store, tree: Tree, kernel: &Kernel, grid: Option<Grid>) -> Result<Self> {
+        let shift = centring(store, tree, grid.as_ref()).ok_or_else(too_far_apart)?;
+        let near = store.translate(tree, &shift)?;
+        let near = store.pad(near, TILE_LEVEL + 1)?;
+        let origin = Point { x: -shift.x, y: -shift.y + 1 };
+        let mut tiles = Self::new(kernel, grid, origin, store.budget());
+        for (place, square) in store.squares(near, TILE_LEVEL) {
+            let tile = tiles.tile_at(place)?;
+            for plane in 0..tiles.planes {
+                tiles.now.blocks[tile * tiles.planes + plane] = store.block(store.children(square), plane);
+            }
+            let seen = &tiles.planes_of(tile)[0];
+            tiles.disturb(tile, reach(seen.row(0), seen.columns(), seen.row(63)));
+        }
+        Ok(tiles)
+    }
+
+    /// Builds a tree of all the cells, or of at least those within `area`.
+    pub fn to_tree(&self, store: &mut Store, area: Option<&Rect>) -> Result<Tree> {
+        let tree = match area {
+            Some(area) => assemble(store, self.covering(area).into_iter())?,
+            None => assemble(store, self.occupied())?,
+        };
+        store.translate(tree, &Point { x: self.origin.x.clone(), y: &self.origin.y - 1 })
+    }
+}
+
+fn assemble<'a>(store: &mut Store, tiles: impl Iterator<Item = (Position, &'a [Block])>) -> Result<Tree> {
+    let mut squares = Vec::new();
+    for (place, planes) in tiles {
+        let mut leaves = [EMPTY; 4];
+        for (leaf, (x, y)) in leaves.iter_mut().zip(QUADRANTS) {
+            *leaf = store.make_leaf(|_, plane| planes[plane].window(32 * x as usize, 32 * y as usize))?;
+        }
+        squares.push((place, store.join(leaves)?));
+    }
+    store.assemble(squares, TILE_LEVEL)
+}

@@ -1,0 +1,238 @@
+//! Chooses the form of the cells and the length of each step.
+//!
+//! The policy is pure: it has no clock and no store, and sees only counts of work. So a run on one
+//! thread takes the same path every time. Its history carries over from one request to the next.
+//! Only the time taken depends on its choices.
+
+mod credit;
+mod layering;
+mod stride;
+mod terms;
+mod tuning;
+
+use credit::{Credit, Outlook};
+use layering::Layering;
+use stride::Stride;
+pub use terms::Algorithm;
+pub(super) use terms::{Attempt, Ending, Facts, Form, Outcome, Plan, Refusal, Request, Sample, Slice, Survey, Tiling};
+use tuning::*;
+
+use crate::limits::Work;
+
+/// Whether the cells can be had in a form.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    /// Why it was refused, if nothing has advanced since.
+    refusal: Option<Refusal>,
+    /// The count of work before which it is tried only if nothing else is left.
+    rests_until: f64,
+}
+
+pub(super) struct Policy {
+    request: Request,
+    /// How many requests there have been.
+    requests: f64,
+    /// All the work so far.
+    work: f64,
+    /// The form and the outlook when the last plan was made.
+    form: Form,
+    outlook: Outlook,
+    tree: Standing,
+    tiles: Standing,
+    credit: Credit,
+    stride: Stride,
+    layering: Layering,
+}
+
+/// The generations in a step, as far as a floating-point number can tell.
+fn generations_in(exponent: u32) -> f64 {
+    f64::from(exponent).exp2().min(f64::MAX)
+}
+
+/// Whether a few odd generations come before long steps. Tiles do those for far less than a tree.
+fn is_unaligned(facts: &Facts) -> bool {
+    facts.longest_step < FIRST_EXPONENT && facts.remaining > generations_in(FIRST_EXPONENT + 1)
+}
+
+impl Policy {
+    /// `tile_work` is that of one generation of one tile under the rule.
+    pub fn new(tile_work: Work) -> Self {
+        Self {
+            request: Request {
+                algorithm: Algorithm::Auto,
+                generations: 0.0,
+                announced: None,
+                queries: 0,
+                room_for_tiles: 0.0,
+                may_layer: false,
+            },
+            requests: 0.0,
+            work: 0.0,
+            form: Form::Tree,
+            outlook: Outlook::default(),
+            tree: Standing::default(),
+            tiles: Standing::default(),
+            credit: Credit::new(tile_work),
+            stride: Stride::new(),
+            layering: Layering::default(),
+        }
+    }
+
+    pub fn begin(&mut self, request: Request) {
+        if request.algorithm != self.request.algorithm || request.room_for_tiles > self.request.room_for_tiles {
+            self.tree = Standing::default();
+            self.tiles = Standing::default();
+        }
+        self.forget_refusals();
+        if self.form != Form::Tiles && self.requests > 0.0 {
+            self.credit.tree_queried(request.queries, self.request.generations);
+        }
+        self.request = request;
+        self.requests += 1.0;
+    }
+
+    fn forget_refusals(&mut self) {
+        self.tree.refusal = None;
+        self.tiles.refusal = None;
+    }
+
+    fn is_auto(&self) -> bool {
+        self.request.algorithm == Algorithm::Auto
+    }
+
+    /// A caller that has asked often, and announced nothing, is taken to be halfway.
+    fn outlook(&self, remaining: f64) -> Outlook {
+        let Request { generations, announced, room_for_tiles, .. } = self.request;
+        let promised = (remaining + announced.unwrap_or(0.0)).min(f64::MAX);
+        let repeats =
+            if announced.is_none() && self.requests > 1.0 { generations * (self.requests - 1.0) } else { 0.0 };
+        Outlook { promised, expected: (promised + repeats).min(f64::MAX), request: generations, room_for_tiles }
+    }
+
+    /// Whether the facts about a tree should have a survey.
+    pub fn wants_survey(&self, remaining: f64) -> bool {
+        self.is_auto() && self.credit.wants_survey(self.outlook(remaining))
+    }
+
+    /// Whether the facts about a tree should have the share of opposed ships.
+    pub fn wants_opposed_share(&self, remaining: f64) -> bool {
+        self.is_auto() && self.request.may_layer && self.layering.wants_look(self.outlook(remaining).expected)
+    }
+
+    /// `None` if every form that the algorithm allows has been refused.
+    pub fn plan(&mut self, facts: &Facts) -> Option<Plan> {
+        self.form = facts.form;
+        self.outlook = self.outlook(facts.remaining);
+        if let Some(survey) = facts.survey {
+            self.credit.surveyed(survey, self.outlook);
+        }
+        if let Some(share) = facts.opposed_share {
+            self.layering.looked(share);
+            if self.layering.is_on() {
+                self.stride.retreat(LAYERED_RETREAT);
+            }
+        }
+        match self.choose_form(facts)? {
+            Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
+            Form::Tree | Form::Layers => Some(Plan::Squares(self.attempt(facts))),
+        }
+    }
+
+    fn prefers_tiles(&self, facts: &Facts) -> bool {
+        match self.request.algorithm {
+            Algorithm::Hashlife | Algorithm::Stream => false,
+            Algorithm::Dense => true,
+            Algorithm::Auto if facts.form == Form::Tiles => {
+                !self.credit.leaves_tiles(self.outlook) || is_unaligned(facts)
+            }
+            Algorithm::Auto => self.credit.leaves_tree(self.outlook),
+        }
+    }
+
+    fn choose_form(&self, facts: &Facts) -> Option<Form> {
+        let tree = (Form::Tree, self.tree);
+        let tiles = (Form::Tiles, self.tiles);
+        let [(first, preferred), (second, other)] =
+            if self.prefers_tiles(facts) { [tiles, tree] } else { [tree, tiles] };
+        match (preferred.refusal, other.refusal) {
+            // A forced algorithm hands over what it cannot do at all, but not what it lacks memory for.
+            (Some(Refusal::NoRoom), _) if !self.is_auto() => None,
+            (None, None) if self.work < preferred.rests_until => Some(second),
+            (None, _) => Some(first),
+            (Some(_), None) => Some(second),
+            (Some(_), Some(_)) => (self.tree.refusal == Some(Refusal::NearEdge)).then_some(Form::Tree),
+        }
+    }
+
+    fn attempt(&mut self, facts: &Facts) -> Attempt {
+        if facts.form == Form::Tiles {
+            self.stride = Stride::new();
+        }
+        let exponent = facts.longest_step.min(self.stride.exponent);
+        let wants_layers =
+            if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
+        let may_give_up = self.is_auto() && self.tiles.refusal.is_none() && self.work >= self.tiles.rests_until;
+        let quota = self.credit.quota(generations_in(exponent), self.outlook);
+        Attempt {
+            exponent,
+            layered: wants_layers && self.request.may_layer && !self.stride.frugal,
+            quota: if may_give_up { quota } else { Work::MAX },
+            frugal: self.stride.frugal,
+            least_margin: if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN },
+        }
+    }
+
+    fn slice(&self, facts: &Facts) -> Slice {
+        let pace = self.credit.tile_pace();
+        let shared = pace >= SHARED_PACE && pace * facts.remaining >= SHARED_REQUEST;
+        let is_aligning = self.is_auto() && is_unaligned(facts) && self.credit.leaves_tiles(self.outlook);
+        let generations = if is_aligning { 1 << facts.longest_step } else { u64::MAX };
+        Slice { quota: SLICE, generations, shared, sampled: self.is_auto() && Credit::wants_sample(self.outlook) }
+    }
+
+    pub fn record(&mut self, outcome: &Outcome) {
+        match *outcome {
+            Outcome::Squares { attempt, ending, work, collections } => {
+                self.record_step(&attempt, ending, work);
+                self.stride.stepped(&attempt, ending, work, collections);
+            }
+            Outcome::Tiles { generations, work, stepping, tiles, sample } => {
+                self.work += work as f64;
+                self.form = Form::Tiles;
+                self.credit.tiles_stepped(generations, stepping, tiles, sample);
+                self.forget_refusals();
+            }
+            Outcome::Refused { form, refusal, work } => {
+                self.work += work as f64;
+                self.refuse(form, refusal);
+            }
+        }
+    }
+
+    fn record_step(&mut self, attempt: &Attempt, ending: Ending, work: Work) {
+        self.work += work as f64;
+        if std::mem::replace(&mut self.form, Form::Tree) == Form::Tiles {
+            self.credit.trial_started(self.outlook);
+        }
+        let generations = generations_in(attempt.exponent);
+        self.credit.tree_stepped(generations, ending == Ending::Done, work);
+        if ending == Ending::Done {
+            self.layering.stepped(generations, work);
+            self.forget_refusals();
+        }
+    }
+
+    fn refuse(&mut self, form: Form, refusal: Refusal) {
+        let rest = match refusal {
+            // A pattern may leave an edge at any time, and finding out costs little.
+            Refusal::NearEdge | Refusal::AtEdge => LEAST_REST,
+            Refusal::NoRoom if !self.is_auto() => 0.0,
+            Refusal::NoRoom | Refusal::TooFarApart => LEAST_REST + REST_SHARE * self.work,
+        };
+        let standing = if form == Form::Tiles { &mut self.tiles } else { &mut self.tree };
+        *standing = Standing { refusal: Some(refusal), rests_until: self.work + rest };
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,44 @@
+//! Chooses how long the steps of a tree are: as long as memory and prompt progress allow.
+
+use super::terms::{Attempt, Ending};
+use super::tuning::*;
+use crate::limits::Work;
+
+pub(super) struct Stride {
+    /// The exponent of the longest step to try next.
+    pub exponent: u32,
+    /// Whether even one generation has failed to fit in the ordinary way.
+    pub frugal: bool,
+    /// The work on the current step by calls that were stopped.
+    interrupted: Work,
+}
+
+impl Stride {
+    pub fn new() -> Self {
+        Self { exponent: FIRST_EXPONENT, frugal: false, interrupted: 0 }
+    }
+
+    /// Shortens the steps by some doublings, but not to less than the first.
+    pub fn retreat(&mut self, doublings: u32) {
+        self.exponent = self.exponent.saturating_sub(doublings).max(FIRST_EXPONENT.min(self.exponent));
+    }
+
+    pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
+        if ending == Ending::Interrupted {
+            self.interrupted += work;
+            return;
+        }
+        let work = work + std::mem::take(&mut self.interrupted);
+        let tried = attempt.exponent;
+        self.frugal = ending == Ending::NoRoom && tried == 0;
+        if ending != Ending::Done {
+            self.exponent = tried.saturating_sub(RETREAT);
+        } else if collections >= THRASHING_COLLECTIONS {
+            self.exponent = tried.saturating_sub(1);
+        } else if collections <= 1 && work < LONG_STEP {
+            self.exponent = self.exponent.max(tried + 1);
+        } else if work > OVERLONG_STEP && tried > FIRST_EXPONENT {
+            self.exponent = tried - 1;
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What the policy is told, and what it answers.
+
+use crate::limits::Work;
+
+/// How a [`Universe`](crate::Universe) steps. All choices give the same cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Moves between the others as the pattern changes.
+    #[default]
+    Auto,
+    /// The memoised quadtree, for patterns with structure. On a bounded grid it hands over to the
+    /// dense stepper while cells are near an edge that it cannot cross.
+    Hashlife,
+    /// Every active tile, every generation: for chaos, bounded grids and single steps. It hands
+    /// over to the quadtree while the cells lie more than 2^59 apart.
+    Dense,
+    /// Hashlife that keeps opposing glider streams apart. B3/S23 only.
+    Stream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Form {
+    Tree,
+    Layers,
+    Tiles,
+}
+
+/// A request to advance.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Request {
+    pub algorithm: Algorithm,
+    pub generations: f64,
+    /// The generations that the caller has said it will ask for after these.
+    pub announced: Option<f64>,
+    /// The questions about all the cells, such as their population, since the last request.
+    pub queries: u32,
+    /// How many tiles the memory cap has room for.
+    pub room_for_tiles: f64,
+    /// Whether the rule and the grid allow two layers.
+    pub may_layer: bool,
+}
+
+/// How things stand before a step.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Facts {
+    pub form: Form,
+    /// The generations left of the request.
+    pub remaining: f64,
+    /// The exponent of the longest step that leads there.
+    pub longest_step: u32,
+    /// Present if the policy [wants it](super::Policy::wants_survey).
+    pub survey: Option<Survey>,
+    /// The share of recent work that two layers would save, if the policy [wants it](super::Policy::wants_opposed_share).
+    pub opposed_share: Option<f64>,
+}
+
+/// A look at a tree.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Survey {
+    pub work: Work,
+    /// `None` if the cells lie too far apart for tiles.
+    pub tiling: Option<Tiling>,
+}
+
+/// What a tree would be like in tiles.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Tiling {
+    pub tiles: f64,
+    pub distinct: f64,
+    pub awake_share: f64,
+    pub cells_per_tile: f64,
+    /// What the edges of a bounded grid would add to each generation.
+    pub edge_work: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::engine) enum Plan {
+    Squares(Attempt),
+    Tiles(Slice),
+}
+
+impl Plan {
+    pub fn form(&self) -> Form {
+        match self {
+            Self::Squares(Attempt { layered: false, .. }) => Form::Tree,
+            Self::Squares(Attempt { layered: true, .. }) => Form::Layers,
+            Self::Tiles(_) => Form::Tiles,
+        }
+    }
+}
+
+/// One step of a tree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::engine) struct Attempt {
+    /// The step is 2^`exponent` generations, or less near the edge of a grid.
+    pub exponent: u32,
+    pub layered: bool,
+    /// The work after which to give up.
+    pub quota: Work,
+    /// Whether to have as little as possible in flight at once.
+    pub frugal: bool,
+    /// The fewest free cells between the pattern and an edge that make the step worth taking.
+    pub least_margin: i64,
+}
+
+/// A short run of tiles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::engine) struct Slice {
+    /// The work after which to come back.
+    pub quota: Work,
+    /// The most generations to run.
+    pub generations: u64,
+    /// Whether to use several threads.
+    pub shared: bool,
+    /// Whether to take a [`Sample`].
+    pub sampled: bool,
+}
+
+/// Some tiles that were awake, and how many of them showed cells that had not been seen before.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Sample {
+    pub tiles: u64,
+    pub new: u64,
+}
+
+/// Why a form cannot hold the cells, or cannot step them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Refusal {
+    NoRoom,
+    TooFarApart,
+    /// The margin is less than the attempt asked for.
+    NearEdge,
+    /// There is no margin for even one generation.
+    AtEdge,
+}
+
+/// How an attempt at a step ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Ending {
+    Done,
+    OverQuota,
+    /// A step this long does not fit in memory.
+    NoRoom,
+    /// A deadline or a cancellation stopped it.
+    Interrupted,
+}
+
+/// What came of a plan. Work includes that of converting the field.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) enum Outcome {
+    Squares {
+        attempt: Attempt,
+        ending: Ending,
+        work: Work,
+        collections: u32,
+    },
+    /// `stepping` is the part of the work that was not conversion.
+    Tiles {
+        generations: u64,
+        work: Work,
+        stepping: Work,
+        tiles: usize,
+        sample: Sample,
+    },
+    Refused {
+        form: Form,
+        refusal: Refusal,
+        work: Work,
+    },
+}

@@ -1,0 +1,195 @@
+//! The policy against made-up patterns, whose work is a formula.
+
+use super::*;
+use crate::limits::MILLISECOND;
+
+const TILE_WORK: Work = 100;
+const TILES: usize = 1000;
+/// The work of a generation in tiles.
+const PACE: f64 = (TILE_WORK * TILES as Work) as f64;
+
+struct World {
+    policy: Policy,
+    form: Form,
+    work: f64,
+    generation: f64,
+    /// The generations that the tree has run.
+    on_tree: f64,
+    /// The tree takes this many times as long as tiles, until it has run for [`warm_up`](Self::warm_up).
+    cold_factor: f64,
+    warm_up: f64,
+    cells_per_tile: f64,
+}
+
+fn request(algorithm: Algorithm, generations: f64) -> Request {
+    Request { algorithm, generations, announced: None, queries: 0, room_for_tiles: 1e9, may_layer: true }
+}
+
+fn facts(form: Form, remaining: u64) -> Facts {
+    let longest_step = remaining.trailing_zeros();
+    Facts { form, remaining: remaining as f64, longest_step, survey: None, opposed_share: None }
+}
+
+impl World {
+    fn repeating_after(warm_up: f64) -> Self {
+        let policy = Policy::new(TILE_WORK);
+        Self {
+            policy,
+            form: Form::Tree,
+            work: 0.0,
+            generation: 0.0,
+            on_tree: 0.0,
+            cold_factor: 4.0,
+            warm_up,
+            cells_per_tile: 50.0,
+        }
+    }
+
+    fn chaos() -> Self {
+        Self::repeating_after(f64::INFINITY)
+    }
+
+    fn survey(&self) -> Survey {
+        let tiles = TILES as f64;
+        let awake_share = 1.0 / WOKEN_PER_CHANGED_TILE;
+        let tiling =
+            Tiling { tiles, distinct: tiles, awake_share, cells_per_tile: self.cells_per_tile, edge_work: 0.0 };
+        Survey { work: 50_000, tiling: Some(tiling) }
+    }
+
+    /// Returns the outcome, its generations and its work.
+    fn carry_out(&mut self, plan: Plan, remaining: u64) -> (Outcome, u64, Work) {
+        match plan {
+            Plan::Squares(attempt) => {
+                let generations = generations_in(attempt.exponent);
+                let cold = (self.warm_up - self.on_tree).clamp(0.0, generations);
+                let needed = (self.cold_factor * PACE * cold + PACE) as Work;
+                let work = needed.min(attempt.quota);
+                let (ending, done) =
+                    if work == needed { (Ending::Done, generations) } else { (Ending::OverQuota, 0.0) };
+                self.on_tree += done;
+                (Outcome::Squares { attempt, ending, work, collections: 0 }, done as u64, work)
+            }
+            Plan::Tiles(slice) => {
+                let generations = (slice.quota / PACE as Work).min(slice.generations).min(remaining);
+                let work = generations * PACE as Work;
+                let tiles = if slice.sampled { 8 * generations } else { 0 };
+                let sample = Sample { tiles, new: if self.generation < self.warm_up { tiles } else { 0 } };
+                (Outcome::Tiles { generations, work, stepping: work, tiles: TILES, sample }, generations, work)
+            }
+        }
+    }
+
+    fn advance(&mut self, algorithm: Algorithm, mut remaining: u64) {
+        self.policy.begin(request(algorithm, remaining as f64));
+        while remaining > 0 {
+            let mut facts = facts(self.form, remaining);
+            if self.form != Form::Tiles && self.policy.wants_survey(facts.remaining) {
+                facts.survey = Some(self.survey());
+            }
+            let plan = self.policy.plan(&facts).unwrap();
+            let (outcome, generations, work) = self.carry_out(plan, remaining);
+            self.policy.record(&outcome);
+            self.form = plan.form();
+            self.work += work as f64;
+            self.generation += generations as f64;
+            remaining -= generations;
+        }
+    }
+}
+
+#[test]
+fn no_job_takes_more_than_twice_the_better_form() {
+    for warm_up in [10.0, 300.0, 1000.0, 5000.0, f64::INFINITY] {
+        for (requests, generations) in [(1, 100), (1, 3000), (1, 10_000), (1, 777_777), (30, 1000), (3000, 100)] {
+            let [auto, tree, tiles] = [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense].map(|algorithm| {
+                let mut world = World::repeating_after(warm_up);
+                for _ in 0..requests {
+                    world.advance(algorithm, generations);
+                }
+                world.work
+            });
+            let allowed = 2.0 * tree.min(tiles) + (50 * MILLISECOND) as f64;
+            assert!(auto <= allowed, "{warm_up}, {requests} x {generations}: {auto} against {tree} and {tiles}");
+        }
+    }
+}
+
+#[test]
+fn long_chaos_loses_little_to_trials() {
+    let mut world = World::chaos();
+    world.advance(Algorithm::Auto, 1_000_000);
+    assert!(world.work < 1.1 * PACE * 1e6);
+}
+
+#[test]
+fn a_young_soup_goes_straight_to_tiles() {
+    let mut world = World { cells_per_tile: 2000.0, ..World::chaos() };
+    world.advance(Algorithm::Auto, 4096);
+    assert_eq!(world.on_tree, 0.0);
+}
+
+/// The forms that are planned, each of which is refused in turn, until the policy gives up.
+fn plans_under_refusal(algorithm: Algorithm, refusals: &[Refusal]) -> Vec<Form> {
+    let mut policy = Policy::new(TILE_WORK);
+    policy.begin(request(algorithm, 1024.0));
+    let mut forms = Vec::new();
+    for &refusal in refusals {
+        let form = policy.plan(&facts(Form::Tree, 1024)).unwrap().form();
+        policy.record(&Outcome::Refused { form, refusal, work: 0 });
+        forms.push(form);
+    }
+    assert_eq!(policy.plan(&facts(Form::Tree, 1024)), None);
+    forms
+}
+
+#[test]
+fn a_refusal_leads_to_the_other_form_before_it_becomes_an_error() {
+    use Form::{Tiles, Tree};
+    use Refusal::*;
+
+    assert_eq!(plans_under_refusal(Algorithm::Auto, &[NoRoom, NoRoom]), [Tree, Tiles]);
+    assert_eq!(plans_under_refusal(Algorithm::Dense, &[TooFarApart, NoRoom]), [Tiles, Tree]);
+    assert_eq!(plans_under_refusal(Algorithm::Hashlife, &[NearEdge, NoRoom, AtEdge]), [Tree, Tiles, Tree]);
+    assert_eq!(plans_under_refusal(Algorithm::Dense, &[NoRoom]), [Tiles]);
+    assert_eq!(plans_under_refusal(Algorithm::Hashlife, &[NoRoom]), [Tree]);
+}
+
+fn next_attempt(policy: &mut Policy, facts: &Facts) -> Attempt {
+    match policy.plan(facts) {
+        Some(Plan::Squares(attempt)) => attempt,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
+    let mut policy = Policy::new(TILE_WORK);
+    policy.begin(request(Algorithm::Hashlife, 1e12));
+    let mut step = |ending: Ending, work: Work| {
+        let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
+        policy.record(&Outcome::Squares { attempt, ending, work, collections: 0 });
+        (attempt.exponent, attempt.frugal)
+    };
+    assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(Ending::Done, work).0), [6, 7, 8, 8]);
+    let retreat = [(); 7].map(|()| step(Ending::NoRoom, 1));
+    assert_eq!(retreat, [(9, false), (7, false), (5, false), (3, false), (1, false), (0, false), (0, true)]);
+}
+
+#[test]
+fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
+    for (opposed_share, layered_work, expected) in [(0.1, 1, false), (0.9, 1, true), (0.9, 100 * MILLISECOND, false)] {
+        let mut policy = Policy::new(TILE_WORK);
+        policy.begin(request(Algorithm::Auto, 1e12));
+        let mut layered = Vec::new();
+        for _ in 0..4 {
+            let mut facts = Facts { longest_step: 3, ..facts(Form::Tree, 1 << 40) };
+            facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
+            let attempt = next_attempt(&mut policy, &facts);
+            let work = if attempt.layered { layered_work } else { 100 * MILLISECOND };
+            policy.record(&Outcome::Squares { attempt, ending: Ending::Done, work, collections: 0 });
+            layered.push(attempt.layered);
+        }
+        assert_eq!(layered, [false, opposed_share > 0.5, expected, expected]);
+    }
+}

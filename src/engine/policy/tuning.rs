@@ -1,0 +1,110 @@
+//! The policy's settings, each with its reason. `benches/cliffs.py` checks them together.
+
+use crate::limits::{MILLISECOND, Work};
+
+const MS: f64 = MILLISECOND as f64;
+
+// Tree or tiles.
+
+/// How the credit follows the share of new tiles. It slides between the two ends.
+pub(super) struct Terms {
+    /// Up to this share a pattern is promising for Hashlife, and from the next it is chaos.
+    pub promising_novelty: f64,
+    pub chaotic_novelty: f64,
+    /// What Hashlife may lose on a promising pattern, as a share of what the whole job would take in
+    /// tiles. A failure must still leave the job within twice that.
+    pub promising_share: f64,
+}
+
+/// The sample is small and misses most repeats in space, so only a high share shows chaos.
+pub(super) const FOR_LONG_REQUESTS: Terms =
+    Terms { promising_novelty: 0.2, chaotic_novelty: 0.9, promising_share: 0.9 };
+/// In requests shorter than its smallest full step, Hashlife wins only where nearly everything repeats, and not always.
+pub(super) const FOR_SHORT_REQUESTS: Terms =
+    Terms { promising_novelty: 0.0, chaotic_novelty: 0.15, promising_share: 0.55 };
+pub(super) const LEAST_LONG_REQUEST: f64 = 16.0;
+/// Chaos gets just enough to catch what the sample of tiles misses.
+pub(super) const CHAOTIC_SHARE: f64 = 0.06;
+/// The share to assume before any has been seen. Most patterns that people keep have structure.
+pub(super) const FIRST_NOVELTY: f64 = 0.6;
+/// The number of sampled tiles over which the share of new ones is averaged.
+pub(super) const NOVELTY_MEMORY: f64 = 128.0;
+/// The number of generations over which the work of tiles is averaged. All are awake in their first two.
+pub(super) const PACE_MEMORY: f64 = 64.0;
+/// Even a tiny pattern may lose this much for each generation, up to [`MOST_GRACE`], as it may be about to grow.
+pub(super) const GRACE_PER_GENERATION: f64 = 1500.0;
+pub(super) const MOST_GRACE: f64 = 10.0 * MS;
+/// However long the job, Hashlife starts with no more credit than this, so that early chaos soon goes to tiles.
+pub(super) const FIRST_CREDIT: f64 = 100.0 * MS;
+/// Beyond that it may lose these shares of the work done so far: on the tree, in promising tiles, and in chaotic ones.
+pub(super) const SHARE_OF_TREE_WORK: f64 = 0.5;
+pub(super) const SHARE_OF_PROMISING_WORK: f64 = 4.0;
+pub(super) const SHARE_OF_CHAOTIC_WORK: f64 = 0.2;
+/// A trial that cannot lose this many generations of tiles ends before anything has repeated.
+pub(super) const LEAST_TRIAL: f64 = 500.0;
+/// A trial needs a job that has this many times its credit to go, to win the losses back.
+pub(super) const TRIALS_AHEAD: f64 = 3.0;
+/// Each trial is this much longer than the one that failed, so that the failures add up to little.
+pub(super) const TRIAL_GROWTH: f64 = 1.5;
+/// Tiles this full, and nearly all distinct, are a young soup, which gets no first trial.
+pub(super) const SOUP_CELLS_PER_TILE: f64 = 400.0;
+pub(super) const SOUP_DISTINCT_SHARE: f64 = 0.6;
+/// A change wakes the neighbours of its tile too, some of which a survey does not count.
+pub(super) const WOKEN_PER_CHANGED_TILE: f64 = 1.4;
+/// Tiles are tried only if this many times as many would fit, since they multiply at the edges.
+pub(super) const TILE_HEADROOM: f64 = 1.5;
+/// A tree is surveyed again after this many times the work of the last survey.
+pub(super) const WORK_PER_SURVEY: f64 = 100.0;
+/// A step is given up at this many times what it may lose, since giving up wastes all of it.
+pub(super) const QUOTA_FACTOR: f64 = 2.0;
+pub(super) const LEAST_QUOTA: f64 = 2.0 * MS;
+
+// Refusals.
+
+/// On a bounded grid, a tree is worth having only if it can jump over this many cells.
+pub(super) const LEAST_MARGIN: i64 = 64;
+/// After a refusal a form rests for this much work, and for this share of all the work so far.
+pub(super) const LEAST_REST: f64 = MS;
+pub(super) const REST_SHARE: f64 = 0.5;
+
+// The length of a step.
+
+/// Steps double from 2^this generations, so that a run shows progress early.
+pub(super) const FIRST_EXPONENT: u32 = 6;
+/// Steps stop doubling once they take this much, so that a stop loses little.
+pub(super) const LONG_STEP: Work = 1000 * MILLISECOND;
+pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
+/// A step with this many collections keeps losing results that it needs, so the next is shorter.
+pub(super) const THRASHING_COLLECTIONS: u32 = 8;
+/// After a step that did not finish, the exponent drops by this.
+pub(super) const RETREAT: u32 = 2;
+
+// Two layers.
+
+/// Streams are first looked for after this much work, when the cache has had time to help.
+pub(super) const FIRST_LOOK: f64 = 20.0 * MS;
+/// The next look comes after half as much work again, within these bounds.
+pub(super) const LEAST_BETWEEN_LOOKS: f64 = 100.0 * MS;
+pub(super) const MOST_BETWEEN_LOOKS: f64 = 5000.0 * MS;
+/// Layers start cold, so they are judged only after this much work, and this share of the work so far.
+pub(super) const LEAST_WARM_UP: f64 = 60.0 * MS;
+pub(super) const WARM_UP_SHARE: f64 = 0.15;
+/// A trial needs a job that has this many warm-ups to go.
+pub(super) const WARM_UPS_AHEAD: f64 = 30.0;
+/// A trial needs this share of the work to be on opposed ships.
+pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
+/// Layers stay while a generation takes less than this share of what it took without them.
+pub(super) const LAYERED_PACE: f64 = 0.8;
+/// After a failed trial, the next look waits until the work so far has grown by this factor.
+pub(super) const FAILED_TRIAL_DELAY: f64 = 4.0;
+/// A trial starts with steps this many doublings shorter, to be judged on several.
+pub(super) const LAYERED_RETREAT: u32 = 3;
+
+// Tiles.
+
+/// Tiles come back to the policy, and report progress, after this much.
+pub(super) const SLICE: Work = 3 * MILLISECOND;
+/// Threads meet after every generation, so a smaller one is faster alone.
+pub(super) const SHARED_PACE: f64 = 20_000.0;
+/// Waking the threads is not worth it for a smaller request.
+pub(super) const SHARED_REQUEST: f64 = 0.4 * MS;

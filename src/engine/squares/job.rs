@@ -1,0 +1,138 @@
+//! One attempt at a step: what its threads share, and when they stop.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::engine::costs;
+use crate::kernel::Kernel;
+use crate::limits::{Limits, MILLISECOND, Work};
+use crate::store::{EMPTY, Full, Id, Memoised, OpenStore};
+use crate::tree::LEAF_LEVEL;
+
+/// The level that the kernel steps.
+pub(super) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
+/// A thread reports its work, and looks at the limits, after this much.
+const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
+
+/// Why the recursion unwinds. The results found so far stay, so running it again is cheap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Halt {
+    /// The store needs to grow or be collected.
+    Full,
+    /// A limit or a pause was reached, or another thread halted.
+    Interrupted,
+}
+
+impl From<Full> for Halt {
+    fn from(_: Full) -> Self {
+        Self::Full
+    }
+}
+
+/// 2^`exponent` generations. Only a single generation may start from an `odd` one.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub exponent: u32,
+    pub odd: bool,
+}
+
+pub(super) struct Job<'a> {
+    pub kernel: &'a Kernel,
+    pub limits: &'a Limits,
+    pub step: Step,
+    /// A square's full step has an exponent this far below its level.
+    pub step_depth: u32,
+    /// How many squares go through the stages together.
+    pub batch: usize,
+    /// The work of one new square of the base level.
+    pub base_work: Work,
+    /// The count of work at which to unwind.
+    pub pause_at: Work,
+    pub halted: AtomicBool,
+}
+
+impl Job<'_> {
+    /// The exponent of the generations by which squares of this level advance.
+    #[inline(always)]
+    pub fn exponent_at(&self, level: u32) -> u32 {
+        self.step.exponent.min(level - self.step_depth)
+    }
+
+    #[inline(always)]
+    pub fn is_full_step(&self, level: u32) -> bool {
+        level - self.step_depth <= self.step.exponent
+    }
+
+    /// The work of a new square of this level, apart from the smaller ones that it needs.
+    #[inline(always)]
+    pub fn work_at(&self, level: u32) -> Work {
+        if level == BASE_LEVEL {
+            self.base_work
+        } else if self.is_full_step(level) {
+            costs::SQUARE
+        } else {
+            costs::SHORT_STEP_SQUARE + if level == BASE_LEVEL + 1 { costs::CUT_LEAVES } else { 0 }
+        }
+    }
+
+    /// Whether a square's result is kept in its own node rather than in a memo.
+    #[inline(always)]
+    pub fn slot_is_square<const N: usize>(&self, level: u32) -> bool {
+        N == 1 && self.is_full_step(level)
+    }
+
+    #[inline(always)]
+    pub fn memo_key<const N: usize>(&self, level: u32, square: [Id; N]) -> [Id; 4] {
+        let step = Id::value(self.exponent_at(level) << 1 | u32::from(self.step.odd));
+        match square[..] {
+            [EMPTY] | [EMPTY, EMPTY] => [EMPTY; 4],
+            [forward, backward] => [forward, backward, step, Memoised::LayeredStep.tag()],
+            _ => [square[0], EMPTY, step, Memoised::Step.tag()],
+        }
+    }
+}
+
+/// One thread's count of work.
+#[derive(Default)]
+pub(super) struct Meter {
+    /// With what helpers did for this thread.
+    pub total: Work,
+    unreported: Work,
+}
+
+impl Meter {
+    /// Counts work, and fails if the job should halt.
+    #[inline(always)]
+    pub fn count(&mut self, job: &Job<'_>, work: Work) -> Result<(), Halt> {
+        self.total += work;
+        self.unreported += work;
+        if self.unreported >= WORK_BETWEEN_CHECKS {
+            self.report(job);
+            if job.limits.check().is_err() || job.limits.work() >= job.pause_at {
+                return Err(Halt::Interrupted);
+            }
+        }
+        if job.halted.load(Relaxed) { Err(Halt::Interrupted) } else { Ok(()) }
+    }
+
+    pub fn report(&mut self, job: &Job<'_>) {
+        job.limits.count(std::mem::take(&mut self.unreported));
+    }
+}
+
+/// The keys of the nine squares of half a node's side that tile it with overlaps, in reading order.
+#[inline(always)]
+pub(super) fn overlapping(store: &OpenStore<'_>, node: Id) -> [[Id; 4]; 9] {
+    let [nw, ne, sw, se] = store.children(node);
+    let [a, b, c, d] = [store.children(nw), store.children(ne), store.children(sw), store.children(se)];
+    [
+        a,
+        [a[1], b[0], a[3], b[2]],
+        b,
+        [a[2], a[3], c[0], c[1]],
+        [a[3], b[2], c[1], d[0]],
+        [b[2], b[3], d[0], d[1]],
+        c,
+        [c[1], d[0], c[3], d[2]],
+        d,
+    ]
+}

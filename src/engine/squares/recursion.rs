@@ -1,0 +1,477 @@
+//! The Hashlife recursion, on batches of squares.
+//!
+//! The result of a square is its centre, of half the side, after as many generations as leave that
+//! known, or after the job's step if that is less. Working on a batch at each stage lets the cache
+//! misses of many lookups overlap, which is where the time goes.
+//!
+//! A square is `N` layers whose union it is: one, or two for glider streams. Its result is kept in
+//! a *slot*: the square's own node for one layer at its full step, and otherwise a memo.
+//!
+//! Nothing here makes room in the store. When it is full, or work must stop, the recursion unwinds.
+
+use std::array::from_fn;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::buffer::Buffer;
+use super::helpers::{Helpers, may_offer_task};
+use super::job::{BASE_LEVEL, Halt, Job, Meter, overlapping};
+use super::ships;
+use super::stream::Prover;
+use crate::cells::LeafPlane;
+use crate::engine::costs;
+use crate::kernel::{Kernel, Scratch};
+use crate::limits::{MILLISECOND, Work};
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Full, Id, Memoised, OpenStore, Writer};
+
+/// The least work that pays for waking another thread.
+const TASK_WORK: Work = MILLISECOND / 3;
+/// Levels from here up share one estimate of their work.
+const ESTIMATED_LEVELS: usize = 64;
+/// Each batch moves its level's estimate this part of the way.
+const ESTIMATE_PARTS: Work = 4;
+
+/// The buffers of one batch.
+#[derive(Default)]
+struct Frame {
+    slots: Vec<Id>,
+    squares: Buffer<Id>,
+    /// The nine parts of each square.
+    parts: Buffer<Id>,
+    /// The keys to intern, the leaves to intern, and the ids that either gave.
+    keys: Buffer<[Id; 4]>,
+    leaves: Buffer<LeafPlane>,
+    interned: Buffer<Id>,
+    stages: [Stage; 2],
+}
+
+/// The buffers of one call of [`Worker::solve`].
+#[derive(Default)]
+struct Stage {
+    keys: Buffer<[Id; 4]>,
+    memos: Buffer<Id>,
+    unsolved: Buffer<Id>,
+    results: Buffer<Id>,
+}
+
+/// What one thread keeps from job to job.
+pub(super) struct Workspace {
+    scratch: Scratch,
+    #[expect(clippy::vec_box, reason = "a frame moves in and out for every batch")]
+    frames: Vec<Box<Frame>>,
+    /// The slots that unwinding passed, the innermost first, for the collector to keep.
+    pub in_flight: Vec<Id>,
+    /// The recent work for each square of a level, its descendants included.
+    estimates: [Work; ESTIMATED_LEVELS],
+}
+
+impl Workspace {
+    pub fn new(kernel: &Kernel) -> Self {
+        let estimates = [costs::SQUARE; ESTIMATED_LEVELS];
+        Self { scratch: kernel.scratch(), frames: Vec::new(), in_flight: Vec::new(), estimates }
+    }
+}
+
+/// One thread's part in a job.
+pub(super) struct Worker<'a> {
+    job: &'a Job<'a>,
+    store: Writer<'a>,
+    space: &'a mut Workspace,
+    /// Set if other threads may take part.
+    helpers: Option<&'a Helpers<Workspace>>,
+    meter: Meter,
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        self.meter.report(self.job);
+    }
+}
+
+/// The layers that lead a memo's key.
+#[inline(always)]
+fn layers_of<const N: usize>(store: &OpenStore<'_>, memo: Id) -> [Id; N] {
+    let key = store.children(memo);
+    from_fn(|layer| key[layer])
+}
+
+/// Whether a result is still to be found, by this thread or another.
+#[inline(always)]
+fn is_pending(result: Id) -> bool {
+    result >= Id::CLAIMED
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(
+        job: &'a Job<'a>,
+        store: Writer<'a>,
+        space: &'a mut Workspace,
+        helpers: Option<&'a Helpers<Workspace>>,
+    ) -> Self {
+        Self { job, store, space, helpers, meter: Meter::default() }
+    }
+
+    pub fn result<const N: usize>(mut self, level: u32, square: [Id; N]) -> Result<[Id; N], Halt> {
+        Ok(self.solve(level, &[square], &mut Stage::default())?[0])
+    }
+
+    /// The results of some squares, which need not be distinct.
+    #[inline(always)]
+    fn solve<'s, const N: usize>(
+        &mut self,
+        level: u32,
+        squares: &[[Id; N]],
+        stage: &'s mut Stage,
+    ) -> Result<&'s [[Id; N]], Halt> {
+        let store = *self.store;
+        let slots: &[Id] = if self.job.slot_is_square::<N>(level) {
+            squares.as_flattened()
+        } else {
+            let keys = stage.keys.items(squares.len());
+            for (key, &square) in keys.iter_mut().zip(squares) {
+                *key = self.job.memo_key(level, square);
+            }
+            let memos = stage.memos.items(squares.len());
+            self.store.nodes(keys, memos)?;
+            memos
+        };
+        store.note_reuse(slots);
+
+        // At first, take only the slots that nobody has claimed; claiming them drops duplicates.
+        let results = stage.results.items(slots.len() * N);
+        let unsolved = stage.unsolved.items(slots.len());
+        let mut claimed = 0;
+        let mut highest = EMPTY;
+        for (result, &slot) in results.iter_mut().zip(slots) {
+            *result = store.result(slot);
+            highest = highest.max(*result);
+            if *result == Id::UNSOLVED {
+                store.set_result(slot, Id::CLAIMED);
+                unsolved[claimed] = slot;
+                claimed += 1;
+            }
+        }
+        while is_pending(highest) {
+            if let Err(halt) = self.solve_slots::<N>(level, &unsolved[..claimed]) {
+                self.abandon(&unsolved[..claimed], slots);
+                return Err(halt);
+            }
+            highest = EMPTY;
+            for (result, &slot) in results.iter_mut().zip(slots) {
+                *result = store.result(slot);
+                highest = highest.max(*result);
+            }
+            if is_pending(highest) {
+                // Another thread's slots are solved again rather than waited for.
+                claimed = list_pending(slots, results, unsolved);
+            }
+        }
+        if N > 1 {
+            for at in (0..slots.len()).rev() {
+                let layers = layers_of::<N>(&store, results[at]);
+                results[at * N..][..N].copy_from_slice(&layers);
+            }
+        }
+        Ok(results.as_chunks().0)
+    }
+
+    #[cold]
+    fn abandon(&mut self, claimed: &[Id], slots: &[Id]) {
+        for &slot in claimed {
+            if self.store.result(slot) == Id::CLAIMED {
+                self.store.set_result(slot, Id::UNSOLVED);
+            }
+        }
+        self.space.in_flight.extend(slots);
+    }
+
+    /// Finds and records the results of distinct slots, sharing the work if it is worth it.
+    fn solve_slots<const N: usize>(&mut self, level: u32, mut slots: &[Id]) -> Result<(), Halt> {
+        let estimated = (level as usize).min(ESTIMATED_LEVELS - 1);
+        let own_work = self.job.work_at(level);
+        while !slots.is_empty() {
+            if let Some(helpers) = self.helpers
+                && slots.len() >= 2
+                && slots.len() as Work * self.space.estimates[estimated] >= TASK_WORK
+                && may_offer_task()
+            {
+                return self.fork::<N>(helpers, level, slots);
+            }
+            let (batch, rest) = slots.split_at(slots.len().min(self.job.batch));
+            let work_before = self.meter.total;
+            self.meter.count(self.job, N as Work * (costs::BATCH + batch.len() as Work * own_work))?;
+            let mut frame = self.space.frames.pop().unwrap_or_default();
+            let solved = deeper(level, || self.solve_batch::<N>(level, batch, &mut frame));
+            self.space.frames.push(frame);
+            solved?;
+            if self.helpers.is_some() {
+                let each = ((self.meter.total - work_before) as f32 / batch.len() as f32) as Work;
+                let estimate = &mut self.space.estimates[estimated];
+                *estimate = *estimate - *estimate / ESTIMATE_PARTS + each / ESTIMATE_PARTS;
+            }
+            slots = rest;
+        }
+        Ok(())
+    }
+
+    /// Solves half of the slots, and offers the other half to an idle thread.
+    #[inline(never)]
+    fn fork<const N: usize>(&mut self, helpers: &'a Helpers<Workspace>, level: u32, slots: &[Id]) -> Result<(), Halt> {
+        let (first, second) = slots.split_at(slots.len() / 2);
+        let job = self.job;
+        let store = *self.store;
+        let estimates = self.space.estimates;
+        let solve = |worker: &mut Worker<'_>, slots: &[Id]| {
+            worker.solve_slots::<N>(level, slots).inspect_err(|_| job.halted.store(true, Relaxed))
+        };
+        let help = |space: &mut Workspace| {
+            space.estimates = estimates;
+            let mut helper = Worker::new(job, store.another_writer(), space, Some(helpers));
+            (solve(&mut helper, second), helper.meter.total)
+        };
+        let (ours, stolen) = rayon::join_context(
+            |_| solve(self, first),
+            |context| context.migrated().then(|| helpers.with(|| Workspace::new(job.kernel), help)),
+        );
+        let Some((theirs, their_work)) = stolen else {
+            ours?;
+            return solve(self, second);
+        };
+        self.meter.total += their_work;
+        if theirs == Err(Halt::Full) { theirs } else { ours.and(theirs) }
+    }
+
+    fn solve_batch<const N: usize>(&mut self, level: u32, batch: &[Id], frame: &mut Frame) -> Result<(), Halt> {
+        let store = *self.store;
+        frame.slots.clear();
+        frame.slots.extend(batch.iter().filter(|&&slot| is_pending(store.result(slot))));
+        if N > 1 {
+            self.solve_independent(level, frame)?;
+        }
+        let len = frame.slots.len();
+        for (square, &slot) in frame.squares.layered::<N>(len).iter_mut().zip(&frame.slots) {
+            *square = if self.job.slot_is_square::<N>(level) { [slot; N] } else { layers_of(&store, slot) };
+            for child in square.iter().flat_map(|&layer| store.children(layer)) {
+                if level == BASE_LEVEL { store.prefetch_leaf(child) } else { store.prefetch_node(child) }
+            }
+        }
+        if level == BASE_LEVEL {
+            self.step_base_squares::<N>(len, frame)?;
+        } else {
+            self.step_squares::<N>(level, len, frame)?;
+        }
+        Ok(self.record::<N>(&frame.slots, frame.interned.items(len * N), &mut frame.keys)?)
+    }
+
+    /// Leaves the results of `frame.squares` in `frame.interned`.
+    #[inline(always)]
+    fn step_squares<const N: usize>(&mut self, level: u32, len: usize, frame: &mut Frame) -> Result<(), Halt> {
+        let Frame { squares, parts, keys, leaves, interned, stages: [first_stage, second_stage], .. } = frame;
+        let squares = squares.layered::<N>(len);
+        let nine = parts.parts::<N, 9>(len);
+
+        // Nine overlapping squares advance by half of a full step. A shorter step just takes their centres.
+        let is_full_step = self.job.is_full_step(level);
+        let halfway = if is_full_step {
+            self.overlapping_parts(squares, nine, keys, interned)?;
+            self.solve(level - 1, nine.as_flattened(), first_stage)?
+        } else {
+            self.centres_of_parts(level - 1, squares, nine, keys, leaves)?;
+            nine.as_flattened()
+        };
+
+        let finished = self.finish_step(level - 1, halfway.as_chunks().0, keys, interned, second_stage);
+        if finished.is_err() && is_full_step {
+            let solved_slots = if N == 1 { parts } else { &mut first_stage.memos };
+            self.space.in_flight.extend_from_slice(solved_slots.items(len * 9));
+        }
+        finished
+    }
+
+    /// The nine overlapping parts of each square. Its corners exist already.
+    #[inline(always)]
+    fn overlapping_parts<const N: usize>(
+        &mut self,
+        squares: &[[Id; N]],
+        nine: &mut [[[Id; N]; 9]],
+        keys: &mut Buffer<[Id; 4]>,
+        interned: &mut Buffer<Id>,
+    ) -> Result<(), Full> {
+        let store = *self.store;
+        let keys = keys.parts::<N, 5>(squares.len());
+        for (keys, square) in keys.iter_mut().zip(squares) {
+            for layer in 0..N {
+                let [_, north, _, west, middle, east, _, south, _] = overlapping(&store, square[layer]);
+                for (key, part) in keys.iter_mut().zip([north, west, middle, east, south]) {
+                    key[layer] = part;
+                }
+            }
+        }
+        let five = interned.parts::<N, 5>(squares.len());
+        self.store.nodes(keys.as_flattened().as_flattened(), five.as_flattened_mut().as_flattened_mut())?;
+        for ((nine, &[north, west, middle, east, south]), square) in nine.iter_mut().zip(&*five).zip(squares) {
+            let mut corners = [[EMPTY; 4]; N];
+            for layer in 0..N {
+                corners[layer] = store.children(square[layer]);
+            }
+            let corner = |quadrant: usize| from_fn(|layer| corners[layer][quadrant]);
+            *nine = [corner(0), north, corner(1), west, middle, east, corner(2), south, corner(3)];
+        }
+        Ok(())
+    }
+
+    /// The centres of the nine overlapping parts of each square. The parts are of this level.
+    fn centres_of_parts<const N: usize>(
+        &mut self,
+        level: u32,
+        squares: &[[Id; N]],
+        nine: &mut [[[Id; N]; 9]],
+        keys: &mut Buffer<[Id; 4]>,
+        leaves: &mut Buffer<LeafPlane>,
+    ) -> Result<(), Full> {
+        let store = *self.store;
+        let keys = keys.parts::<N, 9>(squares.len());
+        for (keys, square) in keys.iter_mut().zip(squares) {
+            for layer in 0..N {
+                for (key, part) in keys.iter_mut().zip(overlapping(&store, square[layer])) {
+                    key[layer] = part;
+                }
+            }
+        }
+        let keys = keys.as_flattened_mut().as_flattened_mut();
+        let centres = nine.as_flattened_mut().as_flattened_mut();
+        if level > BASE_LEVEL {
+            for &child in keys.as_flattened() {
+                store.prefetch_node(child);
+            }
+            for key in keys.iter_mut() {
+                *key = store.centre(*key);
+            }
+            return self.store.nodes(keys, centres);
+        }
+        let planes = leaves.items(keys.len() * store.planes());
+        for (leaf, &key) in planes.chunks_exact_mut(store.planes()).zip(&*keys) {
+            for (plane, rows) in leaf.iter_mut().enumerate() {
+                *rows = store.block(key, plane).centre();
+            }
+        }
+        self.store.leaves(planes, centres)
+    }
+
+    /// Joins each nine squares into four of this level, advances those, and joins their results.
+    #[inline(always)]
+    fn finish_step<const N: usize>(
+        &mut self,
+        level: u32,
+        halfway: &[[[Id; N]; 9]],
+        keys: &mut Buffer<[Id; 4]>,
+        interned: &mut Buffer<Id>,
+        stage: &mut Stage,
+    ) -> Result<(), Halt> {
+        let len = halfway.len();
+        let four_keys = keys.parts::<N, 4>(len);
+        for (keys, nine) in four_keys.iter_mut().zip(halfway) {
+            for layer in 0..N {
+                for (key, first) in keys.iter_mut().zip([0, 1, 3, 4]) {
+                    key[layer] =
+                        [nine[first][layer], nine[first + 1][layer], nine[first + 3][layer], nine[first + 4][layer]];
+                }
+            }
+        }
+        let four = interned.layered::<N>(4 * len);
+        self.store.nodes(four_keys.as_flattened().as_flattened(), four.as_flattened_mut())?;
+        let finished = self.solve(level, four, stage)?;
+
+        let result_keys = keys.layered::<N>(len);
+        for (keys, [nw, ne, sw, se]) in result_keys.iter_mut().zip(finished.as_chunks::<4>().0) {
+            for layer in 0..N {
+                keys[layer] = [nw[layer], ne[layer], sw[layer], se[layer]];
+            }
+        }
+        Ok(self.store.nodes(result_keys.as_flattened(), interned.items(len * N))?)
+    }
+
+    /// Leaves the results of `frame.squares`, which are made of leaves, in `frame.interned`.
+    fn step_base_squares<const N: usize>(&mut self, len: usize, frame: &mut Frame) -> Result<(), Full> {
+        let store = *self.store;
+        let Job { kernel, step, .. } = *self.job;
+        let scratch = &mut self.space.scratch;
+        let generations = 1 << self.job.exponent_at(BASE_LEVEL);
+        let planes = frame.leaves.items(len * N * store.planes());
+        for (result, square) in planes.chunks_exact_mut(N * store.planes()).zip(&*frame.squares.layered::<N>(len)) {
+            if let [forward, backward] = square[..] {
+                let layers = [forward, backward].map(|layer| store.block(store.children(layer), 0));
+                result.copy_from_slice(&ships::step_and_split(kernel, &layers, generations, scratch));
+                continue;
+            }
+            let leaves = store.children(square[0]);
+            for (plane, block) in scratch.square().iter_mut().enumerate() {
+                *block = store.block(leaves, plane);
+            }
+            for (rows, block) in result.iter_mut().zip(kernel.advance_square(generations, step.odd, scratch)) {
+                *rows = block.centre();
+            }
+        }
+        self.store.leaves(planes, frame.interned.items(len * N))
+    }
+
+    /// Solves the slots whose two layers cannot interact, a layer at a time, and drops them from the frame.
+    fn solve_independent(&mut self, level: u32, frame: &mut Frame) -> Result<(), Halt> {
+        let store = *self.store;
+        let mut prover =
+            Prover { job: self.job, store: &mut self.store, scratch: &mut self.space.scratch, meter: &mut self.meter };
+        let mut apart = Vec::new();
+        let mut entangled = 0;
+        for at in 0..frame.slots.len() {
+            let slot = frame.slots[at];
+            if prover.are_independent(level, layers_of(&store, slot))? {
+                apart.push(slot);
+            } else {
+                frame.slots[entangled] = slot;
+                entangled += 1;
+            }
+        }
+        frame.slots.truncate(entangled);
+
+        let layers = frame.squares.layered::<2>(apart.len());
+        for (layers, &slot) in layers.iter_mut().zip(&apart) {
+            *layers = layers_of(&store, slot);
+        }
+        let solved = self.solve::<1>(level, layers.as_flattened().as_chunks().0, &mut frame.stages[0])?;
+        let results = frame.interned.items(solved.len());
+        results.copy_from_slice(solved.as_flattened());
+        Ok(self.record::<2>(&apart, results, &mut frame.keys)?)
+    }
+
+    /// Stores each slot's result, the layers of which are in `results`.
+    #[inline(always)]
+    fn record<const N: usize>(
+        &mut self,
+        slots: &[Id],
+        results: &mut [Id],
+        keys: &mut Buffer<[Id; 4]>,
+    ) -> Result<(), Full> {
+        if N > 1 {
+            let keys = keys.items(slots.len());
+            for (key, layers) in keys.iter_mut().zip(results.chunks(N)) {
+                *key = [layers[0], layers[1], EMPTY, Memoised::Layers.tag()];
+            }
+            self.store.nodes(keys, &mut results[..slots.len()])?;
+        }
+        for (&slot, &result) in slots.iter().zip(&*results) {
+            self.store.set_result(slot, result);
+        }
+        Ok(())
+    }
+}
+
+/// Lists the distinct slots whose results are pending, and returns their number.
+#[cold]
+fn list_pending(slots: &[Id], results: &[Id], list: &mut [Id]) -> usize {
+    let pairs = slots.iter().zip(results);
+    let mut pending: Vec<Id> = pairs.filter(|&(_, &result)| is_pending(result)).map(|(&slot, _)| slot).collect();
+    pending.sort_unstable();
+    pending.dedup();
+    list[..pending.len()].copy_from_slice(&pending);
+    pending.len()
+}

@@ -1,0 +1,11 @@
+//! The clock. It is read only to enforce deadlines, and never to choose how to work.
+
+use std::time::{Duration, Instant};
+
+pub(crate) fn has_passed(deadline: Instant) -> bool {
+    Instant::now() >= deadline
+}
+
+pub(crate) fn deadline_in(time: Duration) -> Instant {
+    Instant::now() + time
+}

@@ -1,0 +1,7 @@
+//! What depends on the operating system: the clock, memory, threads, the stack and files.
+
+pub(crate) mod clock;
+pub(crate) mod files;
+pub(crate) mod memory;
+pub(crate) mod stack;
+pub(crate) mod threads;

@@ -1,0 +1,13 @@
+//! Recursion over trees that are too deep for one stack.
+
+/// The stack is checked once in this many levels.
+const LEVELS_PER_CHECK: u32 = 16;
+/// More than that many levels of any recursion take.
+const RED_ZONE: usize = 256 << 10;
+const NEW_STACK: usize = 2 << 20;
+
+/// Runs one level of a recursion over a tree, on a fresh stack if this one is running out.
+#[inline(always)]
+pub(crate) fn deeper<T>(level: u32, recurse: impl FnOnce() -> T) -> T {
+    if level.is_multiple_of(LEVELS_PER_CHECK) { stacker::maybe_grow(RED_ZONE, NEW_STACK, recurse) } else { recurse() }
+}

@@ -1,0 +1,77 @@
+//! The threads that work is shared among: the caller's own rayon pool, or one that the whole process shares.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Callers that ask for different numbers of threads get different pools. This many are kept.
+const KEPT_POOLS: usize = 4;
+
+/// The shared pools, the one used last at the end, and the process whose threads they hold.
+struct SharedPools {
+    process: u32,
+    pools: Vec<Arc<ThreadPool>>,
+}
+
+static SHARED: Mutex<SharedPools> = Mutex::new(SharedPools { process: 0, pools: Vec::new() });
+
+pub(crate) fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// Threads for one stretch of work. It must not be kept between calls, as a `fork` would void it.
+pub(crate) enum Pool {
+    CallingThread,
+    /// The rayon pool that the calling thread belongs to.
+    Callers,
+    Shared(Arc<ThreadPool>),
+}
+
+impl Pool {
+    /// At most this many threads, and just the calling one if no others can be had.
+    pub fn of(threads: usize) -> Self {
+        if threads <= 1 {
+            return Self::CallingThread;
+        }
+        if rayon::current_thread_index().is_some() && rayon::current_num_threads() <= threads {
+            return Self::Callers;
+        }
+        shared_pool(threads).map_or(Self::CallingThread, Self::Shared)
+    }
+
+    pub fn is_parallel(&self) -> bool {
+        !matches!(self, Self::CallingThread)
+    }
+
+    /// Runs `work` where its rayon calls go to these threads.
+    pub fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self {
+            Self::Shared(pool) => pool.install(work),
+            Self::CallingThread | Self::Callers => work(),
+        }
+    }
+}
+
+fn shared_pool(threads: usize) -> Option<Arc<ThreadPool>> {
+    // Waiting could be for ever: a `fork` may have left the lock with a thread that is gone.
+    let mut shared = SHARED.try_lock().ok()?;
+    let process = std::process::id();
+    if shared.process != process {
+        // A child has none of its parent's threads, so even dropping their pools is unsafe to wait on.
+        std::mem::forget(std::mem::take(&mut shared.pools));
+        shared.process = process;
+    }
+    let pool = match shared.pools.iter().position(|pool| pool.current_num_threads() == threads) {
+        Some(place) => shared.pools.remove(place),
+        None => {
+            let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "macrolife".into());
+            Arc::new(builder.build().ok()?)
+        }
+    };
+    if shared.pools.len() == KEPT_POOLS {
+        shared.pools.remove(0);
+    }
+    shared.pools.push(Arc::clone(&pool));
+    Some(pool)
+}

@@ -1,0 +1,51 @@
+//! All that the engine and the analyses may know of a rule. How cells change is the kernel's secret.
+
+use crate::cells::planes_for;
+use crate::geometry::Transform;
+use crate::number::Int;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub states: u16,
+    /// How far a cell's influence travels in one generation, along either axis.
+    pub radius: u32,
+    /// The stored cells are stepped in the same way once in this many generations: 1 or 2.
+    pub period: u32,
+    /// How many planes, from plane 0 up, a cell's neighbours can see.
+    pub visible_planes: usize,
+    /// The rotations and reflections that commute with stepping.
+    pub symmetries: Vec<Transform>,
+    /// Whether cells evolve as in B3/S23, whose ships and names are known.
+    pub is_life: bool,
+}
+
+impl Shape {
+    pub fn planes(&self) -> usize {
+        planes_for(self.states)
+    }
+
+    /// Whether a generation is stepped in the second way, under a rule that has two.
+    pub fn is_odd(&self, generation: &Int) -> bool {
+        self.period == 2 && generation.bit(0)
+    }
+
+    /// Whether a cell in this state affects its neighbours.
+    pub fn is_visible(&self, state: u8) -> bool {
+        crate::cells::encode(state) & ((1 << self.visible_planes) - 1) != 0
+    }
+
+    /// The greatest distance, along either axis, between two cells that one cell sees.
+    pub fn interaction(&self) -> i64 {
+        2 * i64::from(self.radius)
+    }
+
+    /// The exponent of a power of two that covers how far influence travels in 2^`exponent` generations.
+    pub fn spread(&self, exponent: u32) -> u32 {
+        exponent + self.radius.next_power_of_two().ilog2()
+    }
+
+    /// The exponent of the longest step in which nothing crosses this many free cells, if there is one.
+    pub fn longest_step_within(&self, margin: i64) -> Option<u32> {
+        (margin / i64::from(self.radius)).checked_ilog2()
+    }
+}

@@ -1,0 +1,271 @@
+//! Garbage collection: mark in order of usefulness, slide the survivors down, rebuild the index.
+//!
+//! Losing a result may cost time, never correctness.
+
+use std::sync::atomic::Ordering;
+
+use super::id::Id;
+use super::open_table::NODE_KEY_WORDS;
+use super::tables::{Rows, Store};
+use crate::cells::set_bits;
+use crate::error::{ErrorKind, Result};
+
+/// Of the room that the roots leave, results are kept in this share. Less loses useful results,
+/// and more makes collections frequent.
+const KEPT_SHARE: f64 = 0.4;
+/// A step whose nodes in flight take more than this share of that room would only thrash.
+const CROWDED_SHARE: f64 = 0.875;
+/// Tables that hold only roots get one spare row for this many in use.
+const ROWS_PER_SPARE: usize = 8;
+
+/// Something that holds ids which must survive a collection, and be renumbered by it.
+pub(crate) trait Roots {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id));
+}
+
+impl Roots for Id {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        visit(self);
+    }
+}
+
+impl<T: Roots + ?Sized> Roots for &mut T {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        T::visit_roots(self, visit);
+    }
+}
+
+impl<T: Roots, const N: usize> Roots for [T; N] {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        for part in self {
+            part.visit_roots(visit);
+        }
+    }
+}
+
+impl<A: Roots, B: Roots> Roots for (A, B) {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        self.0.visit_roots(visit);
+        self.1.visit_roots(visit);
+    }
+}
+
+/// What a collection keeps besides its roots.
+#[derive(Clone, Copy)]
+pub(crate) enum Keep<'a> {
+    /// Nothing. The tables shrink to suit.
+    Roots,
+    /// These nodes, which a step has in flight, and then whatever else looks useful.
+    Results(&'a [Id]),
+}
+
+/// A set of rows that can tell each member's rank. Row 0 is always a member.
+struct Marks {
+    words: Vec<u64>,
+    /// The members before each word.
+    before: Vec<u32>,
+}
+
+impl Marks {
+    fn new(len: usize) -> Self {
+        let mut words = vec![0; len.div_ceil(64)];
+        words[0] = 1;
+        Self { words, before: Vec::new() }
+    }
+
+    fn contains(&self, row: usize) -> bool {
+        self.words[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    /// Returns whether the row is new.
+    fn insert(&mut self, row: usize) -> bool {
+        let is_new = !self.contains(row);
+        self.words[row / 64] |= 1 << (row % 64);
+        is_new
+    }
+
+    /// Returns the number of members.
+    fn prepare_ranks(&mut self) -> usize {
+        let mut members = 0;
+        self.before.reserve_exact(self.words.len());
+        for word in &self.words {
+            self.before.push(members);
+            members += word.count_ones();
+        }
+        members as usize
+    }
+
+    fn rank(&self, row: usize) -> usize {
+        let lower_bits = self.words[row / 64] & ((1 << (row % 64)) - 1);
+        (self.before[row / 64] + lower_bits.count_ones()) as usize
+    }
+
+    /// The members, apart from row 0.
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit)).skip(1)
+    }
+}
+
+/// The rows that a collection keeps.
+struct Survivors {
+    nodes: Marks,
+    leaves: Marks,
+}
+
+impl Survivors {
+    #[inline(always)]
+    fn contains(&self, id: Id) -> bool {
+        let table = if id.is_leaf() { &self.leaves } else { &self.nodes };
+        !id.is_value() && table.contains(id.row())
+    }
+
+    #[inline(always)]
+    fn renumbered(&self, id: Id) -> Id {
+        if id.is_value() {
+            id
+        } else if id.is_leaf() {
+            Id::leaf(self.leaves.rank(id.row()))
+        } else {
+            Id::node(self.nodes.rank(id.row()))
+        }
+    }
+
+    fn renumber_node(&self, row: &mut [u32]) {
+        let (key, result) = bytemuck::cast_slice_mut::<_, Id>(row).split_at_mut(NODE_KEY_WORDS);
+        for child in key {
+            *child = self.renumbered(*child);
+        }
+        result[0] = if self.contains(result[0]) { self.renumbered(result[0]) } else { Id::UNSOLVED };
+    }
+}
+
+struct Marker<'a> {
+    store: &'a Store,
+    marked: Survivors,
+    /// What the marked rows count for against the budget.
+    cost: usize,
+    stack: Vec<Id>,
+}
+
+impl<'a> Marker<'a> {
+    fn new(store: &'a Store, roots: &mut dyn Roots) -> Self {
+        let marked = Survivors { nodes: Marks::new(store.nodes.len()), leaves: Marks::new(store.leaves.len()) };
+        let mut marker = Self { store, marked, cost: 0, stack: Vec::new() };
+        roots.visit_roots(&mut |root| marker.mark(*root));
+        marker
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, id: Id) {
+        if id.is_leaf() {
+            if self.marked.leaves.insert(id.row()) {
+                self.cost += self.store.leaves.row_cost();
+            }
+        } else if !id.is_value() && self.marked.nodes.insert(id.row()) {
+            self.cost += self.store.nodes.row_cost();
+            self.store.nodes.prefetch(id.row());
+            self.stack.push(id);
+        }
+    }
+
+    /// Marks a node and everything below it.
+    fn mark(&mut self, id: Id) {
+        self.visit(id);
+        while let Some(node) = self.stack.pop() {
+            for child in self.store.children(node) {
+                self.visit(child);
+            }
+        }
+    }
+
+    /// Marks those of `nodes` that have a result, with it, until the cost reaches `limit`.
+    fn mark_solved(&mut self, nodes: impl Iterator<Item = Id>, limit: usize) {
+        for node in nodes {
+            if self.cost >= limit {
+                return;
+            }
+            if let Some(result) = self.store.result(node) {
+                self.mark(node);
+                self.mark(result);
+            }
+        }
+    }
+}
+
+impl Store {
+    /// Frees what `roots` do not need and `keep` does not ask for, on up to this many threads, and
+    /// renumbers `roots`. Every other id is void afterwards. Returns false if the nodes in flight
+    /// had to go too.
+    pub fn collect(&mut self, roots: &mut dyn Roots, keep: Keep<'_>, threads: usize) -> bool {
+        let (survivors, kept_flight) = match keep {
+            Keep::Roots => (Marker::new(self, roots).marked, true),
+            Keep::Results(in_flight) => self.mark_useful(roots, in_flight),
+        };
+        self.keep_only(survivors, roots, keep, threads);
+        kept_flight
+    }
+
+    /// Collects if most of the store is garbage, so that its size follows the roots.
+    pub fn shed_garbage(&mut self, roots: &mut dyn Roots) {
+        let Marker { marked, cost, .. } = Marker::new(self, roots);
+        if cost < self.cost() / 2 {
+            self.keep_only(marked, roots, Keep::Roots, 1);
+        }
+    }
+
+    /// Runs `build`, collecting and trying again if memory runs out.
+    pub fn with_room<R: Roots, T>(&mut self, roots: &mut R, build: impl Fn(&mut Self, &R) -> Result<T>) -> Result<T> {
+        for keep in [Keep::Results(&[]), Keep::Roots] {
+            match build(self, roots) {
+                Err(error) if error.kind() == ErrorKind::Memory => self.collect(roots, keep, 1),
+                built => return built,
+            };
+        }
+        build(self, roots)
+    }
+
+    /// Marks the roots, what is in flight, results that were reused, and the newest, in that order.
+    fn mark_useful(&self, roots: &mut dyn Roots, in_flight: &[Id]) -> (Survivors, bool) {
+        let mut marker = Marker::new(self, roots);
+        let room = self.room().min(self.cost()).saturating_sub(marker.cost) as f64;
+        let crowded = marker.cost + (room * CROWDED_SHARE) as usize;
+        let enough = marker.cost + (room * KEPT_SHARE) as usize;
+        marker.mark_solved(in_flight.iter().copied(), crowded);
+        let kept_flight = marker.cost < crowded;
+
+        let newest_first = (1..self.nodes.len()).rev().map(Id::node);
+        marker.mark_solved(newest_first.clone().filter(|&node| self.was_reused(node)), enough);
+        marker.mark_solved(newest_first, enough);
+        // One large result can overshoot by any amount.
+        if marker.cost >= crowded {
+            marker = Marker::new(self, roots);
+            if kept_flight {
+                marker.mark_solved(in_flight.iter().copied(), crowded);
+            }
+        }
+        (marker.marked, kept_flight)
+    }
+
+    fn was_reused(&self, node: Id) -> bool {
+        self.reused.get(node.row() / 8).is_some_and(|byte| byte.load(Ordering::Relaxed) >> (node.row() % 8) & 1 == 1)
+    }
+
+    fn keep_only(&mut self, mut survivors: Survivors, roots: &mut dyn Roots, keep: Keep<'_>, threads: usize) {
+        let kept = Rows { nodes: survivors.nodes.prepare_ranks(), leaves: survivors.leaves.prepare_ranks() };
+        let freed = Rows { nodes: self.nodes.len() - kept.nodes, leaves: self.leaves.len() - kept.leaves };
+        let mut rows = self.share_room(kept, freed);
+        if let Keep::Roots = keep {
+            rows.nodes = rows.nodes.min(kept.nodes + kept.nodes / ROWS_PER_SPARE);
+            rows.leaves = rows.leaves.min(kept.leaves + kept.leaves / ROWS_PER_SPARE);
+        }
+        // Only an index is resident beyond the rows in use. That of the leaves is the smaller, so
+        // it may grow before that of the nodes has shrunk.
+        let capacity = self.capacity_for(&self.leaves, rows.leaves);
+        self.leaves.compact(survivors.leaves.rows(), |_| (), capacity, threads);
+        let capacity = self.capacity_for(&self.nodes, rows.nodes);
+        self.nodes.compact(survivors.nodes.rows(), |row| survivors.renumber_node(row), capacity, threads);
+        roots.visit_roots(&mut |root| *root = survivors.renumbered(*root));
+        self.reused = Vec::new();
+        self.note_capacities(matches!(keep, Keep::Results(_)));
+    }
+}

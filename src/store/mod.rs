@@ -1,0 +1,23 @@
+//! Hash-consing tables for nodes and leaves, and their collector.
+//!
+//! Equal keys in one store have equal ids. A store is read through `&Store`, while nothing can
+//! change, or through a [`Writer`], which reaches every word atomically. So an id that is stale or
+//! belongs to another store gives a panic or a wrong row, and never undefined behaviour.
+
+mod bucket;
+mod collect;
+mod id;
+mod open_table;
+mod region;
+mod table;
+mod tables;
+mod writer;
+
+pub(crate) use collect::{Keep, Roots};
+pub(crate) use id::{EMPTY, Id, Memoised};
+pub(crate) use open_table::Full;
+pub(crate) use tables::Store;
+pub(crate) use writer::{OpenStore, Writer};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,292 @@
+//! The store: a table of nodes and a table of leaves on one lease.
+
+use std::sync::atomic::AtomicU8;
+
+use super::id::{Id, MAX_ROWS, centre};
+use super::open_table::{Full, NODE_KEY_WORDS};
+use super::table::{Capacity, Table};
+use super::writer::{OpenStore, Writer};
+use crate::cells::{Block, EMPTY_LEAF, LeafPlane};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{Budget, Lease, Limits};
+
+const PURPOSE: &str = "the pattern";
+/// A store that obeys limits checks them after this many additions.
+const ADDITIONS_PER_CHECK: u64 = 4096;
+/// A table grows fourfold up to this many rows, and then twofold.
+const LARGE_TABLE: usize = 1 << 20;
+/// Growing by less than one part in this many is not worth rebuilding the index.
+const LEAST_GROWTH_PARTS: usize = 16;
+/// The least share of the free memory that either table gets, so that it does not fill at once.
+const LEAST_SHARE: f64 = 0.04;
+
+/// A number of rows for each table.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    pub nodes: usize,
+    pub leaves: usize,
+}
+
+pub(crate) struct Store {
+    pub(super) nodes: Table<true>,
+    pub(super) leaves: Table<false>,
+    planes: usize,
+    /// Covers the tables' whole capacities.
+    lease: Lease,
+    /// A bit for each node whose result has been reused since the last collection. It is empty
+    /// until a collection is near, so that other runs do not pay for it.
+    pub(super) reused: Vec<AtomicU8>,
+    /// When set, building fails once these say to stop.
+    limits: Option<Limits>,
+    additions: u64,
+}
+
+impl Store {
+    pub fn new(planes: usize, budget: &Budget) -> Self {
+        let mut store = Self {
+            nodes: Table::new(0),
+            leaves: Table::new(32 * planes),
+            planes,
+            lease: budget.lease(PURPOSE),
+            reused: Vec::new(),
+            limits: None,
+            additions: 0,
+        };
+        store.note_capacities(false);
+        store
+    }
+
+    /// A store in which building stops when `limits` say so.
+    pub fn obeying(planes: usize, limits: &Limits) -> Self {
+        Self { limits: Some(limits.clone()), ..Self::new(planes, &limits.budget) }
+    }
+
+    /// From now on the store counts against this budget, even if it does not fit, and obeys no other limit.
+    pub fn move_to(&mut self, budget: &Budget) {
+        self.limits = None;
+        self.lease = budget.lease(PURPOSE);
+        self.note_capacities(false);
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.lease.budget()
+    }
+
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    /// The bytes that are resident.
+    pub fn bytes(&self) -> usize {
+        self.nodes.bytes() + self.leaves.bytes()
+    }
+
+    pub(super) fn lengths(&self) -> Rows {
+        Rows { nodes: self.nodes.len(), leaves: self.leaves.len() }
+    }
+
+    pub(super) fn cost_of(&self, rows: Rows) -> usize {
+        rows.nodes * self.nodes.row_cost() + rows.leaves * self.leaves.row_cost()
+    }
+
+    /// What the rows in use count for against the budget.
+    pub fn cost(&self) -> usize {
+        self.cost_of(self.lengths())
+    }
+
+    /// Resizes the lease of a helper that grows along with the store. The store's spare rows are
+    /// leased but not yet resident, so the helper stands in their place until they are used.
+    pub fn lease_beside(&self, helper: &mut Lease, bytes: usize) -> Result<()> {
+        helper.resize(bytes.saturating_sub(self.lease.bytes() - self.cost()))
+    }
+
+    /// What the tables count for against the budget, with their spare rows.
+    pub fn leased(&self) -> usize {
+        self.lease.bytes()
+    }
+
+    /// The most that the rows could cost, given the budget's other leases.
+    pub fn room(&self) -> usize {
+        self.lease.most()
+    }
+
+    /// How many nodes and leaves have been asked for one by one, new or not.
+    pub fn additions(&self) -> u64 {
+        self.additions
+    }
+
+    /// One more than the highest node's row.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// One more than the highest leaf's row.
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
+    #[inline(always)]
+    pub fn children(&self, node: Id) -> [Id; 4] {
+        let key: &[u32; 4] = self.nodes.row(node.0 as usize).first_chunk().expect("a node's row starts with its key");
+        bytemuck::cast(*key)
+    }
+
+    /// The four squares in the middle of the square made of these four nodes.
+    pub fn centre(&self, quadrants: [Id; 4]) -> [Id; 4] {
+        centre(quadrants, |node| self.children(node))
+    }
+
+    #[inline(always)]
+    pub fn result(&self, node: Id) -> Option<Id> {
+        Id(self.nodes.row(node.0 as usize)[NODE_KEY_WORDS]).solved()
+    }
+
+    pub fn set_result(&mut self, node: Id, result: Id) {
+        self.open(false).set_result(node, result);
+    }
+
+    /// A leaf's planes.
+    #[inline(always)]
+    pub fn leaf(&self, leaf: Id) -> &[LeafPlane] {
+        self.leaves.row(leaf.row()).as_chunks().0
+    }
+
+    /// One plane of the square made of four leaves.
+    #[inline(always)]
+    pub fn block(&self, leaves: [Id; 4], plane: usize) -> Block {
+        Block::from_quadrants(leaves.map(|leaf| &self.leaf(leaf)[plane]))
+    }
+
+    /// Starts to fetch a node or a leaf.
+    #[inline(always)]
+    pub fn prefetch(&self, id: Id) {
+        if id.is_leaf() { self.leaves.prefetch(id.row()) } else { self.nodes.prefetch(id.row()) }
+    }
+
+    /// A writer for the calling thread. If the store is `shared`, it can make writers for others.
+    #[inline(always)]
+    pub fn open(&mut self, shared: bool) -> Writer<'_> {
+        Writer::new(OpenStore {
+            nodes: self.nodes.open(shared),
+            leaves: self.leaves.open(shared),
+            reused: &self.reused,
+        })
+    }
+
+    /// Runs `add` until it has room, or the budget or the limits say no.
+    #[inline]
+    fn add(&mut self, add: impl Fn(&mut Writer<'_>) -> Result<Id, Full>) -> Result<Id> {
+        self.additions += 1;
+        if self.additions.is_multiple_of(ADDITIONS_PER_CHECK)
+            && let Some(limits) = &self.limits
+        {
+            limits.check()?;
+        }
+        loop {
+            if let Ok(id) = add(&mut self.open(false)) {
+                return Ok(id);
+            }
+            if !self.grow(1)? {
+                return Err(self.out_of_room());
+            }
+        }
+    }
+
+    pub fn out_of_room(&self) -> Error {
+        if self.nodes.len().max(self.leaves.len()) >= MAX_ROWS / 2 {
+            return Error::new(ErrorKind::Memory, "the pattern needs more nodes than can be numbered");
+        }
+        self.lease.exhausted()
+    }
+
+    /// The node with these children. Ids stay valid: the store may grow, but is not collected.
+    pub fn join(&mut self, children: [Id; 4]) -> Result<Id> {
+        self.add(|writer| writer.node(children))
+    }
+
+    /// The leaf with these planes; any beyond the store's are ignored.
+    pub fn add_leaf(&mut self, planes: &[LeafPlane]) -> Result<Id> {
+        let planes = &planes[..self.planes];
+        self.add(|writer| writer.leaf(planes))
+    }
+
+    /// The leaf whose planes `plane` returns.
+    pub fn make_leaf(&mut self, plane: impl Fn(&Self, usize) -> LeafPlane) -> Result<Id> {
+        if self.planes == 1 {
+            return self.add_leaf(&[plane(self, 0)]);
+        }
+        let mut leaf = EMPTY_LEAF;
+        for (index, rows) in leaf[..self.planes].iter_mut().enumerate() {
+            *rows = plane(self, index);
+        }
+        self.add_leaf(&leaf)
+    }
+
+    /// Makes room after [`Full`], on up to this many threads. Returns false if the budget leaves
+    /// too little to be worth it.
+    pub fn grow(&mut self, threads: usize) -> Result<bool> {
+        let grown = |len: usize, capacity: usize| {
+            let nearly_full = len >= capacity - capacity / 8;
+            let factor = if capacity < LARGE_TABLE { 4 } else { 2 };
+            if nearly_full { factor * capacity } else { capacity }
+        };
+        let used = self.lengths();
+        let mut wanted = Rows {
+            nodes: grown(used.nodes, self.nodes.capacity()),
+            leaves: grown(used.leaves, self.leaves.capacity()),
+        };
+        if wanted.nodes.max(wanted.leaves) > MAX_ROWS || self.cost_of(wanted) > self.room() {
+            wanted = self.share_room(used, used);
+            let is_worthwhile = |len: usize, capacity: usize| capacity > len + len / LEAST_GROWTH_PARTS;
+            if !is_worthwhile(used.nodes, wanted.nodes) || !is_worthwhile(used.leaves, wanted.leaves) {
+                return Ok(false);
+            }
+        }
+        let resized = self.resize(wanted, threads);
+        self.note_capacities(false);
+        resized.map(|()| true)
+    }
+
+    /// The capacities that use all the room, splitting what `used` leaves in the ratio of `demand`.
+    pub(super) fn share_room(&self, used: Rows, demand: Rows) -> Rows {
+        let free = self.room().saturating_sub(self.cost_of(used)) as f64;
+        let node_cost = self.nodes.row_cost() as f64;
+        let leaf_cost = self.leaves.row_cost() as f64;
+        let node_demand = demand.nodes.max(1) as f64 * node_cost;
+        let leaf_demand = demand.leaves.max(1) as f64 * leaf_cost;
+        let node_share = (node_demand / (node_demand + leaf_demand)).clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);
+        Rows {
+            nodes: (used.nodes + (free * node_share / node_cost) as usize).min(MAX_ROWS),
+            leaves: (used.leaves + (free * (1.0 - node_share) / leaf_cost) as usize).min(MAX_ROWS),
+        }
+    }
+
+    pub(super) fn capacity_for<const NODES: bool>(&self, table: &Table<NODES>, rows: usize) -> Capacity {
+        let most = (self.budget().leasable() / table.row_cost()).min(MAX_ROWS);
+        Capacity { rows: rows.max(Table::<NODES>::LEAST_CAPACITY), most }
+    }
+
+    fn resize(&mut self, rows: Rows, threads: usize) -> Result<()> {
+        // A table that shrinks goes first, so that the two never pass the budget together.
+        if rows.leaves < self.leaves.capacity() {
+            self.leaves.resize(self.capacity_for(&self.leaves, rows.leaves), threads)?;
+        }
+        if rows.nodes != self.nodes.capacity() {
+            self.nodes.resize(self.capacity_for(&self.nodes, rows.nodes), threads)?;
+        }
+        if rows.leaves > self.leaves.capacity() {
+            self.leaves.resize(self.capacity_for(&self.leaves, rows.leaves), threads)?;
+        }
+        Ok(())
+    }
+
+    /// Brings the lease and the bits of reuse into line with the tables. Those bits are kept from
+    /// the time that another collection is `expected`, or half of the room is taken.
+    pub(super) fn note_capacities(&mut self, expected: bool) {
+        let capacities = Rows { nodes: self.nodes.capacity(), leaves: self.leaves.capacity() };
+        self.lease.set(self.cost_of(capacities));
+        if expected || self.lease.bytes() > self.room() / 2 || !self.reused.is_empty() {
+            self.reused.resize_with(capacities.nodes.div_ceil(8), AtomicU8::default);
+        }
+    }
+}

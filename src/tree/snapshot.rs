@@ -1,0 +1,185 @@
+//! A tree with a store of its own, and all that is known about it apart from its cells.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::builder::Builder;
+use super::quadtree::Tree;
+use crate::cells::planes_for;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::limits::{Budget, Lease, Limits};
+use crate::number::Int;
+use crate::rule::Rule;
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Name,
+    Author,
+    Other,
+}
+
+/// One line, free of control characters.
+#[derive(Clone, Debug)]
+pub(crate) struct Comment {
+    pub subject: Subject,
+    pub text: String,
+}
+
+/// Everything about a pattern but its cells.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Metadata {
+    pub rule: Rule,
+    pub generation: Int,
+    pub comments: Vec<Comment>,
+    pub notes: Vec<String>,
+}
+
+impl Metadata {
+    pub fn of_rule(rule: Rule) -> Self {
+        Self { rule, ..Self::default() }
+    }
+}
+
+/// A borrowed look at a tree, for writing or drawing it.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub store: &'a Store,
+    pub tree: Tree,
+    /// Its generation may be an earlier one.
+    pub metadata: &'a Metadata,
+    pub generation: &'a Int,
+}
+
+/// A store that some cells are in already, or one that was made for a question about them.
+pub(crate) enum Holder<'a> {
+    Borrowed(&'a Store),
+    Made(Box<Store>),
+}
+
+impl Deref for Holder<'_> {
+    type Target = Store;
+
+    #[inline]
+    fn deref(&self) -> &Store {
+        match self {
+            Self::Borrowed(store) => store,
+            Self::Made(store) => store,
+        }
+    }
+}
+
+/// Some or all of a pattern's cells as a tree, whatever form they are kept in.
+pub(crate) struct Window<'a> {
+    pub store: Holder<'a>,
+    pub tree: Tree,
+    pub metadata: &'a Metadata,
+    pub generation: &'a Int,
+}
+
+impl Window<'_> {
+    pub fn view(&self) -> View<'_> {
+        View { store: &self.store, tree: self.tree, metadata: self.metadata, generation: self.generation }
+    }
+}
+
+/// Cells at one generation. It never changes, and is cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    /// Has the planes that the rule needs.
+    pub store: Arc<Store>,
+    /// Trimmed, and within the rule's grid.
+    pub tree: Tree,
+    pub metadata: Arc<Metadata>,
+}
+
+impl Snapshot {
+    /// The store leaves its budget: whatever works on a snapshot leases its size anew.
+    pub fn new(mut store: Store, tree: Tree, metadata: Metadata) -> Result<Self> {
+        store.move_to(&Budget::unlimited());
+        let tree = store.trim(tree)?;
+        metadata.rule.check_bounds(|| store.bounds(tree))?;
+        Ok(Self { store: Arc::new(store), tree, metadata: Arc::new(metadata) })
+    }
+
+    pub fn empty() -> Self {
+        Self { store: Arc::new(Store::new(1, &Budget::unlimited())), tree: Tree::EMPTY, metadata: Arc::default() }
+    }
+
+    /// The cells that `fill` adds.
+    pub fn build(
+        rule: &Rule,
+        origin: Point,
+        limits: &Limits,
+        fill: impl FnOnce(&mut Builder) -> Result<()>,
+    ) -> Result<Self> {
+        let mut builder = Builder::new(Store::obeying(planes_for(rule.states()), limits), origin);
+        fill(&mut builder)?;
+        let (store, tree) = builder.finish()?;
+        Self::new(store, tree, Metadata::of_rule(rule.clone()))
+    }
+
+    /// What `make` builds from copies of the sources in a new store, which keeps only the result.
+    pub fn derive<const N: usize>(
+        sources: [&Self; N],
+        metadata: Metadata,
+        limits: &Limits,
+        make: impl FnOnce(&mut Store, [Tree; N]) -> Result<Tree>,
+    ) -> Result<Self> {
+        let _held = sources.map(|source| source.lease(&limits.budget));
+        let mut store = Store::obeying(planes_for(metadata.rule.states()), limits);
+        let mut copies = [Tree::EMPTY; N];
+        for (copy, source) in copies.iter_mut().zip(sources) {
+            if source.rule().states() > metadata.rule.states() {
+                metadata.rule.check_state(source.store.highest_state(source.tree))?;
+            }
+            *copy = store.import(&source.store, source.tree)?;
+        }
+        let mut tree = make(&mut store, copies)?;
+        store.shed_garbage(&mut tree);
+        Self::new(store, tree, metadata)
+    }
+
+    /// Other cells, made from these, with the same metadata.
+    pub fn map(&self, limits: &Limits, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
+        Self::derive([self], Metadata::clone(&self.metadata), limits, |store, [tree]| make(store, tree))
+    }
+
+    /// The same cells under another rule, which must have their states and room for them.
+    pub fn with_rule(&self, rule: Rule, limits: &Limits) -> Result<Self> {
+        Self::derive([self], Metadata { rule, ..Metadata::clone(&self.metadata) }, limits, |_, [tree]| Ok(tree))
+    }
+
+    /// Counts the cells against a budget, for as long as the lease is kept.
+    pub fn lease(&self, budget: &Budget) -> Lease {
+        let mut lease = budget.lease("the pattern");
+        lease.set(self.store.cost());
+        lease
+    }
+
+    pub fn window(&self) -> Window<'_> {
+        let store = Holder::Borrowed(&self.store);
+        Window { store, tree: self.tree, metadata: &self.metadata, generation: self.generation() }
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.metadata.rule
+    }
+
+    pub fn generation(&self) -> &Int {
+        &self.metadata.generation
+    }
+
+    pub fn population(&self) -> Int {
+        self.store.population(self.tree)
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.store.bounds(self.tree)
+    }
+
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        self.store.same_cells(self.tree, &other.store, other.tree)
+    }
+}
