@@ -41,7 +41,7 @@ pub(super) const EDGE_TILE: Work = 120;
 pub(super) const GHOST: Work = 40;
 /// Asking one tile for its population or its extent, which are mostly known already.
 pub(super) const QUERIED_TILE: Work = 8;
-/// Moving a tile to or from the tree.
-pub(super) const CONVERTED_TILE: Work = 800;
+/// Moving a tile to or from the tree, with the page faults of its new memory.
+pub(super) const CONVERTED_TILE: Work = 2000;
 /// Listing one cell, or looking one up.
 pub(super) const LISTED_CELL: Work = 100;

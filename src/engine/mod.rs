@@ -183,11 +183,11 @@ impl Engine {
         let mut objection = None;
         while self.generation < *target {
             self.settings.limits.check()?;
-            if self.field.is_empty() {
-                self.generation = target.clone();
+            self.skip_repeats(target)?;
+            let remaining = target - &self.generation;
+            if remaining == 0 {
                 break;
             }
-            let remaining = target - &self.generation;
             let facts = self.gather_facts(&remaining);
             let Some(plan) = self.policy.plan(&facts) else {
                 return Err(objection.unwrap_or_else(|| self.store.out_of_room()));
@@ -196,7 +196,6 @@ impl Engine {
             let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, &remaining, start, observe));
             let outcome = self.outcome_of(ran, plan, start, &mut objection)?;
             self.policy.record(&outcome);
-            self.skip_laps(target)?;
             observe(&self.generation, self.bytes());
         }
         Ok(())
@@ -430,7 +429,11 @@ impl Engine {
         Ok(Outcome::Tiles { generations, work: self.work_since(start), stepping, tiles, sample })
     }
 
-    fn skip_laps(&mut self, target: &Int) -> Result<()> {
+    /// Passes over generations that need no stepping: all of them without cells, and the laps of a bounded grid.
+    fn skip_repeats(&mut self, target: &Int) -> Result<()> {
+        if self.field.is_empty() {
+            self.generation = target.clone();
+        }
         let Some(grid) = &self.grid else { return Ok(()) };
         let scene = &mut Scene {
             field: &mut self.field,

@@ -33,9 +33,9 @@ fn spellings_have_one_canonical_name() {
         &["B3/S23:K20*+1,9", "B3/S23:K20*+7,9"],
     ];
     for group in groups {
-        group
-            .iter()
-            .for_each(|spelling| assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), group[0], "{spelling}"));
+        for spelling in group.iter() {
+            assert_eq!(spelling.parse::<Rule>().unwrap().to_string(), group[0], "{spelling}");
+        }
     }
 }
 
