@@ -50,7 +50,7 @@ fn time_edits(pattern: Pattern) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [task, file, numbers @ ..] = &arguments[..] else { return Ok(()) };
     let numbers = numbers.iter().map(|number| number.parse()).collect::<Result<Vec<Int>, _>>()?;
     let pattern = Pattern::open(file)?;

@@ -17,8 +17,8 @@ pub(super) const BASE_SQUARE: Work = 250;
 pub(super) const BASE_GENERATION_TENTHS: Work = 5;
 /// A batch of squares, whose first cache misses overlap with nothing.
 pub(super) const BATCH: Work = 300;
-/// Building one node or leaf outside the recursion: to pad, trim, merge or tile a tree.
-pub(super) const BUILT_NODE: Work = 100;
+/// Building one node or leaf outside the recursion. Most are those of a torus, moved to tile the plane.
+pub(super) const BUILT_NODE: Work = 150;
 /// The fixed part of a step.
 pub(super) const STEP: Work = 600;
 /// Marking, moving and indexing one row in a collection.

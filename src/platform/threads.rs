@@ -58,7 +58,7 @@ fn shared_pool(threads: usize) -> Option<Arc<ThreadPool>> {
     let mut shared = SHARED.try_lock().ok()?;
     let process = std::process::id();
     if shared.process != process {
-        // A child has none of its parent's threads, so even dropping their pools is unsafe to wait on.
+        // A child has none of its parent's threads, and dropping a pool could wait for a lock that one held.
         std::mem::forget(std::mem::take(&mut shared.pools));
         shared.process = process;
     }

@@ -18,6 +18,8 @@ struct Slide<'a, F> {
     /// The window's corner, counted from the corner of the square that it slides over.
     x: Int,
     y: Int,
+    x_in_leaf: usize,
+    y_in_leaf: usize,
     /// Up to this level the window is a whole quadrant, to be taken as it is.
     aligned: u32,
     leaf: &'a F,
@@ -40,7 +42,7 @@ impl<F: LeafMaker> Slide<'_, F> {
             return Ok(done);
         }
         let result = if level == LEAF_LEVEL {
-            (self.leaf)(store, squares, self.x.modulo(32) as usize, self.y.modulo(32) as usize)?
+            (self.leaf)(store, squares, self.x_in_leaf, self.y_in_leaf)?
         } else {
             let parts = squares.map(|square| store.children(square));
             let part = |x: usize, y: usize| parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
@@ -95,7 +97,18 @@ impl Store {
         let half = Int::power_of_two(level - 1);
         let lease = self.budget().lease("moving the pattern");
         let memo = Default::default();
-        let mut slide = Slide { x: &half - &offset.x, y: half - &offset.y, aligned, leaf, memo, lease };
+        let x = &half - &offset.x;
+        let y = half - &offset.y;
+        let mut slide = Slide {
+            x_in_leaf: x.modulo(32) as usize,
+            y_in_leaf: y.modulo(32) as usize,
+            x,
+            y,
+            aligned,
+            leaf,
+            memo,
+            lease,
+        };
         let root = slide.cut(self, self.children(padded.root), level)?;
         self.trim(Tree { root, level })
     }

@@ -1,7 +1,7 @@
 //! Watches whether the tiles that are awake keep showing cells that they have shown before.
 //!
-//! Hashlife wins where they do. Looking costs a few parts in a hundred of stepping tiles, where
-//! trying Hashlife on chaos costs many times as much as they do.
+//! Hashlife wins where they do. Looking adds a few per cent to the work of tiles, whereas trying
+//! Hashlife on chaos multiplies it.
 
 use std::sync::atomic::Ordering::Relaxed;
 

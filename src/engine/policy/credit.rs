@@ -146,7 +146,9 @@ impl Credit {
     pub fn quota(&self, generations: f64, outlook: Outlook) -> Work {
         let Some(estimate) = self.fitting(outlook) else { return Work::MAX };
         let may_take = self.left(estimate, outlook).max(0.0) + generations * estimate.pace;
-        (QUOTA_FACTOR * may_take).max(LEAST_QUOTA) as Work
+        // Giving up must mean leaving, so a step also gets its part of what converting would cost.
+        let to_leave = estimate.conversion() * (generations / outlook.expected);
+        (QUOTA_FACTOR * may_take.max(to_leave)).max(LEAST_QUOTA) as Work
     }
 
     /// `generations` is what the step was to be, and `finished` whether it got there.

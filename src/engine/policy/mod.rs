@@ -58,14 +58,7 @@ impl Policy {
     /// `tile_work` is that of one generation of one tile under the rule.
     pub fn new(tile_work: Work) -> Self {
         Self {
-            request: Request {
-                algorithm: Algorithm::Auto,
-                generations: 0.0,
-                announced: None,
-                queries: 0,
-                room_for_tiles: 0.0,
-                may_layer: false,
-            },
+            request: Request::default(),
             requests: 0.0,
             work: 0.0,
             form: Form::Tree,

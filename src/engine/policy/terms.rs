@@ -27,7 +27,7 @@ pub(in crate::engine) enum Form {
 }
 
 /// A request to advance.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(in crate::engine) struct Request {
     pub algorithm: Algorithm,
     pub generations: f64,
