@@ -41,6 +41,9 @@ pub(super) struct Credit {
     tile_work: f64,
     /// `None` until the first survey, and while the cells lie too far apart.
     estimate: Option<Estimate>,
+    /// Whether the estimate comes from running tiles, and what that has shown surveys to be off by.
+    is_measured: bool,
+    correction: f64,
     /// The share of the tiles that show something new.
     novelty: f64,
     /// What the tree has taken beyond what tiles would have.
@@ -63,6 +66,8 @@ impl Credit {
         Self {
             tile_work: tile_work as f64,
             estimate: None,
+            is_measured: false,
+            correction: 1.0,
             novelty: FIRST_NOVELTY,
             lost: 0.0,
             last_loss: 0.0,
@@ -98,9 +103,11 @@ impl Credit {
         self.estimate.filter(|estimate| TILE_HEADROOM * estimate.tiles < outlook.room_for_tiles)
     }
 
-    /// Whether the estimate is old, or is about to be acted on and may be out of date.
+    /// Whether a survey can be checked against tiles that have just run, or the estimate is old,
+    /// or is about to be acted on and may be out of date.
     pub fn wants_survey(&self, outlook: Outlook) -> bool {
-        self.since_survey > WORK_PER_SURVEY * self.survey_work
+        self.is_measured
+            || self.since_survey > WORK_PER_SURVEY * self.survey_work
             || (self.since_survey > self.survey_work && self.leaves_tree(outlook))
     }
 
@@ -108,11 +115,15 @@ impl Credit {
         let is_first = self.work_on_tree + self.work_in_tiles == 0.0;
         self.since_survey = 0.0;
         self.survey_work = survey.work as f64;
-        self.estimate = None;
+        let earlier = self.estimate.take();
+        let was_measured = std::mem::take(&mut self.is_measured);
         let Some(Tiling { tiles, distinct, awake_share, cells_per_tile, edge_work }) = survey.tiling else { return };
         let awake = WOKEN_PER_CHANGED_TILE * awake_share * tiles;
         let pace = costs::GENERATION as f64 + costs::SCANNED_TILE as f64 * tiles + self.tile_work * awake + edge_work;
-        let estimate = Estimate { tiles, pace };
+        if was_measured && let Some(measured) = earlier {
+            self.correction = (measured.pace / pace).clamp(LEAST_CORRECTION, MOST_CORRECTION);
+        }
+        let estimate = Estimate { tiles, pace: self.correction * pace };
         self.estimate = Some(estimate);
         self.tree_query = costs::TREE_QUERY as f64 + costs::FOLDED_SQUARE as f64 * distinct;
         // A tree shows only repeats in space. Those in time were seen in tiles, if at all.
@@ -176,6 +187,7 @@ impl Credit {
 
     pub fn tiles_stepped(&mut self, generations: u64, stepping: Work, tiles: usize, sample: Sample) {
         self.work_in_tiles += stepping as f64;
+        self.is_measured = true;
         let measured = stepping as f64 / generations as f64;
         let known = self.estimate.map_or(measured, |estimate| estimate.pace);
         let pace = (PACE_MEMORY * known + stepping as f64) / (PACE_MEMORY + generations as f64);

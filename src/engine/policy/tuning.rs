@@ -51,6 +51,10 @@ pub(super) const SOUP_CELLS_PER_TILE: f64 = 400.0;
 pub(super) const SOUP_DISTINCT_SHARE: f64 = 0.6;
 /// A change wakes the neighbours of its tile too, some of which a survey does not count.
 pub(super) const WOKEN_PER_CHANGED_TILE: f64 = 1.4;
+/// Surveys are corrected by what tiles took, within these factors. A small sample that found nothing
+/// awake would make a larger factor wrong for later ones.
+pub(super) const LEAST_CORRECTION: f64 = 0.1;
+pub(super) const MOST_CORRECTION: f64 = 2.0;
 /// Tiles are tried only if this many times as many would fit, since they multiply at the edges.
 pub(super) const TILE_HEADROOM: f64 = 1.5;
 /// A tree is surveyed again after this many times the work of the last survey.
