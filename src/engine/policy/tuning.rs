@@ -76,7 +76,7 @@ pub(super) const REST_SHARE: f64 = 0.5;
 /// Steps double from 2^this generations, so that a run shows progress early.
 pub(super) const FIRST_EXPONENT: u32 = 6;
 /// Steps stop doubling once they take this much, so that a stop loses little.
-pub(super) const LONG_STEP: Work = 1000 * MILLISECOND;
+pub(super) const LONG_STEP: Work = 500 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
 /// A step with this many collections keeps losing results that it needs, so the next is shorter.
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;

@@ -25,7 +25,7 @@ use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Full, Id, Memoised, OpenStore, Writer};
 
 /// The least work that pays for waking another thread.
-const TASK_WORK: Work = MILLISECOND / 3;
+const TASK_WORK: Work = MILLISECOND / 2;
 /// Levels from here up share one estimate of their work.
 const ESTIMATED_LEVELS: usize = 64;
 /// Each batch moves its level's estimate this part of the way.
