@@ -154,10 +154,15 @@ impl Budget {
         }
     }
 
-    /// The most that all leases may come to. The rest of the cap covers memory that nothing counts.
+    /// The part of the cap that is never leased. It covers the stacks and buffers of a step.
+    pub fn reserve(&self) -> usize {
+        self.for_buffers() + (self.cap() / OVERHEAD_PARTS).min(MOST_OVERHEAD)
+    }
+
+    /// The most that all leases may come to.
     pub fn leasable(&self) -> usize {
         match &self.0.source {
-            Source::Cap(_) => self.cap() - self.for_buffers() - (self.cap() / OVERHEAD_PARTS).min(MOST_OVERHEAD),
+            Source::Cap(_) => self.cap() - self.reserve(),
             Source::HalfOf(whole) => whole.leasable() / 2,
         }
     }

@@ -32,6 +32,8 @@ const FIRST_STRIDE: u64 = 128;
 const STEPS_PER_LEAP: u64 = 8;
 /// Watching the pattern settle decides more patterns, so it gets this many times the work of leaping.
 const WATCHING_SHARE: Work = 3;
+/// A proof cannot be paused, so it waits for a turn of at least one part in this many of its work.
+const PROOF_PARTS: Work = 3;
 /// Objects larger than this on a side, or with a longer period, get no apgcode.
 const MAX_CODED_SIDE: u32 = 256;
 const MAX_CODED_PERIOD: i64 = 1 << 16;
@@ -113,6 +115,7 @@ impl<'a> Inquiry<'a> {
         let turn_ends = limits.work() + work;
         while limits.work() < turn_ends
             && let Some(settling) = &mut self.settling
+            && settling.work_of_next_proof() <= PROOF_PARTS * work
         {
             let stepped = settling.step();
             self.watched = settling.age();

@@ -22,7 +22,7 @@ const NONE: u32 = u32::MAX;
 /// The middle of a neighbourhood.
 const CENTRE: usize = 4;
 /// Entering a cell in nine neighbourhoods, and going through those.
-const CELL_WORK: Work = 350;
+pub(super) const CELL_WORK: Work = 350;
 /// A cell stands in this many lists at once.
 const LISTS: usize = 4;
 /// While a hash table doubles, it takes up to this many times the size of its entries.

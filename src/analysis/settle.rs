@@ -7,12 +7,12 @@
 use super::gun::{Gun, prove_gun};
 use super::lists::{LISTED_CELL_BYTES, all_listed, listed};
 use super::object::{Object, cells_at};
-use super::separate::{common_period, separate};
+use super::separate::{CELL_WORK, common_period, separate};
 use super::study::{Study, engine_for};
 use crate::engine::Sandbox;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
-use crate::limits::Lease;
+use crate::limits::{Lease, Work};
 use crate::tree::Snapshot;
 
 /// Lists of more cells than this are too slow to be worth making.
@@ -34,6 +34,13 @@ const LEAST_LEVEL_SPAN: usize = 48;
 pub(super) enum Fate {
     Settled { lifespan: i64, population: u64, objects: Vec<Object> },
     Gun(Gun),
+}
+
+/// A proof that the populations suggest.
+#[derive(Clone, Copy)]
+enum Conjecture {
+    Settled { window: i64 },
+    Gun { period: i64 },
 }
 
 /// The least period over which the latest populations stay level, or grow by a steady amount,
@@ -61,6 +68,7 @@ pub(super) struct Settling<'a> {
     window: i64,
     next_look: i64,
     next_gun_look: i64,
+    conjecture: Option<Conjecture>,
 }
 
 impl<'a> Settling<'a> {
@@ -80,6 +88,7 @@ impl<'a> Settling<'a> {
             window: FIRST_WINDOW,
             next_look: FIRST_LOOK,
             next_gun_look: FIRST_GUN_LOOK,
+            conjecture: None,
         })
     }
 
@@ -92,8 +101,28 @@ impl<'a> Settling<'a> {
         self.populations[self.populations.len() - 1].into()
     }
 
-    /// Advances one generation, and now and then tries a proof.
+    /// Roughly the work of the proof that the next step will try, or 0.
+    pub fn work_of_next_proof(&self) -> Work {
+        let generations = match self.conjecture {
+            Some(Conjecture::Settled { window }) => window,
+            Some(Conjecture::Gun { period }) => period,
+            None => 0,
+        };
+        CELL_WORK * self.population() * generations as Work
+    }
+
+    /// Tries a proof if one is due, and otherwise advances one generation.
     pub fn step(&mut self) -> Result<Option<Fate>> {
+        match self.conjecture.take() {
+            Some(Conjecture::Settled { window }) => self.prove_settled(window),
+            Some(Conjecture::Gun { period }) => {
+                Ok(prove_gun(self.study, &self.sandbox.cells()?, self.sandbox.odd, period)?.map(Fate::Gun))
+            }
+            None => self.advance().map(|()| None),
+        }
+    }
+
+    fn advance(&mut self) -> Result<()> {
         if self.populations.len() == self.populations.capacity() {
             self.lease.resize(2 * size_of_val(&self.populations[..]))?;
         }
@@ -103,30 +132,31 @@ impl<'a> Settling<'a> {
             return Err(too_many_cells());
         }
         self.populations.push(population as u32);
-        if self.age() >= self.next_look
-            && let Some(fate) = self.look_for_rest()?
-        {
-            return Ok(Some(fate));
+        if self.age() >= self.next_look {
+            self.conjecture = self.look_for_rest();
         }
-        if self.age() >= self.next_gun_look { self.look_for_gun() } else { Ok(None) }
+        if self.age() >= self.next_gun_look && self.conjecture.is_none() {
+            self.conjecture = self.look_for_gun();
+        }
+        Ok(())
     }
 
-    fn look_for_rest(&mut self) -> Result<Option<Fate>> {
+    fn look_for_rest(&mut self) -> Option<Conjecture> {
         self.next_look = self.age() + (self.age() / LOOKS_PER_AGE).max(LEAST_BETWEEN_LOOKS);
         let Some(period) = steady_period(&self.populations, false, |period| (2 * period).max(LEAST_LEVEL_SPAN)) else {
             self.window = self.window.min(LONGEST_IDLE_WINDOW);
-            return Ok(None);
+            return None;
         };
         let window = self.window.max(period as i64);
         self.next_look += WINDOWS_AFTER_PROOF * window;
-        self.prove_settled(window)
+        Some(Conjecture::Settled { window })
     }
 
-    fn look_for_gun(&mut self) -> Result<Option<Fate>> {
+    fn look_for_gun(&mut self) -> Option<Conjecture> {
         let age = self.age();
         self.next_gun_look = age + age / 2;
-        let Some(period) = steady_period(&self.populations, true, |_| age as usize / 2) else { return Ok(None) };
-        Ok(prove_gun(self.study, &self.sandbox.cells()?, self.sandbox.odd, period as i64)?.map(Fate::Gun))
+        let period = steady_period(&self.populations, true, |_| age as usize / 2)?;
+        Some(Conjecture::Gun { period: period as i64 })
     }
 
     fn prove_settled(&mut self, window: i64) -> Result<Option<Fate>> {

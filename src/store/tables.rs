@@ -94,10 +94,14 @@ impl Store {
         self.cost_of(self.lengths())
     }
 
-    /// Resizes the lease of a helper that grows along with the store. The store's spare rows are
-    /// leased but not yet resident, so the helper stands in their place until they are used.
+    /// Resizes the lease of a helper that grows along with the store, outside any step. It first uses
+    /// what is idle: the rows that are leased but not yet resident, and the budget's reserve for steps.
     pub fn lease_beside(&self, helper: &mut Lease, bytes: usize) -> Result<()> {
-        helper.resize(bytes.saturating_sub(self.lease.bytes() - self.cost()))
+        let idle = self.leased().saturating_sub(self.bytes()) + self.budget().reserve();
+        match bytes.checked_sub(idle) {
+            Some(rest) => helper.resize(rest),
+            None => Ok(()),
+        }
     }
 
     /// What the tables count for against the budget, with their spare rows.

@@ -69,3 +69,12 @@ fn loading_obeys_the_cap() {
         assert_eq!(Pattern::read(&written[..], &Options::new().memory(8 << 20)).unwrap(), soup);
     }
 }
+
+/// Version 0.1.0 opens this file under this cap.
+#[test]
+fn a_reader_may_use_all_of_the_cap() {
+    let soup = Pattern::soup(&Rect::new(0, 0, 2000, 2000), 0.5, 1, &Options::new()).unwrap();
+    let mut written = Vec::new();
+    soup.write(&mut written, Format::Macrocell).unwrap();
+    assert_eq!(Pattern::read(&written[..], &Options::new().memory(2000 << 10)).unwrap(), soup);
+}
