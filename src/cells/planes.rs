@@ -4,7 +4,7 @@
 //! in binary, the age (state - 1) of dying cells. In every row, bit x is column x.
 
 /// The planes that 256 states need.
-const MAX_PLANES: usize = 9;
+pub(crate) const MAX_PLANES: usize = 9;
 
 /// One plane of 32x32 cells.
 pub(crate) type LeafPlane = [u32; 32];

@@ -5,6 +5,17 @@
 
 use crate::limits::Work;
 
+/// A new cube above the leaves: eight lookups and three joins.
+pub(super) const CUBE: Work = 260;
+/// A new cube of leaves, apart from the kernel.
+pub(super) const LEAF_CUBE: Work = 200;
+/// Listing one place in a wavefront, and looking its cube up.
+pub(super) const PLACE: Work = 25;
+/// Handing a wavefront to the threads, and waiting for the last of them.
+pub(super) const SHARED_WAVE: Work = 2000;
+/// Making one face from a node or a window, or one node from a face.
+pub(super) const CONVERTED_FACE: Work = 150;
+
 /// Finding the result of a new square above the base level: about ten lookups.
 pub(super) const SQUARE: Work = 380;
 /// The same for less than its full step, which takes about eighteen.

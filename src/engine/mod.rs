@@ -2,24 +2,30 @@
 //!
 //! Between steps, and after any failure, the cells are those of [`Engine::generation`].
 
+mod context;
 mod costs;
+mod cubes;
 mod dense;
 mod field;
+mod meter;
 mod policy;
 mod repeat;
 mod squares;
 mod survey;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use context::Context;
+use cubes::Cubes;
 pub(crate) use dense::Sandbox;
 use dense::{Novelty, Tiles};
 use field::Field;
 pub use policy::Algorithm;
-use policy::{Attempt, Ending, Facts, Outcome, Plan, Policy, Refusal, Request, Sample, Slice};
+use policy::{Attempt, Ending, Facts, Outcome, Plan, Policy, Recursion, Refusal, Request, Sample, Slice};
 use repeat::{Repeat, Scene};
-use squares::{Context, Layers, Squares, tiling};
+use squares::{Layers, Squares, tiling};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
@@ -29,7 +35,7 @@ use crate::number::{Int, MAX_DIGITS};
 use crate::platform::threads::Pool;
 use crate::rule::{Grid, Shape};
 use crate::store::{Keep, Store};
-use crate::tree::{Metadata, Snapshot, Tree, Window};
+use crate::tree::{LEAF_LEVEL, Metadata, Snapshot, Tree, Window};
 
 /// Told the generation reached and the bytes in use.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Int, usize);
@@ -71,7 +77,10 @@ pub(crate) struct Engine {
     store: Store,
     field: Field,
     policy: Policy,
+    cubes: Cubes,
     squares: Squares,
+    /// The store's rows when the last step began, and its count of collections then.
+    before_step: (usize, u64),
     novelty: Novelty,
     repeat: Repeat,
     /// The questions about all the cells since the last request.
@@ -93,6 +102,8 @@ impl Engine {
         store.move_to(budget);
         let kernel = Kernel::new(&metadata.rule);
         Ok(Self {
+            cubes: Cubes::new(budget),
+            before_step: (0, 0),
             settings,
             generation: metadata.generation.clone(),
             shape: metadata.rule.shape(),
@@ -150,6 +161,7 @@ impl Engine {
 
     /// The cells, in a store that holds nothing else.
     pub fn into_snapshot(mut self) -> Result<Snapshot> {
+        self.cubes.clear();
         let mut tree = self.field.make_tree(&mut self.store, &mut self.repeat)?;
         self.store.collect(&mut tree, Keep::Roots, 1);
         let metadata = self.current_metadata();
@@ -158,7 +170,7 @@ impl Engine {
 
     pub fn set(&mut self, cell: &Point, state: u8) -> Result<()> {
         self.repeat = Repeat::default();
-        self.field.set(&mut self.store, &mut self.repeat, cell, state)
+        self.with_caches_as_reserve(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
     }
 
     /// Goes to other cells under the same rule, and keeps the caches.
@@ -166,7 +178,8 @@ impl Engine {
         self.repeat = Repeat::default();
         self.field = Field::Tree(Tree::EMPTY);
         self.generation = snapshot.generation().clone();
-        self.field.change(&mut self.store, &mut self.repeat, |store, _| store.import(&snapshot.store, snapshot.tree))
+        let import = |store: &mut Store, _| store.import(&snapshot.store, snapshot.tree);
+        self.with_caches_as_reserve(|engine| engine.field.change(&mut engine.store, &mut engine.repeat, import))
     }
 
     /// Says that requests will go on to this generation, which helps the policy with short ones.
@@ -222,7 +235,7 @@ impl Engine {
     }
 
     fn bytes(&self) -> usize {
-        self.store.bytes() + self.field.tiles().map_or(0, Tiles::bytes)
+        self.store.bytes() + self.cubes.bytes() + self.field.tiles().map_or(0, Tiles::bytes)
     }
 
     fn work_since(&self, start: Work) -> Work {
@@ -261,13 +274,14 @@ impl Engine {
         Ok(())
     }
 
-    /// Frees all of the store but the cells. Returns whether that gave anything back.
+    /// Frees the cubes, and all of the store but the cells. Returns whether that gave anything back.
     fn drop_caches(&mut self) -> bool {
-        let before = self.store.leased();
+        let before = self.store.leased() + self.cubes.leased();
+        self.cubes.clear();
         self.repeat = Repeat::default();
         self.settings.limits.count(costs::COLLECTED_ROW * self.store.node_count() as Work);
         self.store.collect(&mut self.field, Keep::Roots, 1);
-        self.store.leased() < before
+        self.store.leased() + self.cubes.leased() < before
     }
 
     fn gather_facts(&self, remaining: &Int) -> Facts {
@@ -284,9 +298,17 @@ impl Engine {
             facts.survey = Some(survey::survey(&self.store, tree, &self.kernel, self.shape.radius, self.grid.as_ref()));
         }
         if self.policy.wants_opposed_share(remaining) {
-            facts.opposed_share = Some(self.squares.opposed_share(&self.store, &self.kernel));
+            facts.opposed_share = Some(squares::opposed_share(&self.store, &self.kernel, self.recent_nodes()));
         }
         facts
+    }
+
+    /// The rows of the nodes that the last step made, roughly.
+    fn recent_nodes(&self) -> Range<usize> {
+        let (first_new, collections) = self.before_step;
+        let end = self.store.node_count();
+        let start = if collections == self.store.collections() { first_new } else { end / 2 };
+        start..end
     }
 
     /// The grid, if a tree must keep clear of its edges rather than tile the plane with it.
@@ -299,7 +321,7 @@ impl Engine {
         if plan.form() == self.field.form() {
             return Ok(());
         }
-        let Plan::Squares(attempt) = plan else { return self.make_tiles() };
+        let Plan::Step(attempt) = plan else { return self.make_tiles() };
         if let Some(tiles) = self.field.tiles() {
             let margin = self.edges_to_avoid(remaining).map_or(i64::MAX, |grid| tiles.margin(&grid).max(0));
             if margin < attempt.least_margin {
@@ -308,7 +330,7 @@ impl Engine {
             self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
         }
         let tree = self.field.make_tree(&mut self.store, &mut self.repeat)?;
-        if attempt.layered {
+        if attempt.recursion == Recursion::Layers {
             self.field = Field::Layers(Layers::new(tree));
         }
         Ok(())
@@ -328,7 +350,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Runs `work`, and again without the store's caches if memory runs out.
+    /// Runs `work`, and again without the caches if memory runs out.
     fn with_caches_as_reserve<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         match work(self) {
             Err(error) if error.kind() == ErrorKind::Memory && self.drop_caches() => work(self),
@@ -339,15 +361,9 @@ impl Engine {
     /// `start` is the count of work before the conversion.
     fn run(&mut self, plan: Plan, remaining: &Int, start: Work, observe: Observer<'_>) -> Result<Outcome, Setback> {
         match plan {
-            Plan::Squares(attempt) => {
+            Plan::Step(attempt) => {
                 let attempt = self.clear_of_edges(attempt, remaining)?;
-                let ending = self.step_squares(attempt, remaining, observe)?;
-                Ok(Outcome::Squares {
-                    attempt,
-                    ending,
-                    work: self.work_since(start),
-                    collections: self.squares.collections,
-                })
+                Ok(self.step_tree(attempt, remaining, start, observe)?)
             }
             Plan::Tiles(slice) => Ok(self.with_caches_as_reserve(|engine| engine.step_tiles(slice, remaining, start))?),
         }
@@ -365,8 +381,11 @@ impl Engine {
         Ok(Attempt { exponent: attempt.exponent.min(longest), ..attempt })
     }
 
-    fn step_squares(&mut self, attempt: Attempt, remaining: &Int, observe: Observer<'_>) -> Result<Ending> {
+    fn step_tree(&mut self, attempt: Attempt, remaining: &Int, start: Work, observe: Observer<'_>) -> Result<Outcome> {
+        self.before_step = (self.store.node_count(), self.store.collections());
         let torus = self.grid.filter(|grid| tiling::suits(grid, remaining));
+        // Cubes would step the cut edges of a tiling too, and a step near an edge may have been shortened.
+        let on_cubes = attempt.recursion == Recursion::Cubes && torus.is_none() && attempt.exponent >= LEAF_LEVEL;
         let context = &mut Context {
             threads: self.threads(),
             store: &mut self.store,
@@ -376,13 +395,16 @@ impl Engine {
             limits: &self.settings.limits,
             attempt,
             odd: self.shape.is_odd(&self.generation),
+            collections: 0,
             heartbeat: &mut |bytes| observe(&self.generation, bytes),
         };
         let stepped = match &mut self.field {
+            Field::Tree(tree) if on_cubes => self.cubes.step(context, &self.kernel, tree),
             Field::Tree(tree) => self.squares.step_tree(context, tree, torus.as_ref()),
             Field::Layers(layers) => self.squares.step_layers(context, layers),
             Field::Tiles(_) => unreachable!("the field was converted to a tree"),
         };
+        let collections = context.collections;
         let ending = stepped.or_else(|error| match error.kind() {
             // The next check of the limits reports it.
             ErrorKind::Cancelled | ErrorKind::Deadline => Ok(Ending::Interrupted),
@@ -395,7 +417,11 @@ impl Engine {
             Ending::NoRoom => self.repeat = Repeat::default(),
             Ending::OverQuota | Ending::Interrupted => {}
         }
-        Ok(ending)
+        let squares_lack_room = !on_cubes && collections > 1;
+        if ending == Ending::NoRoom || squares_lack_room {
+            self.cubes.clear();
+        }
+        Ok(Outcome::Step { attempt, ending, work: self.work_since(start), collections })
     }
 
     /// Steps tiles for a short while. It fails only if not one generation can be done.

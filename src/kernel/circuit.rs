@@ -1,4 +1,4 @@
-//! One generation of a 64x64 block, written once over a portable vector type.
+//! One generation of a 64x64 block or of a cube's 16x16 cells, written once over a portable vector type.
 //!
 //! Everything here is inlined into a function compiled for one instruction set.
 
@@ -8,12 +8,15 @@ use fearless_simd::u64x4;
 use super::synthesis::{CENTRE, COUNT, Operation, Program};
 use crate::cells::Block;
 
-/// Four rows of cells, each with its west and east neighbours moved into its place.
+/// One bit plane in `N` vectors: 16 for a block, or one for a cube.
+pub(super) type Plane<const N: usize> = [[u64; 4]; N];
+
+/// A vector of rows, each with its west and east neighbours moved into its place.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<S: Simd> {
-    west: u64x4<S>,
-    centre: u64x4<S>,
-    east: u64x4<S>,
+    pub west: u64x4<S>,
+    pub centre: u64x4<S>,
+    pub east: u64x4<S>,
 }
 
 impl<S: Simd> Rows<S> {
@@ -33,30 +36,30 @@ struct Sums<S: Simd> {
 }
 
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, block: &Block, i: usize) -> u64x4<S> {
-    u64x4::load_array_ref(simd, &block.0[i])
+pub(super) fn load<S: Simd, const N: usize>(simd: S, plane: &Plane<N>, i: usize) -> u64x4<S> {
+    u64x4::load_array_ref(simd, &plane[i])
 }
 
-/// A block's live cells and what lies around them.
-pub(super) trait Source<S: Simd>: Copy {
-    /// Vector `i` of the block.
+/// The live cells of a plane and what lies around them.
+pub(super) trait Source<S: Simd, const N: usize>: Copy {
+    /// Vector `i` of the plane.
     fn rows(self, simd: S, i: usize) -> Rows<S>;
     /// The rows above vector 0.
     fn above(self, simd: S) -> Rows<S>;
-    /// The rows below vector 15.
+    /// The rows below the last vector.
     fn below(self, simd: S) -> Rows<S>;
 }
 
 /// A block with nothing known around it: each generation spoils one more cell at every edge.
 #[derive(Clone, Copy)]
-pub(super) struct Alone<'a>(pub &'a Block);
+pub(super) struct Alone<'a>(pub &'a Plane<16>);
 
 #[inline(always)]
 fn shifted<S: Simd>(centre: u64x4<S>) -> Rows<S> {
     Rows { west: centre + centre, centre, east: centre >> 1 }
 }
 
-impl<S: Simd> Source<S> for Alone<'_> {
+impl<S: Simd> Source<S, 16> for Alone<'_> {
     #[inline(always)]
     fn rows(self, simd: S, i: usize) -> Rows<S> {
         shifted(load(simd, self.0, i))
@@ -85,19 +88,19 @@ fn carried<S: Simd>(west: u64x4<S>, centre: u64x4<S>, east: u64x4<S>) -> Rows<S>
 /// The last row of `upper` and then rows 15, 31 and 47 of `block`.
 #[inline(always)]
 fn before<S: Simd>(simd: S, upper: &Block, block: &Block) -> u64x4<S> {
-    load(simd, upper, 15).slide::<3>(load(simd, block, 15))
+    load(simd, &upper.0, 15).slide::<3>(load(simd, &block.0, 15))
 }
 
 /// Rows 16, 32 and 48 of `block` and then the first row of `lower`.
 #[inline(always)]
 fn after<S: Simd>(simd: S, block: &Block, lower: &Block) -> u64x4<S> {
-    load(simd, block, 0).slide::<1>(load(simd, lower, 0))
+    load(simd, &block.0, 0).slide::<1>(load(simd, &lower.0, 0))
 }
 
-impl<S: Simd> Source<S> for Surrounded<'_> {
+impl<S: Simd> Source<S, 16> for Surrounded<'_> {
     #[inline(always)]
     fn rows(self, simd: S, i: usize) -> Rows<S> {
-        carried(load(simd, self.0[3], i), load(simd, self.0[4], i), load(simd, self.0[5], i))
+        carried(load(simd, &self.0[3].0, i), load(simd, &self.0[4].0, i), load(simd, &self.0[5].0, i))
     }
 
     #[inline(always)]
@@ -114,42 +117,42 @@ impl<S: Simd> Source<S> for Surrounded<'_> {
 }
 
 /// Receives the next generation of the live plane, and notes which cells it overwrote with change.
-pub(super) struct Sink<'a, S: Simd> {
-    pub block: &'a mut Block,
-    /// The changed cells of vector 0, of vector 15, and of all vectors together.
+pub(super) struct Sink<'a, S: Simd, const N: usize> {
+    plane: &'a mut Plane<N>,
+    /// The changed cells of vector 0, of the last vector, and of all vectors together.
     pub changed: [u64x4<S>; 3],
 }
 
-impl<'a, S: Simd> Sink<'a, S> {
+impl<'a, S: Simd, const N: usize> Sink<'a, S, N> {
     #[inline(always)]
-    pub fn new(simd: S, block: &'a mut Block) -> Self {
-        Self { block, changed: [u64x4::splat(simd, 0); 3] }
+    pub fn new(simd: S, plane: &'a mut Plane<N>) -> Self {
+        Self { plane, changed: [u64x4::splat(simd, 0); 3] }
     }
 
     #[inline(always)]
     fn put(&mut self, simd: S, i: usize, cells: u64x4<S>) {
-        let changed = cells ^ load(simd, self.block, i);
-        cells.store_array(&mut self.block.0[i]);
+        let changed = cells ^ load(simd, self.plane, i);
+        cells.store_array(&mut self.plane[i]);
         self.changed[2] |= changed;
         if i == 0 {
             self.changed[0] = changed;
-        } else if i == 15 {
+        } else if i == N - 1 {
             self.changed[1] = changed;
         }
     }
 }
 
-/// Runs the body for 0 to 15, unrolled. With debug assertions it loops, as the unrolled checks take minutes to compile.
+/// Runs the body for each of the `N` vectors, unrolled. With debug assertions it loops, as the unrolled checks take minutes to compile.
 macro_rules! unrolled {
     (|$i:ident| $body:block) => {
         #[cfg(debug_assertions)]
-        for $i in 0..16 $body
+        for $i in 0..N $body
         #[cfg(not(debug_assertions))]
         unrolled!(@ $i, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     };
     (@ $i:ident, $body:block, $($n:literal)*) => {{$(
         let $i: usize = $n;
-        $body
+        if $i < N $body
     )*}};
 }
 
@@ -161,7 +164,7 @@ macro_rules! for_each_vector {
         unrolled!(|$i| {
             let $above = $middle;
             $middle = $below;
-            $below = if $i == 15 { $source.below($simd) } else { $source.rows($simd, $i + 1) }.sums();
+            $below = if $i == N - 1 { $source.below($simd) } else { $source.rows($simd, $i + 1) }.sums();
             $body
         });
     };
@@ -176,7 +179,7 @@ fn add<S: Simd>(a: u64x4<S>, b: u64x4<S>, c: u64x4<S>) -> (u64x4<S>, u64x4<S>) {
 
 /// B3/S23.
 #[inline(always)]
-pub(super) fn life<S: Simd>(simd: S, source: impl Source<S>, sink: &mut Sink<'_, S>) {
+pub(super) fn life<S: Simd, const N: usize>(simd: S, source: impl Source<S, N>, sink: &mut Sink<'_, S, N>) {
     for_each_vector!(simd, source, |i, above, middle, below| {
         let (ones, carry) = add(above.all[0], below.all[0], middle.sides[0]);
         let (a, b, c) = (above.all[1], below.all[1], middle.sides[1]);
@@ -188,27 +191,32 @@ pub(super) fn life<S: Simd>(simd: S, source: impl Source<S>, sink: &mut Sink<'_,
 
 /// Any rule: fills the input registers and runs the gates. The result is left in a register.
 #[inline(always)]
-pub(super) fn program<S: Simd>(simd: S, program: &Program, source: impl Source<S>, registers: &mut [Block]) {
+pub(super) fn program<S: Simd, const N: usize>(
+    simd: S,
+    program: &Program,
+    source: impl Source<S, N>,
+    registers: &mut [Plane<N>],
+) {
     let (cells, rest) = registers.split_first_chunk_mut::<COUNT>().expect("registers hold the inputs");
-    let count: &mut [Block; 4] = rest.first_chunk_mut().expect("registers hold the inputs");
+    let count: &mut [Plane<N>; 4] = rest.first_chunk_mut().expect("registers hold the inputs");
     for_each_vector!(simd, source, |i, above, middle, below| {
         let (ones, carry) = add(above.all[0], below.all[0], middle.sides[0]);
         let (twos, fours) = add(above.all[1], below.all[1], middle.sides[1]);
         let overflow = twos & carry;
-        middle.centre.store_array(&mut cells[CENTRE].0[i]);
-        ones.store_array(&mut count[0].0[i]);
-        (twos ^ carry).store_array(&mut count[1].0[i]);
-        (fours ^ overflow).store_array(&mut count[2].0[i]);
-        (fours & overflow).store_array(&mut count[3].0[i]);
+        middle.centre.store_array(&mut cells[CENTRE][i]);
+        ones.store_array(&mut count[0][i]);
+        (twos ^ carry).store_array(&mut count[1][i]);
+        (fours ^ overflow).store_array(&mut count[2][i]);
+        (fours & overflow).store_array(&mut count[3][i]);
     });
     if program.reads_neighbours {
         let (mut above, mut middle) = (source.above(simd), source.rows(simd, 0));
-        for i in 0..16 {
-            let below = if i == 15 { source.below(simd) } else { source.rows(simd, i + 1) };
+        for i in 0..N {
+            let below = if i == N - 1 { source.below(simd) } else { source.rows(simd, i + 1) };
             for (first, rows) in [(0, above), (3, middle), (6, below)] {
-                rows.west.store_array(&mut cells[first].0[i]);
-                rows.centre.store_array(&mut cells[first + 1].0[i]);
-                rows.east.store_array(&mut cells[first + 2].0[i]);
+                rows.west.store_array(&mut cells[first][i]);
+                rows.centre.store_array(&mut cells[first + 1][i]);
+                rows.east.store_array(&mut cells[first + 2][i]);
             }
             above = middle;
             middle = below;
@@ -219,10 +227,10 @@ pub(super) fn program<S: Simd>(simd: S, program: &Program, source: impl Source<S
         assert!(a.max(b).max(c).max(gate.output) < registers.len());
         macro_rules! apply {
             (|$a:ident, $b:ident, $c:pat_param| $value:expr) => {
-                for i in 0..16 {
+                for i in 0..N {
                     let ($a, $b, $c) =
                         (load(simd, &registers[a], i), load(simd, &registers[b], i), load(simd, &registers[c], i));
-                    $value.store_array(&mut registers[gate.output].0[i]);
+                    $value.store_array(&mut registers[gate.output][i]);
                 }
             };
         }
@@ -240,18 +248,18 @@ pub(super) fn program<S: Simd>(simd: S, program: &Program, source: impl Source<S
 /// Turns a program's result into the next generation. Under Generations, only dead cells are
 /// born, cells that fail to survive start to age, and those at `last_age` die.
 #[inline(always)]
-pub(super) fn settle<S: Simd>(
+pub(super) fn settle<S: Simd, const N: usize>(
     simd: S,
-    (result, inverted): (&Block, bool),
-    cells: &[Block],
+    (result, inverted): (&Plane<N>, bool),
+    cells: &[Plane<N>],
     last_age: u16,
-    sink: &mut Sink<'_, S>,
-    next_ages: &mut [Block],
+    sink: &mut Sink<'_, S, N>,
+    next_ages: &mut [Plane<N>],
 ) {
     // A count that the compiler knows keeps the planes in registers.
     match next_ages.len() {
         0 => {
-            for i in 0..16 {
+            for i in 0..N {
                 sink.put(simd, i, load(simd, result, i) ^ splat(inverted));
             }
         }
@@ -267,16 +275,16 @@ fn splat(bit: bool) -> u64 {
 }
 
 #[inline(always)]
-fn age<S: Simd>(
+fn age<S: Simd, const N: usize>(
     simd: S,
-    (result, inverted): (&Block, bool),
-    cells: &[Block],
+    (result, inverted): (&Plane<N>, bool),
+    cells: &[Plane<N>],
     last_age: u16,
-    sink: &mut Sink<'_, S>,
-    next_ages: &mut [Block],
+    sink: &mut Sink<'_, S, N>,
+    next_ages: &mut [Plane<N>],
 ) {
     let ages = &cells[1..=next_ages.len()];
-    for i in 0..16 {
+    for i in 0..N {
         let lives = load(simd, result, i) ^ splat(inverted);
         let (mut dying, mut not_last) = (u64x4::splat(simd, 0), u64x4::splat(simd, 0));
         for (bit, age) in ages.iter().enumerate() {
@@ -289,7 +297,7 @@ fn age<S: Simd>(
             let bits = (load(simd, age, i) ^ carry) & not_last;
             carry &= load(simd, age, i);
             sink.changed[2] |= bits ^ load(simd, next, i);
-            bits.store_array(&mut next.0[i]);
+            bits.store_array(&mut next[i]);
         }
     }
 }

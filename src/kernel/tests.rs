@@ -1,8 +1,11 @@
 //! Every kernel that this CPU can run, against a cell-by-cell simulator.
 
+use fearless_simd::Level;
+
 use super::*;
-use crate::cells::encode;
-use crate::rule::table::{bit, offsets};
+use crate::cells::{Block, encode, planes_for};
+use crate::rule::Rule;
+use crate::rule::table::{Table, bit, offsets};
 
 fn levels() -> Vec<Level> {
     let best = Level::new();
@@ -55,7 +58,8 @@ fn kernels_equal_a_naive_simulator() {
             let start: Vec<_> = (0..9).map(|i| blocks(&history[0], i % 3 * 64, i / 3 * 64, planes)).collect();
             let portable = Kernel::from_tables([table; 2], states);
             for level in levels() {
-                let kernel = Kernel { level, ..portable.clone() };
+                let mut kernel = portable.clone();
+                kernel.level = level;
                 let mut scratch = kernel.scratch();
                 let mut next = vec![Block::EMPTY; planes];
                 kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);

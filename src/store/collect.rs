@@ -5,22 +5,14 @@
 use std::sync::atomic::Ordering;
 
 use super::id::Id;
+use super::marks::{CROWDED_SHARE, KEPT_SHARE, Marks};
 use super::open_table::NODE_KEY_WORDS;
-use super::tables::{Rows, Store};
-use crate::cells::set_bits;
+use super::tables::Store;
 use crate::error::{ErrorKind, Result};
 
-/// Of the room that the roots leave, results are kept in this share. Less loses useful results,
-/// and more makes collections frequent.
-const KEPT_SHARE: f64 = 0.4;
-/// A step whose nodes in flight take more than this share of that room would only thrash.
-const CROWDED_SHARE: f64 = 0.875;
-/// Tables that hold only roots get one spare row for this many in use.
-const ROWS_PER_SPARE: usize = 8;
-
 /// Something that holds ids which must survive a collection, and be renumbered by it.
-pub(crate) trait Roots {
-    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id));
+pub(crate) trait Roots<Name = Id> {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Name));
 }
 
 impl Roots for Id {
@@ -57,53 +49,6 @@ pub(crate) enum Keep<'a> {
     Roots,
     /// These nodes, which a step has in flight, and then whatever else looks useful.
     Results(&'a [Id]),
-}
-
-/// A set of rows that can tell each member's rank. Row 0 is always a member.
-struct Marks {
-    words: Vec<u64>,
-    /// The members before each word.
-    before: Vec<u32>,
-}
-
-impl Marks {
-    fn new(len: usize) -> Self {
-        let mut words = vec![0; len.div_ceil(64)];
-        words[0] = 1;
-        Self { words, before: Vec::new() }
-    }
-
-    fn contains(&self, row: usize) -> bool {
-        self.words[row / 64] >> (row % 64) & 1 == 1
-    }
-
-    /// Returns whether the row is new.
-    fn insert(&mut self, row: usize) -> bool {
-        let is_new = !self.contains(row);
-        self.words[row / 64] |= 1 << (row % 64);
-        is_new
-    }
-
-    /// Returns the number of members.
-    fn prepare_ranks(&mut self) -> usize {
-        let mut members = 0;
-        self.before.reserve_exact(self.words.len());
-        for word in &self.words {
-            self.before.push(members);
-            members += word.count_ones();
-        }
-        members as usize
-    }
-
-    fn rank(&self, row: usize) -> usize {
-        let lower_bits = self.words[row / 64] & ((1 << (row % 64)) - 1);
-        (self.before[row / 64] + lower_bits.count_ones()) as usize
-    }
-
-    /// The members, apart from row 0.
-    fn rows(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().enumerate().flat_map(|(at, &word)| set_bits(word).map(move |bit| at * 64 + bit)).skip(1)
-    }
 }
 
 /// The rows that a collection keeps.
@@ -251,20 +196,20 @@ impl Store {
     }
 
     fn keep_only(&mut self, mut survivors: Survivors, roots: &mut dyn Roots, keep: Keep<'_>, threads: usize) {
-        let kept = Rows { nodes: survivors.nodes.prepare_ranks(), leaves: survivors.leaves.prepare_ranks() };
-        let freed = Rows { nodes: self.nodes.len() - kept.nodes, leaves: self.leaves.len() - kept.leaves };
-        let mut rows = self.share_room(kept, freed);
-        if let Keep::Roots = keep {
-            rows.nodes = rows.nodes.min(kept.nodes + kept.nodes / ROWS_PER_SPARE);
-            rows.leaves = rows.leaves.min(kept.leaves + kept.leaves / ROWS_PER_SPARE);
-        }
+        let kept = [survivors.nodes.prepare_ranks(), survivors.leaves.prepare_ranks()];
+        let freed = [0, 1].map(|table| self.lengths()[table] - kept[table]);
+        let [nodes, leaves] = match keep {
+            Keep::Roots => self.sizing().snug(kept, freed),
+            Keep::Results(_) => self.sizing().shared(kept, freed),
+        };
         // Only an index is resident beyond the rows in use. That of the leaves is the smaller, so
         // it may grow before that of the nodes has shrunk.
-        let capacity = self.capacity_for(&self.leaves, rows.leaves);
+        let capacity = self.capacity_for(&self.leaves, leaves);
         self.leaves.compact(survivors.leaves.rows(), |_| (), capacity, threads);
-        let capacity = self.capacity_for(&self.nodes, rows.nodes);
+        let capacity = self.capacity_for(&self.nodes, nodes);
         self.nodes.compact(survivors.nodes.rows(), |row| survivors.renumber_node(row), capacity, threads);
         roots.visit_roots(&mut |root| *root = survivors.renumbered(*root));
+        self.collections += 1;
         self.reused = Vec::new();
         self.note_capacities(matches!(keep, Keep::Results(_)));
     }

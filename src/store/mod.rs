@@ -6,9 +6,13 @@
 
 mod bucket;
 mod collect;
+pub(crate) mod faces;
 mod id;
+mod index;
+mod marks;
 mod open_table;
 mod region;
+mod sizing;
 mod table;
 mod tables;
 mod writer;

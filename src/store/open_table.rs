@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::bucket::{Bucket, SLOTS, Slots, find_or_insert};
 use super::id::Id;
+use super::index::{OpenIndex, Place};
 use super::region::{load_four, prefetch};
 
 /// A node's row is a key of this many words, and then its result.
@@ -37,13 +37,11 @@ pub(super) struct Allocator {
     pub spare: Mutex<Vec<Cursor>>,
 }
 
-/// The sizes of a table's rows and slots.
+/// The size and number of a table's rows.
 #[derive(Clone, Copy)]
 pub(super) struct Layout<const NODES: bool> {
     pub leaf_words: usize,
     pub capacity: usize,
-    /// The bits of a slot that hold the tag.
-    pub tag_mask: u32,
 }
 
 impl<const NODES: bool> Layout<NODES> {
@@ -66,17 +64,10 @@ impl<const NODES: bool> Layout<NODES> {
     }
 }
 
-/// Where a key belongs in the index.
-#[derive(Clone, Copy, Default)]
-struct Place {
-    first_bucket: u32,
-    tag: u32,
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct OpenTable<'a, const NODES: bool> {
     pub words: &'a [AtomicU32],
-    pub buckets: &'a [Bucket],
+    pub index: OpenIndex<'a>,
     pub layout: Layout<NODES>,
     pub hasher: &'a ahash::RandomState,
     pub allocator: &'a Allocator,
@@ -117,30 +108,7 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
             Some(&children) if NODES => self.hasher.hash_one(bytemuck::cast::<_, u128>(children)),
             _ => self.hasher.hash_one(key),
         };
-        let first_bucket = ((hash >> 32) * self.buckets.len() as u64) >> 32;
-        Place { first_bucket: first_bucket as u32, tag: hash as u32 & self.layout.tag_mask }
-    }
-
-    #[inline(always)]
-    fn prefetch_bucket(&self, place: Place) {
-        prefetch(self.buckets.as_ptr().wrapping_add(place.first_bucket as usize));
-    }
-
-    /// Finds the row for which `has_key` holds, or publishes the one that `write` returns.
-    #[inline(always)]
-    fn find_or_insert(
-        &self,
-        place: Place,
-        has_key: impl Fn(u32) -> bool,
-        write: impl FnMut() -> Option<u32>,
-    ) -> Option<u32> {
-        let mut next = place.first_bucket as usize;
-        let buckets = std::iter::repeat_with(move || {
-            let bucket = &self.buckets[next];
-            next = if next + 1 == self.buckets.len() { 0 } else { next + 1 };
-            bucket
-        });
-        find_or_insert(buckets, (place.tag, self.layout.tag_mask), self.shared, has_key, write)
+        self.index.locate(hash)
     }
 
     /// A row that only this thread will write. It stays free until it is [taken](Self::take_row).
@@ -203,7 +171,8 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
             }
             Some(written as u32)
         };
-        let row = self.find_or_insert(place, |row| self.has_key(row as usize, key), write).ok_or(Full)? as usize;
+        let has_key = |row: u32| self.has_key(row as usize, key);
+        let row = self.index.find_or_insert(place, self.shared, has_key, write).ok_or(Full)? as usize;
         if row == written {
             self.take_row(row, cursor);
         } else if written != 0 {
@@ -221,15 +190,6 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
         self.intern_at(key, self.locate(key), cursor)
     }
 
-    /// The row that the first bucket suggests for a key, or 0.
-    #[inline(always)]
-    fn guess(&self, place: Place) -> u32 {
-        let bucket = &self.buckets[place.first_bucket as usize];
-        let (matches, _) = bucket.scan(place.tag, self.layout.tag_mask);
-        let entry = bucket.load((matches | 1 << SLOTS).trailing_zeros() as usize);
-        std::hint::select_unpredictable(matches == 0, 0, entry & !self.layout.tag_mask)
-    }
-
     /// Interns keys laid end to end, in passes that let their cache misses overlap.
     #[inline(always)]
     pub fn intern_all(&self, keys: &[u32], rows: &mut [u32], cursor: &mut Cursor) -> Result<(), Full> {
@@ -240,10 +200,10 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
         for (keys, rows) in keys.chunks(BATCH * words).zip(rows.chunks_mut(BATCH)) {
             for (key, place) in keys.chunks_exact(words).zip(&mut places) {
                 *place = self.locate(key);
-                self.prefetch_bucket(*place);
+                self.index.prefetch(*place);
             }
             for (row, &place) in rows.iter_mut().zip(&places) {
-                *row = self.guess(place);
+                *row = self.index.guess(place);
                 self.prefetch(*row as usize);
             }
             let mut missed = 0;
@@ -272,11 +232,11 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
                 }
                 let is_used = key.iter().any(|&words| words != [0; 4]);
                 *place = is_used.then(|| self.locate(key.as_flattened()));
-                self.prefetch_bucket(place.unwrap_or_default());
+                self.index.prefetch(place.unwrap_or_default());
             }
             for (row, place) in batch.zip(&places) {
                 if let Some(place) = *place {
-                    self.find_or_insert(place, |_| false, || Some(row as u32));
+                    self.index.insert(place, self.shared, row);
                 }
             }
         }

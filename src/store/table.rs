@@ -7,15 +7,14 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
-use super::bucket::{Bucket, SLOTS};
 use super::id::MAX_ROWS;
+use super::index::{INDEX_BYTES_PER_ROW, Index};
 use super::open_table::{Allocator, Layout, OpenTable};
 use super::region::Region;
+use super::sizing::Capacity;
 use crate::error::Result;
 use crate::platform::threads::Pool;
 
-/// The index has this many slots for every ten rows of capacity.
-const SLOTS_PER_TEN_ROWS: usize = 14;
 /// The bytes for each row that a collection or a fold works in.
 const WORKING_BYTES: usize = 4;
 /// The rows in one task of rebuilding the index.
@@ -23,29 +22,13 @@ const TASK_ROWS: usize = 1 << 14;
 /// An index of more rows than this is worth rebuilding on several threads.
 const SHARED_ROWS: usize = 4 * TASK_ROWS;
 
-/// A size for a table.
-#[derive(Clone, Copy)]
-pub(super) struct Capacity {
-    pub rows: usize,
-    /// The most rows that it may ever grow to.
-    pub most: usize,
-}
-
 /// With `NODES`, a row is four children and a result. Otherwise it is a leaf's planes.
 pub(super) struct Table<const NODES: bool> {
     arena: Region,
-    index: Region,
+    index: Index,
     layout: Layout<NODES>,
     hasher: ahash::RandomState,
     allocator: Allocator,
-}
-
-fn index_words(capacity: usize) -> usize {
-    (capacity * SLOTS_PER_TEN_ROWS / 10).next_multiple_of(SLOTS)
-}
-
-fn tag_mask(capacity: usize) -> u32 {
-    u32::MAX << capacity.next_power_of_two().ilog2()
 }
 
 impl<const NODES: bool> Table<NODES> {
@@ -54,10 +37,10 @@ impl<const NODES: bool> Table<NODES> {
 
     pub fn new(leaf_words: usize) -> Self {
         let capacity = Self::LEAST_CAPACITY;
-        let layout = Layout { leaf_words, capacity, tag_mask: tag_mask(capacity) };
+        let layout = Layout { leaf_words, capacity };
         Self {
             arena: Region::small(capacity * layout.row_words()),
-            index: Region::small(index_words(capacity)),
+            index: Index::small(capacity),
             layout,
             hasher: ahash::RandomState::new(),
             allocator: Allocator { len: 1.into(), spare: Vec::new().into() },
@@ -66,12 +49,12 @@ impl<const NODES: bool> Table<NODES> {
 
     /// The bytes that a row of capacity costs: itself, its share of the index, and working memory.
     pub fn row_cost(&self) -> usize {
-        4 * self.layout.row_words() + (4 * SLOTS_PER_TEN_ROWS).div_ceil(10) + WORKING_BYTES
+        4 * self.layout.row_words() + INDEX_BYTES_PER_ROW + WORKING_BYTES
     }
 
     /// The bytes that are resident.
     pub fn bytes(&self) -> usize {
-        4 * self.len() * self.layout.row_words() + size_of_val(self.index.words())
+        4 * self.len() * self.layout.row_words() + self.index.bytes()
     }
 
     /// One more than the highest row that may be in use.
@@ -99,7 +82,7 @@ impl<const NODES: bool> Table<NODES> {
     pub fn open(&mut self, shared: bool) -> OpenTable<'_, NODES> {
         OpenTable {
             words: self.arena.atomics(),
-            buckets: Bucket::all_in(self.index.atomics()),
+            index: self.index.open(),
             layout: self.layout,
             hasher: &self.hasher,
             allocator: &self.allocator,
@@ -112,11 +95,10 @@ impl<const NODES: bool> Table<NODES> {
         assert!((self.len()..=MAX_ROWS).contains(&capacity.rows));
         let width = self.layout.row_words();
         // The new index is not resident until it is written, by which time the old one is gone.
-        let index = Region::zeroed(index_words(capacity.rows), 0, index_words(capacity.most))?;
+        let index = Index::new(capacity)?;
         self.arena.resize(self.len() * width, capacity.rows * width, capacity.most * width)?;
         self.index = index;
         self.layout.capacity = capacity.rows;
-        self.layout.tag_mask = tag_mask(capacity.rows);
         self.fill_index(threads);
         Ok(())
     }
@@ -155,7 +137,7 @@ impl<const NODES: bool> Table<NODES> {
         self.allocator.spare.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
 
         if self.resize(capacity, threads).is_err() {
-            self.index.words_mut().fill(0);
+            self.index.clear();
             self.fill_index(threads);
         }
     }

@@ -4,7 +4,8 @@ use std::sync::atomic::AtomicU8;
 
 use super::id::{Id, MAX_ROWS, centre};
 use super::open_table::{Full, NODE_KEY_WORDS};
-use super::table::{Capacity, Table};
+use super::sizing::{Capacity, Rows, Sizing};
+use super::table::Table;
 use super::writer::{OpenStore, Writer};
 use crate::cells::{Block, EMPTY_LEAF, LeafPlane};
 use crate::error::{Error, ErrorKind, Result};
@@ -13,19 +14,6 @@ use crate::limits::{Budget, Lease, Limits};
 const PURPOSE: &str = "the pattern";
 /// A store that obeys limits checks them after this many additions.
 const ADDITIONS_PER_CHECK: u64 = 4096;
-/// A table grows fourfold up to this many rows, and then twofold.
-const LARGE_TABLE: usize = 1 << 20;
-/// Growing by less than one part in this many is not worth rebuilding the index.
-const LEAST_GROWTH_PARTS: usize = 16;
-/// The least share of the free memory that either table gets, so that it does not fill at once.
-const LEAST_SHARE: f64 = 0.04;
-
-/// A number of rows for each table.
-#[derive(Clone, Copy)]
-pub(super) struct Rows {
-    pub nodes: usize,
-    pub leaves: usize,
-}
 
 pub(crate) struct Store {
     pub(super) nodes: Table<true>,
@@ -39,6 +27,7 @@ pub(crate) struct Store {
     /// When set, building fails once these say to stop.
     limits: Option<Limits>,
     additions: u64,
+    pub(super) collections: u64,
 }
 
 impl Store {
@@ -51,6 +40,7 @@ impl Store {
             reused: Vec::new(),
             limits: None,
             additions: 0,
+            collections: 0,
         };
         store.note_capacities(false);
         store
@@ -82,16 +72,25 @@ impl Store {
     }
 
     pub(super) fn lengths(&self) -> Rows {
-        Rows { nodes: self.nodes.len(), leaves: self.leaves.len() }
+        [self.nodes.len(), self.leaves.len()]
     }
 
-    pub(super) fn cost_of(&self, rows: Rows) -> usize {
-        rows.nodes * self.nodes.row_cost() + rows.leaves * self.leaves.row_cost()
+    fn capacities(&self) -> Rows {
+        [self.nodes.capacity(), self.leaves.capacity()]
+    }
+
+    pub(super) fn sizing(&self) -> Sizing {
+        Sizing { row_costs: [self.nodes.row_cost(), self.leaves.row_cost()], most_rows: MAX_ROWS, room: self.room() }
+    }
+
+    /// How often the ids have been renumbered.
+    pub fn collections(&self) -> u64 {
+        self.collections
     }
 
     /// What the rows in use count for against the budget.
     pub fn cost(&self) -> usize {
-        self.cost_of(self.lengths())
+        self.sizing().cost_of(self.lengths())
     }
 
     /// Resizes the lease of a helper that grows along with the store, outside any step. It first uses
@@ -229,40 +228,10 @@ impl Store {
     /// Makes room after [`Full`], on up to this many threads. Returns false if the budget leaves
     /// too little to be worth it.
     pub fn grow(&mut self, threads: usize) -> Result<bool> {
-        let grown = |len: usize, capacity: usize| {
-            let nearly_full = len >= capacity - capacity / 8;
-            let factor = if capacity < LARGE_TABLE { 4 } else { 2 };
-            if nearly_full { factor * capacity } else { capacity }
-        };
-        let used = self.lengths();
-        let mut wanted = Rows {
-            nodes: grown(used.nodes, self.nodes.capacity()),
-            leaves: grown(used.leaves, self.leaves.capacity()),
-        };
-        if wanted.nodes.max(wanted.leaves) > MAX_ROWS || self.cost_of(wanted) > self.room() {
-            wanted = self.share_room(used, used);
-            let is_worthwhile = |len: usize, capacity: usize| capacity > len + len / LEAST_GROWTH_PARTS;
-            if !is_worthwhile(used.nodes, wanted.nodes) || !is_worthwhile(used.leaves, wanted.leaves) {
-                return Ok(false);
-            }
-        }
+        let Some(wanted) = self.sizing().grown(self.lengths(), self.capacities()) else { return Ok(false) };
         let resized = self.resize(wanted, threads);
         self.note_capacities(false);
         resized.map(|()| true)
-    }
-
-    /// The capacities that use all the room, splitting what `used` leaves in the ratio of `demand`.
-    pub(super) fn share_room(&self, used: Rows, demand: Rows) -> Rows {
-        let free = self.room().saturating_sub(self.cost_of(used)) as f64;
-        let node_cost = self.nodes.row_cost() as f64;
-        let leaf_cost = self.leaves.row_cost() as f64;
-        let node_demand = demand.nodes.max(1) as f64 * node_cost;
-        let leaf_demand = demand.leaves.max(1) as f64 * leaf_cost;
-        let node_share = (node_demand / (node_demand + leaf_demand)).clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);
-        Rows {
-            nodes: (used.nodes + (free * node_share / node_cost) as usize).min(MAX_ROWS),
-            leaves: (used.leaves + (free * (1.0 - node_share) / leaf_cost) as usize).min(MAX_ROWS),
-        }
     }
 
     pub(super) fn capacity_for<const NODES: bool>(&self, table: &Table<NODES>, rows: usize) -> Capacity {
@@ -270,16 +239,16 @@ impl Store {
         Capacity { rows: rows.max(Table::<NODES>::LEAST_CAPACITY), most }
     }
 
-    fn resize(&mut self, rows: Rows, threads: usize) -> Result<()> {
+    fn resize(&mut self, [nodes, leaves]: Rows, threads: usize) -> Result<()> {
         // A table that shrinks goes first, so that the two never pass the budget together.
-        if rows.leaves < self.leaves.capacity() {
-            self.leaves.resize(self.capacity_for(&self.leaves, rows.leaves), threads)?;
+        if leaves < self.leaves.capacity() {
+            self.leaves.resize(self.capacity_for(&self.leaves, leaves), threads)?;
         }
-        if rows.nodes != self.nodes.capacity() {
-            self.nodes.resize(self.capacity_for(&self.nodes, rows.nodes), threads)?;
+        if nodes != self.nodes.capacity() {
+            self.nodes.resize(self.capacity_for(&self.nodes, nodes), threads)?;
         }
-        if rows.leaves > self.leaves.capacity() {
-            self.leaves.resize(self.capacity_for(&self.leaves, rows.leaves), threads)?;
+        if leaves > self.leaves.capacity() {
+            self.leaves.resize(self.capacity_for(&self.leaves, leaves), threads)?;
         }
         Ok(())
     }
@@ -287,10 +256,9 @@ impl Store {
     /// Brings the lease and the bits of reuse into line with the tables. Those bits are kept from
     /// the time that another collection is `expected`, or half of the room is taken.
     pub(super) fn note_capacities(&mut self, expected: bool) {
-        let capacities = Rows { nodes: self.nodes.capacity(), leaves: self.leaves.capacity() };
-        self.lease.set(self.cost_of(capacities));
+        self.lease.set(self.sizing().cost_of(self.capacities()));
         if expected || self.lease.bytes() > self.room() / 2 || !self.reused.is_empty() {
-            self.reused.resize_with(capacities.nodes.div_ceil(8), AtomicU8::default);
+            self.reused.resize_with(self.nodes.capacity().div_ceil(8), AtomicU8::default);
         }
     }
 }

@@ -20,6 +20,7 @@ pub(crate) mod soup;
 pub(crate) use algebra::Combine;
 pub(crate) use builder::Builder;
 pub(crate) use memo::Memo;
+pub(crate) use motion::under_window;
 pub(crate) use quadtree::{LEAF_LEVEL, MAX_LEVEL, QUADRANTS, Tree, check_level};
 pub(crate) use rows::Runs;
 pub(crate) use snapshot::{Comment, Holder, Metadata, Snapshot, Subject, View, Window};

@@ -14,6 +14,18 @@ use crate::store::{EMPTY, Id, Store};
 pub(crate) trait LeafMaker: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id> {}
 impl<F: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id>> LeafMaker for F {}
 
+/// For each quadrant of a window that lies over four squares, the four of their `parts` that it
+/// lies over. The window starts in the east or west, and the south or north, of the first square.
+#[inline(always)]
+pub(crate) fn under_window<T: Copy>(parts: [[T; 4]; 4], east: bool, south: bool) -> [[T; 4]; 4] {
+    let part = |x: usize, y: usize| parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
+    std::array::from_fn(|quadrant| {
+        let x = usize::from(east) + quadrant % 2;
+        let y = usize::from(south) + quadrant / 2;
+        [part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)]
+    })
+}
+
 struct Slide<'a, F> {
     /// The window's corner, counted from the corner of the square that it slides over.
     x: Int,
@@ -45,12 +57,10 @@ impl<F: LeafMaker> Slide<'_, F> {
             (self.leaf)(store, squares, self.x_in_leaf, self.y_in_leaf)?
         } else {
             let parts = squares.map(|square| store.children(square));
-            let part = |x: usize, y: usize| parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2];
-            let (left, top) = (usize::from(self.x.bit(level - 1)), usize::from(self.y.bit(level - 1)));
             let mut children = [EMPTY; 4];
-            for (quadrant, child) in children.iter_mut().enumerate() {
-                let (x, y) = (left + quadrant % 2, top + quadrant / 2);
-                let squares = [part(x, y), part(x + 1, y), part(x, y + 1), part(x + 1, y + 1)];
+            for (child, squares) in
+                children.iter_mut().zip(under_window(parts, self.x.bit(level - 1), self.y.bit(level - 1)))
+            {
                 *child = deeper(level, || self.cut(store, squares, level - 1))?;
             }
             store.join(children)?

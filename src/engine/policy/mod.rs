@@ -14,7 +14,9 @@ use credit::{Credit, Outlook};
 use layering::Layering;
 use stride::Stride;
 pub use terms::Algorithm;
-pub(super) use terms::{Attempt, Ending, Facts, Form, Outcome, Plan, Refusal, Request, Sample, Slice, Survey, Tiling};
+pub(super) use terms::{
+    Attempt, Ending, Facts, Form, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice, Survey, Tiling,
+};
 use tuning::*;
 
 use crate::limits::Work;
@@ -39,6 +41,8 @@ pub(super) struct Policy {
     outlook: Outlook,
     tree: Standing,
     tiles: Standing,
+    /// The count of work before which cubes are not tried again, after they ran out of memory.
+    cubes_rest_until: f64,
     credit: Credit,
     stride: Stride,
     layering: Layering,
@@ -65,6 +69,7 @@ impl Policy {
             outlook: Outlook::default(),
             tree: Standing::default(),
             tiles: Standing::default(),
+            cubes_rest_until: 0.0,
             credit: Credit::new(tile_work),
             stride: Stride::new(),
             layering: Layering::default(),
@@ -75,6 +80,7 @@ impl Policy {
         if request.algorithm != self.request.algorithm || request.room_for_tiles > self.request.room_for_tiles {
             self.tree = Standing::default();
             self.tiles = Standing::default();
+            self.cubes_rest_until = 0.0;
         }
         self.forget_refusals();
         if self.form != Form::Tiles && self.requests > 0.0 {
@@ -127,7 +133,7 @@ impl Policy {
         }
         match self.choose_form(facts)? {
             Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
-            Form::Tree | Form::Layers => Some(Plan::Squares(self.attempt(facts))),
+            Form::Tree | Form::Layers => Some(Plan::Step(self.attempt(facts))),
         }
     }
 
@@ -162,16 +168,27 @@ impl Policy {
             self.stride = Stride::new();
         }
         let exponent = facts.longest_step.min(self.stride.exponent);
-        let wants_layers =
-            if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
         let may_give_up = self.is_auto() && self.tiles.refusal.is_none() && self.work >= self.tiles.rests_until;
         let quota = self.credit.quota(generations_in(exponent), self.outlook);
         Attempt {
             exponent,
-            layered: wants_layers && self.request.may_layer && !self.stride.frugal,
+            recursion: self.recursion(exponent),
             quota: if may_give_up { quota } else { Work::MAX },
             frugal: self.stride.frugal,
             least_margin: if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN },
+        }
+    }
+
+    fn recursion(&self, exponent: u32) -> Recursion {
+        let wants_layers =
+            if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
+        let suits_cubes = exponent >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
+        if wants_layers && self.request.may_layer && !self.stride.frugal {
+            Recursion::Layers
+        } else if suits_cubes && self.work >= self.cubes_rest_until {
+            Recursion::Cubes
+        } else {
+            Recursion::Squares
         }
     }
 
@@ -185,7 +202,7 @@ impl Policy {
 
     pub fn record(&mut self, outcome: &Outcome) {
         match *outcome {
-            Outcome::Squares { attempt, ending, work, collections } => {
+            Outcome::Step { attempt, ending, work, collections } => {
                 self.record_step(&attempt, ending, work);
                 self.stride.stepped(&attempt, ending, work, collections);
             }
@@ -213,6 +230,14 @@ impl Policy {
             self.layering.stepped(generations, work);
             self.forget_refusals();
         }
+        if ending == Ending::NoRoom && attempt.recursion == Recursion::Cubes {
+            self.cubes_rest_until = self.work + self.rest();
+        }
+    }
+
+    /// The work for which something rests after it had no room.
+    fn rest(&self) -> f64 {
+        LEAST_REST + REST_SHARE * self.work
     }
 
     fn refuse(&mut self, form: Form, refusal: Refusal) {
@@ -220,7 +245,7 @@ impl Policy {
             // A pattern may leave an edge at any time, and finding out costs little.
             Refusal::NearEdge | Refusal::AtEdge => LEAST_REST,
             Refusal::NoRoom if !self.is_auto() => 0.0,
-            Refusal::NoRoom | Refusal::TooFarApart => LEAST_REST + REST_SHARE * self.work,
+            Refusal::NoRoom | Refusal::TooFarApart => self.rest(),
         };
         let standing = if form == Form::Tiles { &mut self.tiles } else { &mut self.tree };
         *standing = Standing { refusal: Some(refusal), rests_until: self.work + rest };

@@ -76,18 +76,27 @@ pub(in crate::engine) struct Tiling {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::engine) enum Plan {
-    Squares(Attempt),
+    Step(Attempt),
     Tiles(Slice),
 }
 
 impl Plan {
     pub fn form(&self) -> Form {
         match self {
-            Self::Squares(Attempt { layered: false, .. }) => Form::Tree,
-            Self::Squares(Attempt { layered: true, .. }) => Form::Layers,
+            Self::Step(Attempt { recursion: Recursion::Layers, .. }) => Form::Layers,
+            Self::Step(_) => Form::Tree,
             Self::Tiles(_) => Form::Tiles,
         }
     }
+}
+
+/// The ways of stepping a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Recursion {
+    Cubes,
+    Squares,
+    /// Squares in two layers.
+    Layers,
 }
 
 /// One step of a tree.
@@ -95,7 +104,7 @@ impl Plan {
 pub(in crate::engine) struct Attempt {
     /// The step is 2^`exponent` generations, or less near the edge of a grid.
     pub exponent: u32,
-    pub layered: bool,
+    pub recursion: Recursion,
     /// The work after which to give up.
     pub quota: Work,
     /// Whether to have as little as possible in flight at once.
@@ -149,7 +158,7 @@ pub(in crate::engine) enum Ending {
 /// What came of a plan. Work includes that of converting the field.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::engine) enum Outcome {
-    Squares {
+    Step {
         attempt: Attempt,
         ending: Ending,
         work: Work,

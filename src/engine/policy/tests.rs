@@ -60,7 +60,7 @@ impl World {
     /// Returns the outcome, its generations and its work.
     fn carry_out(&mut self, plan: Plan, remaining: u64) -> (Outcome, u64, Work) {
         match plan {
-            Plan::Squares(attempt) => {
+            Plan::Step(attempt) => {
                 let generations = generations_in(attempt.exponent);
                 let cold = (self.warm_up - self.on_tree).clamp(0.0, generations);
                 let needed = (self.cold_factor * PACE * cold + PACE) as Work;
@@ -68,7 +68,7 @@ impl World {
                 let (ending, done) =
                     if work == needed { (Ending::Done, generations) } else { (Ending::OverQuota, 0.0) };
                 self.on_tree += done;
-                (Outcome::Squares { attempt, ending, work, collections: 0 }, done as u64, work)
+                (Outcome::Step { attempt, ending, work, collections: 0 }, done as u64, work)
             }
             Plan::Tiles(slice) => {
                 let generations = (slice.quota / PACE as Work).min(slice.generations).min(remaining);
@@ -157,7 +157,7 @@ fn a_refusal_leads_to_the_other_form_before_it_becomes_an_error() {
 
 fn next_attempt(policy: &mut Policy, facts: &Facts) -> Attempt {
     match policy.plan(facts) {
-        Some(Plan::Squares(attempt)) => attempt,
+        Some(Plan::Step(attempt)) => attempt,
         other => panic!("{other:?}"),
     }
 }
@@ -168,7 +168,7 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
     policy.begin(request(Algorithm::Hashlife, 1e12));
     let mut step = |ending: Ending, work: Work| {
         let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
-        policy.record(&Outcome::Squares { attempt, ending, work, collections: 0 });
+        policy.record(&Outcome::Step { attempt, ending, work, collections: 0 });
         (attempt.exponent, attempt.frugal)
     };
     assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(Ending::Done, work).0), [6, 7, 8, 8]);
@@ -187,7 +187,7 @@ fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
             facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
             let attempt = next_attempt(&mut policy, &facts);
             let work = if attempt.layered { layered_work } else { 100 * MILLISECOND };
-            policy.record(&Outcome::Squares { attempt, ending: Ending::Done, work, collections: 0 });
+            policy.record(&Outcome::Step { attempt, ending: Ending::Done, work, collections: 0 });
             layered.push(attempt.layered);
         }
         assert_eq!(layered, [false, opposed_share > 0.5, expected, expected]);

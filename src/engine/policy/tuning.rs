@@ -83,6 +83,13 @@ pub(super) const THRASHING_COLLECTIONS: u32 = 8;
 /// After a step that did not finish, the exponent drops by this.
 pub(super) const RETREAT: u32 = 2;
 
+// Cubes or squares.
+
+/// A shorter step is too thin to pay for making faces of the tree.
+pub(super) const LEAST_CUBE_EXPONENT: u32 = 6;
+/// Nor does a shorter request, in which most of a large pattern is new to either recursion.
+pub(super) const LEAST_CUBE_REQUEST: f64 = 256.0;
+
 // Two layers.
 
 /// Streams are first looked for after this much work, when the cache has had time to help.

@@ -1,32 +1,14 @@
-//! One attempt at a step: what its threads share, and when they stop.
-
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+//! One attempt at a step: what its threads share.
 
 use crate::engine::costs;
+use crate::engine::meter::Watch;
 use crate::kernel::Kernel;
-use crate::limits::{Limits, MILLISECOND, Work};
-use crate::store::{EMPTY, Full, Id, Memoised, OpenStore};
+use crate::limits::Work;
+use crate::store::{EMPTY, Id, Memoised, OpenStore};
 use crate::tree::LEAF_LEVEL;
 
 /// The level that the kernel steps.
 pub(super) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
-/// A thread reports its work, and looks at the limits, after this much.
-const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
-
-/// Why the recursion unwinds. The results found so far stay, so running it again is cheap.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Halt {
-    /// The store needs to grow or be collected.
-    Full,
-    /// A limit or a pause was reached, or another thread halted.
-    Interrupted,
-}
-
-impl From<Full> for Halt {
-    fn from(_: Full) -> Self {
-        Self::Full
-    }
-}
 
 /// 2^`exponent` generations. Only a single generation may start from an `odd` one.
 #[derive(Clone, Copy)]
@@ -37,7 +19,7 @@ pub(super) struct Step {
 
 pub(super) struct Job<'a> {
     pub kernel: &'a Kernel,
-    pub limits: &'a Limits,
+    pub watch: Watch<'a>,
     pub step: Step,
     /// A square's full step has an exponent this far below its level.
     pub step_depth: u32,
@@ -45,9 +27,6 @@ pub(super) struct Job<'a> {
     pub batch: usize,
     /// The work of one new square of the base level.
     pub base_work: Work,
-    /// The count of work at which to unwind.
-    pub pause_at: Work,
-    pub halted: AtomicBool,
 }
 
 impl Job<'_> {
@@ -88,34 +67,6 @@ impl Job<'_> {
             [forward, backward] => [forward, backward, step, Memoised::LayeredStep.tag()],
             _ => [square[0], EMPTY, step, Memoised::Step.tag()],
         }
-    }
-}
-
-/// One thread's count of work.
-#[derive(Default)]
-pub(super) struct Meter {
-    /// With what helpers did for this thread.
-    pub total: Work,
-    unreported: Work,
-}
-
-impl Meter {
-    /// Counts work, and fails if the job should halt.
-    #[inline(always)]
-    pub fn count(&mut self, job: &Job<'_>, work: Work) -> Result<(), Halt> {
-        self.total += work;
-        self.unreported += work;
-        if self.unreported >= WORK_BETWEEN_CHECKS {
-            self.report(job);
-            if job.limits.check().is_err() || job.limits.work() >= job.pause_at {
-                return Err(Halt::Interrupted);
-            }
-        }
-        if job.halted.load(Relaxed) { Err(Halt::Interrupted) } else { Ok(()) }
-    }
-
-    pub fn report(&mut self, job: &Job<'_>) {
-        job.limits.count(std::mem::take(&mut self.unreported));
     }
 }
 

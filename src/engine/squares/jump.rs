@@ -1,27 +1,23 @@
 //! One power-of-two step of a tree: pads it, runs the recursion, and makes room when that unwinds.
 
-use std::ops::Range;
-
 use super::helpers::Helpers;
-use super::job::{BASE_LEVEL, Halt, Job, Step};
+use super::job::{BASE_LEVEL, Job, Step};
 use super::recursion::{Worker, Workspace};
-use super::{ships, tiling};
+use super::tiling;
+use crate::engine::context::{Context, MOST_COLLECTIONS};
 use crate::engine::costs;
-use crate::engine::policy::{Attempt, Ending};
+use crate::engine::meter::{Halt, WORK_BETWEEN_REPORTS, Watch};
+use crate::engine::policy::Ending;
 use crate::error::Result;
 use crate::kernel::Kernel;
-use crate::limits::{Limits, MILLISECOND, Work};
+use crate::limits::{MILLISECOND, Work};
 use crate::platform::threads::Pool;
-use crate::rule::{Grid, Shape};
+use crate::rule::Grid;
 use crate::store::{Id, Keep, Roots, Store};
 use crate::tree::{Combine, Tree};
 
 /// A step stays on the calling thread until it has done this much.
 const WORK_ALONE: Work = MILLISECOND / 2;
-/// A step unwinds after this much, to report progress.
-const WORK_BETWEEN_REPORTS: Work = 200 * MILLISECOND;
-/// A step that goes through this many collections is taken to be thrashing.
-const MOST_COLLECTIONS: u32 = 32;
 /// Batches overlap no more cache misses above the upper end, and are not worth making below the lower.
 const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 128;
@@ -48,52 +44,19 @@ impl Roots for Layers {
     }
 }
 
-/// What a step needs from the engine.
-pub(in crate::engine) struct Context<'a> {
-    pub store: &'a mut Store,
-    /// What must survive a collection besides the cells.
-    pub kept: &'a mut dyn Roots,
-    pub kernel: &'a Kernel,
-    pub shape: &'a Shape,
-    pub limits: &'a Limits,
-    pub threads: usize,
-    pub attempt: Attempt,
-    /// Whether the step starts from an odd generation, under a rule that tells them apart.
-    pub odd: bool,
-    /// Called now and then, with the bytes in use.
-    pub heartbeat: &'a mut dyn FnMut(usize),
-}
-
-impl<'a> Context<'a> {
-    /// Runs `build` on some trees, making room as needed.
-    fn build<R: Roots, T>(&mut self, trees: &mut R, build: impl Fn(&mut Store, &R) -> Result<T>) -> Result<T> {
-        let before = self.store.additions();
-        let built = self.store.with_room(&mut (trees, &mut *self.kept), |store, (trees, _)| build(store, trees));
-        self.limits.count(costs::BUILT_NODE * (self.store.additions() - before));
-        built
-    }
-
-    /// The exponent of how far the cells can get in this step.
-    fn spread(&self) -> u32 {
-        self.shape.spread(self.attempt.exponent)
-    }
-
-    fn job(&self, pause_at: Work) -> Job<'a> {
-        let affordable = self.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / self.threads;
-        // The centre has a border of a quarter of the side.
-        let step_depth = self.shape.spread(2);
-        let base_generations = 1 << self.attempt.exponent.min(BASE_LEVEL - step_depth);
-        let kernel_work = base_generations * self.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
-        Job {
-            kernel: self.kernel,
-            limits: self.limits,
-            step: Step { exponent: self.attempt.exponent, odd: self.odd },
-            step_depth,
-            batch: if self.attempt.frugal { 1 } else { affordable.clamp(LEAST_BATCH, MOST_BATCH) },
-            base_work: costs::BASE_SQUARE + kernel_work,
-            pause_at,
-            halted: false.into(),
-        }
+fn job<'a>(context: &Context<'a>, pause_at: Work) -> Job<'a> {
+    let affordable = context.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / context.threads;
+    // The centre has a border of a quarter of the side.
+    let step_depth = context.shape.spread(2);
+    let base_generations = 1 << context.attempt.exponent.min(BASE_LEVEL - step_depth);
+    let kernel_work = base_generations * context.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
+    Job {
+        kernel: context.kernel,
+        watch: Watch::new(context.limits, pause_at),
+        step: Step { exponent: context.attempt.exponent, odd: context.odd },
+        step_depth,
+        batch: if context.attempt.frugal { 1 } else { affordable.clamp(LEAST_BATCH, MOST_BATCH) },
+        base_work: costs::BASE_SQUARE + kernel_work,
     }
 }
 
@@ -112,21 +75,11 @@ pub(in crate::engine) struct Squares {
     helpers: Helpers<Workspace>,
     /// Whether the last step was long enough to share.
     was_long: bool,
-    /// How many collections the last step took.
-    pub collections: u32,
-    /// The number of nodes when the last step began.
-    first_new_node: usize,
 }
 
 impl Squares {
     pub fn new(kernel: &Kernel) -> Self {
-        Self {
-            space: Workspace::new(kernel),
-            helpers: Helpers::new(),
-            was_long: false,
-            collections: 0,
-            first_new_node: 0,
-        }
+        Self { space: Workspace::new(kernel), helpers: Helpers::new(), was_long: false }
     }
 
     /// With `torus`, the tree is one copy in a tiling. Otherwise nothing lies around it.
@@ -172,8 +125,6 @@ impl Squares {
         let start = limits.work();
         let give_up_at = start.saturating_add(context.attempt.quota);
         let most_threads = if context.attempt.frugal { 1 } else { context.threads };
-        self.collections = 0;
-        self.first_new_node = context.store.node_count();
         self.helpers.prepare(context.threads);
         loop {
             let is_short = most_threads > 1 && !self.was_long && limits.work() < start + WORK_ALONE;
@@ -194,11 +145,11 @@ impl Squares {
                 return Ok(Ending::OverQuota);
             }
             if halt == Halt::Full && !context.store.grow(threads)? {
-                self.collections += 1;
+                context.collections += 1;
                 limits.count(costs::COLLECTED_ROW * (context.store.node_count() + context.store.leaf_count()) as Work);
                 let roots = &mut ((&mut *square, &mut *cells), &mut *context.kept);
                 let kept_flight = context.store.collect(roots, Keep::Results(&in_flight), threads);
-                if !kept_flight || self.collections > MOST_COLLECTIONS {
+                if !kept_flight || context.collections > MOST_COLLECTIONS {
                     return Ok(Ending::NoRoom);
                 }
             }
@@ -214,7 +165,7 @@ impl Squares {
         pause_at: Work,
     ) -> Result<[Id; N], Halt> {
         let pool = Pool::of(threads);
-        let job = context.job(pause_at);
+        let job = job(context, pause_at);
         let helpers = pool.is_parallel().then_some(&self.helpers);
         let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut self.space, helpers);
         pool.run(|| worker.result(square[0].level, square.map(|layer| layer.root)))
@@ -228,16 +179,5 @@ impl Squares {
         }
         slots.reverse();
         slots
-    }
-
-    /// The share of the last step's work that two layers would have saved.
-    pub fn opposed_share(&self, store: &Store, kernel: &Kernel) -> f64 {
-        ships::opposed_share(store, kernel, self.recent_nodes(store))
-    }
-
-    fn recent_nodes(&self, store: &Store) -> Range<usize> {
-        let end = store.node_count();
-        let start = if self.collections == 0 { self.first_new_node.min(end) } else { end / 2 };
-        start..end
     }
 }

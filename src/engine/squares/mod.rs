@@ -9,4 +9,5 @@ mod ships;
 mod stream;
 pub(super) mod tiling;
 
-pub(super) use jump::{Context, Layers, Squares};
+pub(super) use jump::{Layers, Squares};
+pub(super) use ships::opposed_share;

@@ -10,15 +10,15 @@
 //! Nothing here makes room in the store. When it is full, or work must stop, the recursion unwinds.
 
 use std::array::from_fn;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::buffer::Buffer;
 use super::helpers::{Helpers, may_offer_task};
-use super::job::{BASE_LEVEL, Halt, Job, Meter, overlapping};
+use super::job::{BASE_LEVEL, Job, overlapping};
 use super::ships;
 use super::stream::Prover;
 use crate::cells::LeafPlane;
 use crate::engine::costs;
+use crate::engine::meter::{Halt, Meter};
 use crate::kernel::{Kernel, Scratch};
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::stack::deeper;
@@ -84,7 +84,7 @@ pub(super) struct Worker<'a> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
-        self.meter.report(self.job);
+        self.meter.report(&self.job.watch);
     }
 }
 
@@ -199,7 +199,7 @@ impl<'a> Worker<'a> {
             }
             let (batch, rest) = slots.split_at(slots.len().min(self.job.batch));
             let work_before = self.meter.total;
-            self.meter.count(self.job, N as Work * (costs::BATCH + batch.len() as Work * own_work))?;
+            self.meter.count(&self.job.watch, N as Work * (costs::BATCH + batch.len() as Work * own_work))?;
             let mut frame = self.space.frames.pop().unwrap_or_default();
             let solved = deeper(level, || self.solve_batch::<N>(level, batch, &mut frame));
             self.space.frames.push(frame);
@@ -222,7 +222,7 @@ impl<'a> Worker<'a> {
         let store = *self.store;
         let estimates = self.space.estimates;
         let solve = |worker: &mut Worker<'_>, slots: &[Id]| {
-            worker.solve_slots::<N>(level, slots).inspect_err(|_| job.halted.store(true, Relaxed))
+            worker.solve_slots::<N>(level, slots).inspect_err(|_| job.watch.halt())
         };
         let help = |space: &mut Workspace| {
             space.estimates = estimates;

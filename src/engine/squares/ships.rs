@@ -117,11 +117,11 @@ fn has_opposed_ships(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scr
     moves & moves >> AXES != 0
 }
 
-/// The share of the squares solved in these rows that hold nothing but opposed ships, judged from a
+/// The share of the squares in these rows that hold nothing but opposed ships, judged from a
 /// sample. That is the work that layers would save.
-pub(super) fn opposed_share(store: &Store, kernel: &Kernel, rows: Range<usize>) -> f64 {
+pub(in crate::engine) fn opposed_share(store: &Store, kernel: &Kernel, rows: Range<usize>) -> f64 {
     const SAMPLES: usize = 96;
-    /// Many rows are memos, or squares that are only results.
+    /// Many rows may be memos.
     const DRAWS: usize = 8 * SAMPLES;
 
     if rows.is_empty() {
@@ -129,7 +129,7 @@ pub(super) fn opposed_share(store: &Store, kernel: &Kernel, rows: Range<usize>) 
     }
     let mut scratch = kernel.scratch();
     let mut random = fastrand::Rng::with_seed(0);
-    let is_solved_square = |&node: &Id| !store.children(node)[3].is_value() && store.result(node).is_some();
-    let sample = (0..DRAWS).map(|_| Id::node(random.usize(rows.clone()))).filter(is_solved_square).take(SAMPLES);
+    let is_square = |&node: &Id| !store.children(node)[3].is_value();
+    let sample = (0..DRAWS).map(|_| Id::node(random.usize(rows.clone()))).filter(is_square).take(SAMPLES);
     sample.filter(|&node| has_opposed_ships(store, kernel, node, &mut scratch)).count() as f64 / SAMPLES as f64
 }

@@ -5,10 +5,11 @@
 //! Where each layer moves rigidly along one axis and they keep to separate lanes, they cannot
 //! interact, and each is advanced alone. This module proves that.
 
-use super::job::{BASE_LEVEL, Halt, Job, Meter, overlapping};
+use super::job::{BASE_LEVEL, Job, overlapping};
 use super::ships::{AXES, MOVES, SHIP_PERIOD, advanced, inner, moved};
 use crate::cells::{Block, set_bits};
 use crate::engine::costs;
+use crate::engine::meter::{Halt, Meter};
 use crate::kernel::Scratch;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Memoised, Writer};
@@ -95,7 +96,7 @@ impl Prover<'_, '_> {
             self.store.note_reuse(&[memo]);
             return Ok(bytemuck::cast(self.store.leaf_plane(leaf, 0)));
         }
-        self.meter.count(self.job, costs::SQUARE)?;
+        self.meter.count(&self.job.watch, costs::SQUARE)?;
         let motion = if level == BASE_LEVEL {
             self.base_motion(&self.store.block(self.store.children(square), 0))
         } else {

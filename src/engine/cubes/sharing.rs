@@ -1,0 +1,92 @@
+//! Chooses whether a step is shared among threads as a wavefront, and at which level.
+//!
+//! A lower level has more independent cubes, but also more places to look up. So the level is the
+//! lowest whose lookups are a small part of the work that the last step suggests. Many patterns do
+//! nearly all their new work in one spot, so a wavefront is given up as soon as it is seen to lose.
+
+use crate::engine::costs;
+use crate::limits::{MILLISECOND, Work};
+use crate::store::Store;
+use crate::tree::{LEAF_LEVEL, Tree};
+
+/// The grid has at most 2^this places along each axis, so that a position fits in one word.
+const MOST_GRID_LEVELS: u32 = 30;
+/// A shorter step is not worth waking threads for.
+const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
+/// The lookups may take this share of a step, and less with many threads, as one does them alone.
+const LOOKUP_SHARE_TIMES_THREADS: f64 = 0.2;
+/// Whatever stands still crosses about this many sheared cubes in each layer.
+const PLACES_PER_SQUARE: f64 = 3.0;
+/// Smaller cubes are too little work to hand to a thread.
+const LOWEST_LEVEL: u32 = LEAF_LEVEL + 2;
+/// A wavefront is judged after this much, when it has had time to widen.
+const WORK_BEFORE_JUDGING: Work = 10 * MILLISECOND;
+/// Threads slow each other down, so a smaller gain in counted work is no gain in time.
+const LEAST_GAIN: f64 = 1.15;
+/// After a loss, the next try waits until the work so far has grown by this factor.
+const REST_FACTOR: Work = 3;
+
+/// What a wavefront has gained.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    /// The work on new cubes, by all threads.
+    solving: Work,
+    /// That of the busiest thread in each wave, with all overhead.
+    pub elapsed: Work,
+}
+
+impl Tally {
+    /// `works` is what each thread did.
+    pub fn count_wave(&mut self, works: impl Iterator<Item = Work>, was_shared: bool) {
+        let mut most = 0;
+        for work in works {
+            self.solving += work;
+            most = most.max(work);
+        }
+        self.elapsed += most + if was_shared { costs::SHARED_WAVE } else { 0 };
+    }
+
+    pub fn is_loss(&self) -> bool {
+        self.elapsed > WORK_BEFORE_JUDGING && (self.solving as f64) < LEAST_GAIN * self.elapsed as f64
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sharing {
+    /// The exponent and the work of the last step, if it finished.
+    last_step: Option<(u32, Work)>,
+    work: Work,
+    rests_until: Work,
+}
+
+impl Sharing {
+    /// The level for a wavefront over a padded tree, if one is worth trying.
+    pub fn level(&self, store: &Store, tree: Tree, exponent: u32, threads: usize, most_places: usize) -> Option<u32> {
+        let (last_exponent, last_work) = self.last_step?;
+        // Most patterns take more for a longer step, but few take more than twice as much.
+        let doublings = (f64::from(exponent) - f64::from(last_exponent)).min(1.0);
+        let expected = last_work as f64 * doublings.exp2();
+        if threads < 2 || expected < LEAST_SHARED_STEP || self.work < self.rests_until {
+            return None;
+        }
+        let affordable = expected * LOOKUP_SHARE_TIMES_THREADS / threads as f64 / costs::PLACE as f64;
+        let is_affordable = |&level: &u32| {
+            let layers = f64::from(exponent - level).exp2();
+            let squares = ((affordable / (PLACES_PER_SQUARE * layers)) as usize).min(most_places / 2);
+            store.squares(tree, level).nth(squares).is_none()
+        };
+        let lowest = LOWEST_LEVEL.max(tree.level.saturating_sub(MOST_GRID_LEVELS));
+        (lowest..=exponent).rev().take_while(is_affordable).last()
+    }
+
+    pub fn note_loss(&mut self, work: Work) {
+        self.work += work;
+        self.rests_until = REST_FACTOR * self.work;
+    }
+
+    /// A step that is interrupted again and again must not be a wavefront, which starts over each time.
+    pub fn note_step(&mut self, exponent: u32, work: Work, finished: bool) {
+        self.work += work;
+        self.last_step = finished.then_some((exponent, work));
+    }
+}

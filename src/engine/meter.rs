@@ -1,0 +1,74 @@
+//! How the threads of a step count their work, and learn that they must stop.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::limits::{Limits, MILLISECOND, Work};
+use crate::store::Full;
+
+/// A step halts after this much, to report progress.
+pub(super) const WORK_BETWEEN_REPORTS: Work = 200 * MILLISECOND;
+/// A thread reports its work, and looks at the limits, after this much.
+const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
+
+/// Why a recursion stops. The results found so far stay, so going on is cheap.
+/// If threads differ, the least reason counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Halt {
+    /// A table needs to grow or be collected.
+    Full,
+    /// A limit or a pause was reached, or another thread halted.
+    Interrupted,
+}
+
+impl From<Full> for Halt {
+    fn from(_: Full) -> Self {
+        Self::Full
+    }
+}
+
+/// When the threads of a step stop.
+pub(super) struct Watch<'a> {
+    limits: &'a Limits,
+    /// The count of work at which to halt.
+    pause_at: Work,
+    halted: AtomicBool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(limits: &'a Limits, pause_at: Work) -> Self {
+        Self { limits, pause_at, halted: false.into() }
+    }
+
+    /// Tells the other threads to stop.
+    pub fn halt(&self) {
+        self.halted.store(true, Relaxed);
+    }
+}
+
+/// One thread's count of work.
+#[derive(Default)]
+pub(super) struct Meter {
+    /// With what helpers did for this thread.
+    pub total: Work,
+    unreported: Work,
+}
+
+impl Meter {
+    /// Counts work, and fails if the step should halt.
+    #[inline(always)]
+    pub fn count(&mut self, watch: &Watch<'_>, work: Work) -> Result<(), Halt> {
+        self.total += work;
+        self.unreported += work;
+        if self.unreported >= WORK_BETWEEN_CHECKS {
+            self.report(watch);
+            if watch.limits.check().is_err() || watch.limits.work() >= watch.pause_at {
+                return Err(Halt::Interrupted);
+            }
+        }
+        if watch.halted.load(Relaxed) { Err(Halt::Interrupted) } else { Ok(()) }
+    }
+
+    pub fn report(&mut self, watch: &Watch<'_>) {
+        watch.limits.count(std::mem::take(&mut self.unreported));
+    }
+}

@@ -1,0 +1,165 @@
+//! A table of faces and a table of memos on one lease, and how they grow.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arena::{Arena, LEAST_CAPACITY};
+use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, rows_taken};
+use super::writer::OpenFaces;
+use crate::error::Result;
+use crate::limits::{Budget, Lease};
+use crate::store::index::{OpenIndex, Place};
+use crate::store::region::load_four;
+use crate::store::sizing::{Capacity, Rows, Sizing};
+
+/// How many rows have their cache misses in flight together while an index is filled.
+const BATCH: usize = 32;
+
+pub(crate) struct Faces {
+    pub(super) faces: Arena<FACE_WORDS>,
+    pub(super) memos: Arena<MEMO_WORDS>,
+    hasher: ahash::RandomState,
+    /// Covers the tables' whole capacities.
+    lease: Lease,
+    /// The bytes of the budget that the tables leave to others.
+    pub headroom: usize,
+}
+
+/// Enters rows in an index, with their cache misses overlapped.
+fn fill(index: OpenIndex<'_>, mut rows: impl Iterator<Item = (usize, u64)>) {
+    let mut batch: Vec<(usize, Place)> = Vec::with_capacity(BATCH);
+    loop {
+        for (row, hash) in rows.by_ref().take(BATCH) {
+            let place = index.locate(hash);
+            index.prefetch(place);
+            batch.push((row, place));
+        }
+        if batch.is_empty() {
+            return;
+        }
+        for (row, place) in batch.drain(..) {
+            index.insert(place, false, row);
+        }
+    }
+}
+
+impl Faces {
+    pub fn new(budget: &Budget) -> Self {
+        Self {
+            faces: Arena::new(),
+            memos: Arena::new(),
+            hasher: ahash::RandomState::new(),
+            lease: budget.lease("the pattern"),
+            headroom: 0,
+        }
+    }
+
+    /// The bytes that are resident.
+    pub fn bytes(&self) -> usize {
+        self.faces.bytes() + self.memos.bytes()
+    }
+
+    /// What the tables count for against the budget, with their spare rows.
+    pub fn leased(&self) -> usize {
+        self.lease.bytes()
+    }
+
+    /// The rows in use in both tables.
+    pub fn row_count(&self) -> usize {
+        self.faces.len() + self.memos.len()
+    }
+
+    pub(super) fn lengths(&self) -> Rows {
+        [self.faces.len(), self.memos.len()]
+    }
+
+    fn capacities(&self) -> Rows {
+        [self.faces.capacity(), self.memos.capacity()]
+    }
+
+    pub(super) fn sizing(&self) -> Sizing {
+        Sizing {
+            row_costs: [Arena::<FACE_WORDS>::ROW_COST, Arena::<MEMO_WORDS>::ROW_COST],
+            most_rows: MAX_ROWS,
+            room: self.lease.most().saturating_sub(self.headroom),
+        }
+    }
+
+    pub fn open(&mut self) -> OpenFaces<'_> {
+        // Noting reuse writes to rows that are otherwise only read, so it waits until a collection is near.
+        let notes_reuse = self.leased() > self.sizing().room / 2;
+        OpenFaces { faces: self.faces.open(), memos: self.memos.open(), hasher: &self.hasher, notes_reuse }
+    }
+
+    /// Makes room after a writer ran out. Returns false if the budget or the system leaves too little.
+    pub fn grow(&mut self) -> bool {
+        let before = self.capacities();
+        let least = before.map(|capacity| capacity.max(LEAST_CAPACITY));
+        let sizing = self.sizing();
+        let wanted = if least != before && sizing.cost_of(least) <= sizing.room {
+            Some(least)
+        } else {
+            sizing.grown(self.lengths(), before)
+        };
+        let Some([faces, memos]) = wanted.filter(|&wanted| wanted != before) else { return false };
+        let resizes_faces = faces != before[0];
+        let resizes_memos = memos != before[1];
+        // Both are resized before either new index is resident, so they never pass the budget together.
+        let has_faces = !resizes_faces || self.resize_faces(faces).is_ok();
+        let has_memos = !resizes_memos || self.resize_memos(memos).is_ok();
+        if resizes_faces {
+            self.index_faces();
+        }
+        if resizes_memos {
+            self.index_memos();
+        }
+        has_faces && has_memos
+    }
+
+    fn capacity_for(&self, rows: usize, row_cost: usize) -> Capacity {
+        Capacity { rows, most: (self.lease.budget().leasable() / row_cost).min(MAX_ROWS) }
+    }
+
+    /// Leaves the index of faces empty.
+    pub(super) fn resize_faces(&mut self, rows: usize) -> Result<()> {
+        let resized = self.faces.resize(self.capacity_for(rows, Arena::<FACE_WORDS>::ROW_COST));
+        self.lease.set(self.sizing().cost_of(self.capacities()));
+        resized
+    }
+
+    /// Leaves the index of memos empty.
+    pub(super) fn resize_memos(&mut self, rows: usize) -> Result<()> {
+        let resized = self.memos.resize(self.capacity_for(rows, Arena::<MEMO_WORDS>::ROW_COST));
+        self.lease.set(self.sizing().cost_of(self.capacities()));
+        resized
+    }
+
+    /// Enters the faces that say that they are in the index.
+    pub(super) fn index_faces(&mut self) {
+        let open = self.open();
+        let mut next = 1;
+        let rows = open.faces.rows[..open.faces.len()].iter().enumerate();
+        let indexed = rows.filter_map(|(row, words)| {
+            if row < next {
+                return None;
+            }
+            let mut key = load_four(&words.as_chunks().0[KEY / 4]);
+            next = row + rows_taken(key[0]);
+            if key[0] & INDEXED == 0 {
+                return None;
+            }
+            key[0] &= !INDEXED;
+            Some((row, if key[0] & LEAF == 0 { open.hash_of_children(key) } else { leaf_hash(key[1]) }))
+        });
+        fill(open.faces.index, indexed);
+    }
+
+    pub(super) fn index_memos(&mut self) {
+        let open = self.open();
+        let rows = open.memos.rows[..open.memos.len()].iter().enumerate();
+        let used = rows.filter_map(|(row, words)| {
+            let operation = words[OPERATION].load(Relaxed) & !REUSED;
+            (operation != 0).then(|| (row, open.hash_of_memo(load_four(&words.as_chunks().0[0]), operation)))
+        });
+        fill(open.memos.index, used);
+    }
+}
