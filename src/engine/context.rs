@@ -39,6 +39,6 @@ impl Context<'_> {
 
     /// The exponent of how far the cells can get in this step.
     pub fn spread(&self) -> u32 {
-        self.shape.spread(self.attempt.exponent)
+        self.shape.spread(self.attempt.length.span())
     }
 }

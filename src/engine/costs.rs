@@ -9,6 +9,12 @@ use crate::limits::Work;
 pub(super) const CUBE: Work = 260;
 /// A new cube of leaves, apart from the kernel.
 pub(super) const LEAF_CUBE: Work = 200;
+/// A new cube in two layers, apart from splitting it.
+pub(super) const LAYERED_CUBE: Work = 300;
+/// Finding the lanes of a leaf.
+pub(super) const TRACED_LEAF: Work = 600;
+/// Picking out the ships in one distinct square of 64x64 cells.
+pub(super) const FILED_SQUARE: Work = 700;
 /// Listing one place in a wavefront, and looking its cube up.
 pub(super) const PLACE: Work = 25;
 /// Handing a wavefront to the threads, and waiting for the last of them.

@@ -2,7 +2,6 @@
 
 use super::dense::Tiles;
 use super::policy::Form;
-use super::squares::Layers;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
@@ -14,82 +13,66 @@ use crate::tree::{Holder, Tree};
 /// Trees are trimmed, and lie in the engine's store.
 pub(super) enum Field {
     Tree(Tree),
-    Layers(Layers),
     Tiles(Box<Tiles>),
-}
-
-/// What a question is put to.
-enum Cells<'a> {
-    Tree(Tree),
-    Tiles(&'a Tiles),
 }
 
 impl Field {
     pub fn form(&self) -> Form {
         match self {
             Self::Tree(_) => Form::Tree,
-            Self::Layers(_) => Form::Layers,
             Self::Tiles(_) => Form::Tiles,
-        }
-    }
-
-    fn cells(&self) -> Cells<'_> {
-        match self {
-            Self::Tree(tree) => Cells::Tree(*tree),
-            Self::Layers(layers) => Cells::Tree(layers.whole),
-            Self::Tiles(tiles) => Cells::Tiles(tiles),
         }
     }
 
     /// The cells as one tree, unless they are in tiles.
     pub fn tree(&self) -> Option<Tree> {
-        match self.cells() {
-            Cells::Tree(tree) => Some(tree),
-            Cells::Tiles(_) => None,
+        match self {
+            &Self::Tree(tree) => Some(tree),
+            Self::Tiles(_) => None,
         }
     }
 
     pub fn tiles(&self) -> Option<&Tiles> {
-        match self.cells() {
-            Cells::Tree(_) => None,
-            Cells::Tiles(tiles) => Some(tiles),
+        match self {
+            Self::Tree(_) => None,
+            Self::Tiles(tiles) => Some(tiles),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        match self.cells() {
-            Cells::Tree(tree) => tree.is_empty(),
-            Cells::Tiles(tiles) => tiles.is_empty(),
+        match self {
+            &Self::Tree(tree) => tree.is_empty(),
+            Self::Tiles(tiles) => tiles.is_empty(),
         }
     }
 
     pub fn get(&self, store: &Store, cell: &Point) -> u8 {
-        match self.cells() {
-            Cells::Tree(tree) => store.state(tree, cell),
-            Cells::Tiles(tiles) => tiles.state(cell),
+        match self {
+            &Self::Tree(tree) => store.state(tree, cell),
+            Self::Tiles(tiles) => tiles.state(cell),
         }
     }
 
     pub fn population(&self, store: &Store, kernel: &Kernel) -> Int {
-        match self.cells() {
-            Cells::Tree(tree) => store.population(tree),
-            Cells::Tiles(tiles) => tiles.population(kernel).into(),
+        match self {
+            &Self::Tree(tree) => store.population(tree),
+            Self::Tiles(tiles) => tiles.population(kernel).into(),
         }
     }
 
     pub fn bounds(&self, store: &Store) -> Option<Rect> {
-        match self.cells() {
-            Cells::Tree(tree) => store.bounds(tree),
-            Cells::Tiles(tiles) => tiles.bounds(),
+        match self {
+            &Self::Tree(tree) => store.bounds(tree),
+            Self::Tiles(tiles) => tiles.bounds(),
         }
     }
 
     /// A tree of at least the cells within `area`, or of all of them. Only the system can refuse
     /// it memory, since tiles keep room for a copy.
     pub fn window<'a>(&self, store: &'a Store, area: Option<&Rect>) -> Result<(Holder<'a>, Tree)> {
-        match self.cells() {
-            Cells::Tree(tree) => Ok((Holder::Borrowed(store), tree)),
-            Cells::Tiles(tiles) => {
+        match self {
+            &Self::Tree(tree) => Ok((Holder::Borrowed(store), tree)),
+            Self::Tiles(tiles) => {
                 let mut made = Box::new(Store::new(store.planes(), &Budget::unlimited()));
                 let tree = tiles.to_tree(&mut made, area)?;
                 Ok((Holder::Made(made), tree))
@@ -99,18 +82,18 @@ impl Field {
 
     /// Builds all the cells in another store.
     pub fn export(&self, store: &Store, target: &mut Store) -> Result<Tree> {
-        match self.cells() {
-            Cells::Tree(tree) => target.import(store, tree),
-            Cells::Tiles(tiles) => tiles.to_tree(target, None),
+        match self {
+            &Self::Tree(tree) => target.import(store, tree),
+            Self::Tiles(tiles) => tiles.to_tree(target, None),
         }
     }
 
     /// The cells as a tree in the engine's store, which is built if they are in tiles. A collection
     /// spares what is `kept`.
     pub fn copy_as_tree(&self, store: &mut Store, mut kept: &mut dyn Roots) -> Result<Tree> {
-        match self.cells() {
-            Cells::Tree(tree) => Ok(tree),
-            Cells::Tiles(tiles) => store.with_room(&mut kept, |store, _| tiles.to_tree(store, None)),
+        match self {
+            &Self::Tree(tree) => Ok(tree),
+            Self::Tiles(tiles) => store.with_room(&mut kept, |store, _| tiles.to_tree(store, None)),
         }
     }
 
@@ -157,7 +140,6 @@ impl Roots for Field {
     fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
         match self {
             Self::Tree(tree) => tree.visit_roots(visit),
-            Self::Layers(layers) => layers.visit_roots(visit),
             Self::Tiles(_) => {}
         }
     }

@@ -54,11 +54,16 @@ pub(super) struct Meter {
 }
 
 impl Meter {
+    #[inline(always)]
+    pub fn add(&mut self, work: Work) {
+        self.total += work;
+        self.unreported += work;
+    }
+
     /// Counts work, and fails if the step should halt.
     #[inline(always)]
     pub fn count(&mut self, watch: &Watch<'_>, work: Work) -> Result<(), Halt> {
-        self.total += work;
-        self.unreported += work;
+        self.add(work);
         if self.unreported >= WORK_BETWEEN_CHECKS {
             self.report(watch);
             if watch.limits.check().is_err() || watch.limits.work() >= watch.pause_at {

@@ -7,6 +7,7 @@ mod costs;
 mod cubes;
 mod dense;
 mod field;
+mod length;
 mod meter;
 mod policy;
 mod repeat;
@@ -22,20 +23,21 @@ use cubes::Cubes;
 pub(crate) use dense::Sandbox;
 use dense::{Novelty, Tiles};
 use field::Field;
+use length::Length;
 pub use policy::Algorithm;
 use policy::{Attempt, Ending, Facts, Outcome, Plan, Policy, Recursion, Refusal, Request, Sample, Slice};
 use repeat::{Repeat, Scene};
-use squares::{Layers, Squares, tiling};
+use squares::{Squares, tiling};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::Kernel;
+use crate::kernel::{CubeKernel, Kernel};
 use crate::limits::{Budget, Limits, Work};
 use crate::number::{Int, MAX_DIGITS};
 use crate::platform::threads::Pool;
 use crate::rule::{Grid, Shape};
 use crate::store::{Keep, Store};
-use crate::tree::{LEAF_LEVEL, Metadata, Snapshot, Tree, Window};
+use crate::tree::{Metadata, Snapshot, Tree, Window};
 
 /// Told the generation reached and the bytes in use.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Int, usize);
@@ -284,21 +286,30 @@ impl Engine {
         self.store.leased() + self.cubes.leased() < before
     }
 
-    fn gather_facts(&self, remaining: &Int) -> Facts {
+    fn gather_facts(&mut self, remaining: &Int) -> Facts {
         // Low bits go first, while the pattern is small. A rule that alternates is memoised from
         // even generations only, so an odd first or last generation is taken apart.
         let period = self.shape.period;
         let is_single = self.shape.is_odd(&self.generation) || *remaining < period;
-        let longest_step = if is_single { 0 } else { (remaining >> period.ilog2()).trailing_zeros() + period.ilog2() };
-
-        let remaining = remaining.to_f64();
-        let mut facts = Facts { form: self.field.form(), remaining, longest_step, survey: None, opposed_share: None };
+        let even = (remaining >> period.ilog2()) * period;
+        let mut facts = Facts {
+            form: self.field.form(),
+            remaining: remaining.to_f64(),
+            longest_step: if is_single { Length::power_of_two(0) } else { Length::low_bits_of(&even) },
+            nodes: self.store.node_count(),
+            // Cubes would step the cut edges of a tiling too.
+            may_cube: self.tiled_torus(remaining).is_none(),
+            survey: None,
+            opposed_share: None,
+        };
         let Some(tree) = self.field.tree() else { return facts };
-        if self.policy.wants_survey(remaining) {
+        if self.policy.wants_survey(facts.remaining) {
             facts.survey = Some(survey::survey(&self.store, tree, &self.kernel, self.shape.radius, self.grid.as_ref()));
         }
-        if self.policy.wants_opposed_share(remaining) {
-            facts.opposed_share = Some(squares::opposed_share(&self.store, &self.kernel, self.recent_nodes()));
+        if self.policy.wants_opposed_share(facts.remaining) {
+            let streams = cubes::find_streams(&self.store, &self.kernel, self.recent_nodes());
+            self.cubes.axis = streams.axis;
+            facts.opposed_share = Some(streams.share);
         }
         facts
     }
@@ -309,6 +320,11 @@ impl Engine {
         let end = self.store.node_count();
         let start = if collections == self.store.collections() { first_new } else { end / 2 };
         start..end
+    }
+
+    /// The grid, if a tree is stepped as a tiling of the plane with it.
+    fn tiled_torus(&self, remaining: &Int) -> Option<Grid> {
+        self.grid.filter(|grid| tiling::suits(grid, remaining))
     }
 
     /// The grid, if a tree must keep clear of its edges rather than tile the plane with it.
@@ -329,10 +345,7 @@ impl Engine {
             }
             self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
         }
-        let tree = self.field.make_tree(&mut self.store, &mut self.repeat)?;
-        if attempt.recursion == Recursion::Layers {
-            self.field = Field::Layers(Layers::new(tree));
-        }
+        self.field.make_tree(&mut self.store, &mut self.repeat)?;
         Ok(())
     }
 
@@ -378,14 +391,15 @@ impl Engine {
             return Err(Setback::Refused(Refusal::NearEdge, None));
         }
         let longest = self.shape.longest_step_within(margin).ok_or(Setback::Refused(Refusal::AtEdge, None))?;
-        Ok(Attempt { exponent: attempt.exponent.min(longest), ..attempt })
+        let length = attempt.length.within(longest.min(attempt.length.span()));
+        Ok(Attempt { length, ..attempt })
     }
 
     fn step_tree(&mut self, attempt: Attempt, remaining: &Int, start: Work, observe: Observer<'_>) -> Result<Outcome> {
         self.before_step = (self.store.node_count(), self.store.collections());
-        let torus = self.grid.filter(|grid| tiling::suits(grid, remaining));
-        // Cubes would step the cut edges of a tiling too, and a step near an edge may have been shortened.
-        let on_cubes = attempt.recursion == Recursion::Cubes && torus.is_none() && attempt.exponent >= LEAF_LEVEL;
+        let torus = self.tiled_torus(remaining);
+        // Near an edge, a step may have been cut to less than a leaf.
+        let on_cubes = attempt.recursion != Recursion::Squares && attempt.length.exponent >= self.kernel.leaf_level();
         let context = &mut Context {
             threads: self.threads(),
             store: &mut self.store,
@@ -400,8 +414,7 @@ impl Engine {
         };
         let stepped = match &mut self.field {
             Field::Tree(tree) if on_cubes => self.cubes.step(context, &self.kernel, tree),
-            Field::Tree(tree) => self.squares.step_tree(context, tree, torus.as_ref()),
-            Field::Layers(layers) => self.squares.step_layers(context, layers),
+            Field::Tree(tree) => self.squares.step(context, tree, torus.as_ref()),
             Field::Tiles(_) => unreachable!("the field was converted to a tree"),
         };
         let collections = context.collections;
@@ -412,7 +425,7 @@ impl Engine {
             _ => Err(error),
         })?;
         match ending {
-            Ending::Done => self.generation += Int::power_of_two(attempt.exponent),
+            Ending::Done => self.generation += attempt.length.to_int(),
             Ending::NoRoom if attempt.frugal => return Err(self.store.out_of_room()),
             Ending::NoRoom => self.repeat = Repeat::default(),
             Ending::OverQuota | Ending::Interrupted => {}

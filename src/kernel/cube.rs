@@ -74,6 +74,25 @@ fn with_rows_above<S: Simd>(simd: S, rows: u16x16<S>, north: u32) -> [u16x16<S>;
 #[derive(Clone, Copy)]
 struct Sheared<S: Simd>([Rows<S>; 3]);
 
+/// The rows of each generation of a cube, with what lies to the north and west.
+type History = [[u32; SIDE + 2]; SIDE];
+
+impl<S: Simd> Sheared<S> {
+    /// Rows -2 to 15, with column -2 in bit 0.
+    #[inline(always)]
+    fn with_margin(self) -> [u32; SIDE + 2] {
+        let mut whole = [0; SIDE + 2];
+        for first in [0, 2] {
+            let west: u16x16<S> = self.0[first].west.bitcast();
+            let east: u16x16<S> = self.0[first].east.bitcast();
+            for lane in 0..SIDE {
+                whole[first + lane] = u32::from(west[lane]) | u32::from(east[lane]) << 2;
+            }
+        }
+        whole
+    }
+}
+
 impl<S: Simd> Source<S, 1> for Sheared<S> {
     #[inline(always)]
     fn above(self, _: S) -> Rows<S> {
@@ -149,12 +168,16 @@ fn lanes<S: Simd>(simd: S, [plane]: &Plane<1>) -> u16x16<S> {
 
 /// B3/S23, with everything in registers.
 #[inline(always)]
-fn step_life<S: Simd>(simd: S, [top, west, north]: [&mut [u32]; 3]) {
+fn step_life<S: Simd>(simd: S, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
     let mut sides = Sides::new(simd, west, north);
     let mut cells = load(simd, top);
     for generation in 0..SIDE {
         let mut next = [[0; 4]];
-        circuit::life(simd, sides.pass(simd, generation, cells), &mut Sink::new(simd, &mut next));
+        let rows = sides.pass(simd, generation, cells);
+        if let Some(history) = &mut history {
+            history[generation] = rows.with_margin();
+        }
+        circuit::life(simd, rows, &mut Sink::new(simd, &mut next));
         cells = lanes(simd, &next);
     }
     store(cells, top);
@@ -188,6 +211,15 @@ fn step_any<S: Simd>(simd: S, kernel: &Kernel, [top, west, north]: [&mut [u32]; 
     }
 }
 
+impl Kernel {
+    /// The cells of a cube under B3/S23 in each generation, from row -2 and column -2 on.
+    pub fn history_of_life(&self, faces: [&mut [u32]; 3]) -> History {
+        let mut history = [[0; SIDE + 2]; SIDE];
+        dispatch!(self.level, simd => step_life(simd, faces, Some(&mut history)));
+        history
+    }
+}
+
 impl CubeKernel for Kernel {
     fn leaf_level(&self) -> u32 {
         LEVEL
@@ -211,7 +243,7 @@ impl CubeKernel for Kernel {
 
     fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
         if self.is_life() {
-            dispatch!(self.level, simd => step_life(simd, faces));
+            dispatch!(self.level, simd => step_life(simd, faces, None));
         } else {
             dispatch!(self.level, simd => step_any(simd, self, faces, scratch));
         }

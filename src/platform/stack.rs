@@ -11,3 +11,9 @@ const NEW_STACK: usize = 2 << 20;
 pub(crate) fn deeper<T>(level: u32, recurse: impl FnOnce() -> T) -> T {
     if level.is_multiple_of(LEVELS_PER_CHECK) { stacker::maybe_grow(RED_ZONE, NEW_STACK, recurse) } else { recurse() }
 }
+
+/// Whether [`deeper`] would take a fresh stack. A hot recursion that asks first keeps its frames small.
+#[inline(always)]
+pub(crate) fn is_running_out(level: u32) -> bool {
+    level.is_multiple_of(LEVELS_PER_CHECK) && stacker::remaining_stack().is_some_and(|left| left < RED_ZONE)
+}

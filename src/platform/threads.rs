@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 
 /// Callers that ask for different numbers of threads get different pools. This many are kept.
 const KEPT_POOLS: usize = 4;
@@ -42,6 +42,14 @@ impl Pool {
 
     pub fn is_parallel(&self) -> bool {
         !matches!(self, Self::CallingThread)
+    }
+
+    /// Runs `work` on the calling thread, with a scope whose tasks go to these threads. There must be several.
+    pub fn in_place_scope<'scope, T>(&self, work: impl FnOnce(&Scope<'scope>) -> T) -> T {
+        match self {
+            Self::Shared(pool) => pool.in_place_scope(work),
+            Self::CallingThread | Self::Callers => rayon::in_place_scope(work),
+        }
     }
 
     /// Runs `work` where its rayon calls go to these threads.

@@ -69,12 +69,6 @@ impl Id {
 pub(crate) enum Memoised {
     /// A square advanced by less than its full step.
     Step,
-    /// Two layers of a square, advanced.
-    LayeredStep,
-    /// Just two layers, as the answer to the above.
-    Layers,
-    /// How the ships in a square move.
-    Lanes,
     /// A set operation on two squares.
     Combine,
 }

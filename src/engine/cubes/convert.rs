@@ -5,6 +5,7 @@ use ahash::AHashMap;
 
 use crate::cells::{EMPTY_LEAF, LeafPlane};
 use crate::engine::costs;
+use crate::engine::length::Length;
 use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Lease, Work};
@@ -69,12 +70,12 @@ impl Links {
         store: &Store,
         faces: &mut FaceWriter<'_>,
         kernel: &dyn CubeKernel,
-        squares: impl Iterator<Item = Id>,
+        squares: &[Id],
         level: u32,
     ) -> Result<Vec<Face>, Full> {
         self.follow(store);
         let mut importer = Importer { links: self, store, faces, kernel, leaf: [top_leaf(kernel)] };
-        squares.map(|square| importer.square(square, level)).collect()
+        squares.iter().map(|&square| importer.square(square, level)).collect()
     }
 
     /// The squares of some top faces of one level.
@@ -83,12 +84,12 @@ impl Links {
         store: &mut Store,
         faces: OpenFaces<'_>,
         kernel: &dyn CubeKernel,
-        tops: impl Iterator<Item = Face>,
+        tops: &[Face],
         level: u32,
     ) -> Result<Vec<Id>> {
         self.follow(store);
         let mut exporter = Exporter { links: self, store, faces, kernel, leaf: top_leaf(kernel) };
-        tops.map(|top| exporter.face(top, level)).collect()
+        tops.iter().map(|&top| exporter.face(top, level)).collect()
     }
 }
 
@@ -199,22 +200,23 @@ impl Exporter<'_> {
 /// Moves the bottom face of a step back by the distance that the shear took it.
 pub(super) struct Unshear<'a, 'tables> {
     pub faces: &'a mut FaceWriter<'tables>,
-    pub exponent: u32,
+    pub length: Length,
     pub radius: u32,
     pub work: &'a mut Work,
 }
 
 impl Unshear<'_, '_> {
-    /// The square of this level that starts `radius` times 2^`exponent` cells, modulo its side, into four.
+    /// The square of this level that starts `radius` times `length` cells, modulo its side, into four.
     pub fn window(&mut self, squares: [Face; 4], level: u32) -> Result<Face, Full> {
-        if squares == [Face::EMPTY; 4] || level <= self.exponent {
+        if squares == [Face::EMPTY; 4] || level <= self.length.exponent {
             return Ok(squares[0]);
         }
-        let operation = Operation::Window(self.exponent);
+        let operation = Operation::Window(self.length.code());
         if let Some([known, ..]) = self.faces.recall(operation, squares) {
             return Ok(known);
         }
-        let is_past_half = self.radius.unbounded_shr(level - 1 - self.exponent) & 1 == 1;
+        let is_past_half =
+            (self.radius * self.length.multiple).unbounded_shr(level - 1 - self.length.exponent) & 1 == 1;
         let parts = squares.map(|square| self.faces.children(square));
         let mut quadrants = [Face::EMPTY; 4];
         for (quadrant, squares) in quadrants.iter_mut().zip(under_window(parts, is_past_half, is_past_half)) {

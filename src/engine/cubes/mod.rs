@@ -3,9 +3,15 @@
 //! Between steps the cells are a tree in the store, so all that is here is a cache.
 
 mod convert;
+mod lanes;
+mod layers;
+mod paging;
 mod recursion;
 mod sharing;
+mod ships;
 mod step;
+mod tables;
 mod wavefront;
 
+pub(super) use ships::find_streams;
 pub(super) use step::Cubes;

@@ -2,83 +2,102 @@
 //!
 //! A cube of level k is 2^k by 2^k cells by 2^k generations. Its top face is a quadtree over `[y][x]`,
 //! its west face over `[t][y]` and its north face over `[t][x]`. It is solved by passing the quadrants
-//! of those faces through its eight parts. Above the exponent of the step, a cube is a *slab*: it
-//! has only the four parts of the first half in time, and its side faces have only two children.
+//! of those faces through its eight parts. A cube that the end of the step cuts short is a *slab*.
+//! It lacks the parts, and its side faces lack the children, that would start after that.
 //!
-//! The recursion keeps its own stack, so that it can halt, be collected, and go on where it was.
+//! When the recursion halts, it saves its frames as it unwinds. They are all that a collection must
+//! keep for it to go on where it was.
 
 use crate::engine::costs;
+use crate::engine::length::Length;
 use crate::engine::meter::{Halt, Meter, Watch};
 use crate::kernel::{CubeKernel, Scratch};
-use crate::limits::Work;
-use crate::store::Roots;
+use crate::limits::{MILLISECOND, Work};
+use crate::platform::stack::{deeper, is_running_out};
 use crate::store::faces::{Cube, Face, FaceWriter, Leaf, Operation};
+use crate::store::{Full, Roots};
 
-/// The parts of a cube, as 4t + 2y + x. Each follows those that it needs, and where possible not
-/// directly, so that their results have time to be fetched.
-const PARTS_OF_CUBE: &[u8] = &[0, 1, 2, 4, 3, 5, 6, 7];
-const PARTS_OF_SLAB: &[u8] = &[0, 1, 2, 3];
+/// A thread passes its work to its meter, and looks at the tables' growth, after this much.
+const WORK_BETWEEN_LOOKS: Work = MILLISECOND / 20;
 
 /// What the threads of a step share.
 pub(super) struct Job<'a> {
     pub kernel: &'a dyn CubeKernel,
     pub watch: Watch<'a>,
-    /// The step is 2^this generations, and no shorter than a leaf.
-    pub exponent: u32,
 }
 
-/// A cube that is being solved.
+/// The children of a cube's faces, as far as the parts that are done have taken them.
+type Quadrants = [[Face; 4]; 3];
+
+/// One of the eight cubes within a cube. Each coordinate is 0 or 1.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub x: usize,
+    pub y: usize,
+    pub t: usize,
+}
+
+impl Part {
+    /// Each part follows those that it needs, and where possible not directly, so that their
+    /// results have time to be fetched.
+    #[inline(always)]
+    fn in_turn(turn: usize) -> Self {
+        let bits = [0b000, 0b001, 0b010, 0b100, 0b011, 0b101, 0b110, 0b111][turn];
+        Self { x: bits & 1, y: bits >> 1 & 1, t: bits >> 2 }
+    }
+
+    /// The faces that go into it.
+    #[inline(always)]
+    pub fn take(self, [top, west, north]: &Quadrants) -> Cube {
+        let Self { x, y, t } = self;
+        [top[2 * y + x], west[2 * t + y], north[2 * t + x]]
+    }
+
+    /// Replaces those by the faces that came out.
+    #[inline(always)]
+    pub fn put(self, [top, west, north]: &mut Quadrants, result: Cube) {
+        let Self { x, y, t } = self;
+        [top[2 * y + x], west[2 * t + y], north[2 * t + x]] = result;
+    }
+}
+
+/// The parts of a cube or a slab of this level, in turn, with their lengths.
+pub(super) fn parts_of(level: u32, length: Length) -> impl Iterator<Item = (Part, Length)> {
+    let halves = if length.span() == level {
+        [Some(Length::power_of_two(level - 1)), Some(length.within(level - 1))]
+    } else {
+        [Some(length), None]
+    };
+    (0..8).map(Part::in_turn).filter_map(move |part| Some((part, halves[part.t]?)))
+}
+
+/// A cube that was being solved when the recursion halted.
 struct Frame {
-    cube: Cube,
-    /// The children of its faces, as far as the parts that are done have taken them.
-    quadrants: [[Face; 4]; 3],
-    parts_left: &'static [u8],
+    quadrants: Quadrants,
+    parts_done: usize,
 }
 
-/// Which quadrant of each face goes into a part.
-#[inline(always)]
-fn quadrants_of(part: u8) -> [usize; 3] {
-    let part = usize::from(part);
-    [part & 3, part >> 1 & 3, part >> 1 & 2 | part & 1]
-}
-
-impl Frame {
-    #[inline(always)]
-    fn next_part(&self) -> Option<Cube> {
-        let [top, west, north] = quadrants_of(*self.parts_left.first()?);
-        Some([self.quadrants[0][top], self.quadrants[1][west], self.quadrants[2][north]])
-    }
-
-    #[inline(always)]
-    fn finish_part(&mut self, result: Cube) {
-        let Some(&part) = self.parts_left.split_off_first() else { return };
-        for (side, quadrant) in quadrants_of(part).into_iter().enumerate() {
-            self.quadrants[side][quadrant] = result[side];
-        }
-    }
-}
-
-/// A cube to solve, above the level of leaves, and how far that has got.
+/// A cube or a slab to solve, and how far that has got.
 pub(super) struct Task {
     /// What goes in, or once it is solved, what comes out.
     pub faces: Cube,
     level: u32,
-    /// The cube and its unfinished descendants.
+    length: Length,
+    /// The unfinished cubes, the innermost first.
     frames: Vec<Frame>,
     is_solved: bool,
 }
 
 impl Task {
-    pub fn new(faces: Cube, level: u32) -> Self {
-        Self { faces, level, frames: Vec::new(), is_solved: false }
+    /// The length is a whole number of leaves, and at most the side.
+    pub fn new(faces: Cube, level: u32, length: Length) -> Self {
+        Self { faces, level, length, frames: Vec::new(), is_solved: false }
     }
 }
 
 impl Roots<Face> for Task {
     fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Face)) {
-        let of_frames =
-            self.frames.iter_mut().flat_map(|frame| frame.quadrants.iter_mut().flatten().chain(&mut frame.cube));
-        for face in of_frames.chain(&mut self.faces) {
+        for face in self.frames.iter_mut().flat_map(|frame| frame.quadrants.as_flattened_mut()).chain(&mut self.faces) {
             visit(face);
         }
     }
@@ -89,27 +108,34 @@ pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
     pub faces: FaceWriter<'a>,
     meter: Meter,
-    leaf_level: u32,
+    /// The work that the meter has not been told yet.
+    unmetered: Work,
+    /// Called now and then.
+    look_ahead: &'a (dyn Fn() + Sync),
+    pub leaf_level: u32,
     leaf_work: Work,
     leaves: [Leaf; 3],
     scratch: Scratch,
-    /// Empty between tasks.
+    /// Those of the current task that have been saved and not yet taken up again.
     frames: Vec<Frame>,
 }
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
+        self.take_work();
         self.meter.report(&self.job.watch);
     }
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(job: &'a Job<'a>, faces: FaceWriter<'a>) -> Self {
+    pub fn new(job: &'a Job<'a>, faces: FaceWriter<'a>, look_ahead: &'a (dyn Fn() + Sync)) -> Self {
         let words = job.kernel.face_words();
         Self {
             job,
             faces,
             meter: Meter::default(),
+            unmetered: 0,
+            look_ahead,
             leaf_level: job.kernel.leaf_level(),
             leaf_work: costs::LEAF_CUBE + job.kernel.cube_work(),
             leaves: std::array::from_fn(|side| Leaf::new(side, words[side])),
@@ -118,112 +144,169 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// The work that this thread has done.
-    pub fn work(&self) -> Work {
-        self.meter.total
-    }
-
-    /// The same, which is then counted from nothing again.
+    /// The work that this thread has done since it was last asked.
     pub fn take_work(&mut self) -> Work {
+        self.meter.add(std::mem::take(&mut self.unmetered));
         std::mem::take(&mut self.meter.total)
     }
 
-    /// Goes on with a task until it is solved, or the job halts, or this thread's work reaches `until`.
-    /// Returns whether it is solved.
-    pub fn work_on(&mut self, task: &mut Task, until: Work) -> Result<bool, Halt> {
+    #[inline(always)]
+    pub fn count(&mut self, work: Work) -> Result<(), Halt> {
+        self.unmetered += work;
+        if self.unmetered < WORK_BETWEEN_LOOKS { Ok(()) } else { self.look_around() }
+    }
+
+    /// Counts work that is not this thread's share of a wave.
+    pub fn count_overhead(&mut self, work: Work) -> Result<(), Halt> {
+        self.unmetered += work;
+        let counted = self.look_around();
+        self.take_work();
+        counted
+    }
+
+    #[cold]
+    fn look_around(&mut self) -> Result<(), Halt> {
+        (self.look_ahead)();
+        self.meter.count(&self.job.watch, std::mem::take(&mut self.unmetered))
+    }
+
+    /// Goes on with a task until it is solved or the job halts.
+    pub fn work_on(&mut self, task: &mut Task) -> Result<(), Halt> {
         if task.is_solved {
-            return Ok(true);
+            return Ok(());
         }
-        let mut frames = std::mem::take(if task.frames.is_empty() { &mut self.frames } else { &mut task.frames });
-        let outcome = self.descend(task, &mut frames, until);
-        if let Ok(Some(result)) = outcome {
-            task.faces = result;
-            task.is_solved = true;
-            self.frames = frames;
-        } else {
-            task.frames = frames;
-        }
-        outcome.map(|result| result.is_some())
+        self.frames = std::mem::take(&mut task.frames);
+        let outcome = self.resume(task.faces, task.level, task.length);
+        task.frames = std::mem::take(&mut self.frames);
+        task.faces = outcome?;
+        task.is_solved = true;
+        Ok(())
     }
 
-    fn descend(&mut self, task: &Task, frames: &mut Vec<Frame>, until: Work) -> Result<Option<Cube>, Halt> {
-        if frames.is_empty() {
-            match self.recall(task.faces, task.level) {
-                Some(result) => return Ok(Some(result)),
-                None => frames.push(self.split(task.faces, task.level)),
+    /// Solves a cube or a slab. If the job halts, only its memos are left.
+    pub fn solve_afresh(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Halt> {
+        self.resume(cube, level, length).inspect_err(|_| self.frames.clear())
+    }
+
+    /// Solves any cube or slab, from its frame if one is saved.
+    fn resume(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Halt> {
+        let is_slab = length.exponent < level;
+        let slab = Operation::Slab(length.code());
+        let slab_key = [cube[0], cube[1], cube[2], Face::EMPTY];
+        let Frame { mut quadrants, parts_done } = match self.frames.pop() {
+            Some(frame) => frame,
+            None if !is_slab || cube == [Face::EMPTY; 3] => return self.solve(cube, level),
+            None => match self.faces.recall(slab, slab_key) {
+                Some(result) => return Ok(result),
+                None => Frame { quadrants: self.split(cube)?, parts_done: 0 },
+            },
+        };
+        for (turn, (part, length)) in parts_of(level, length).enumerate().skip(parts_done) {
+            match deeper(level, || self.resume(part.take(&quadrants), level - 1, length)) {
+                Ok(result) => part.put(&mut quadrants, result),
+                Err(halt) => return Err(self.save(&quadrants, turn, halt)),
             }
         }
-        // The level of the innermost frame.
-        let mut level = task.level + 1 - frames.len() as u32;
-        let mut solved = None;
-        while let Some(frame) = frames.last_mut() {
-            if let Some(result) = solved.take() {
-                frame.finish_part(result);
-            }
-            if let Some(part) = self.pass_known_parts(frame, level - 1)? {
-                level -= 1;
-                frames.push(self.split(part, level));
-                self.meter.count(&self.job.watch, costs::CUBE)?;
-                if self.meter.total >= until {
-                    return Ok(None);
+        self.finish(&quadrants, |faces, result| {
+            if is_slab { faces.record(slab, slab_key, result) } else { faces.record_cube(cube, result) }
+        })
+    }
+
+    /// Solves a cube that has no saved frame.
+    #[inline(always)]
+    fn solve(&mut self, cube: Cube, level: u32) -> Result<Cube, Halt> {
+        if cube == [Face::EMPTY; 3] {
+            return Ok(cube);
+        }
+        let result = match self.faces.recall_cube(cube) {
+            Some(result) => result,
+            None => self.solve_new(cube[0], cube[1], cube[2], level)?,
+        };
+        for face in result {
+            self.faces.prefetch(face);
+        }
+        Ok(result)
+    }
+
+    /// The faces are passed apart, so that they are in registers.
+    #[inline(never)]
+    fn solve_new(&mut self, top: Face, west: Face, north: Face, level: u32) -> Result<Cube, Halt> {
+        let cube = [top, west, north];
+        if level == self.leaf_level {
+            return self.step_leaf(cube);
+        }
+        if is_running_out(level) {
+            return deeper(level, || self.solve_new(top, west, north, level));
+        }
+        let mut quadrants = self.split(cube)?;
+        // Unrolled, so that each quadrant has a fixed place and each branch a history of its own.
+        macro_rules! pass {
+            ($($turn:literal)*) => {$(
+                let part = Part::in_turn($turn);
+                match self.solve(part.take(&quadrants), level - 1) {
+                    Ok(result) => part.put(&mut quadrants, result),
+                    Err(halt) => return Err(self.save(&quadrants, $turn, halt)),
                 }
-            } else {
-                let result = self.faces.join_three(&frame.quadrants)?;
-                self.record(frame.cube, level, result)?;
-                solved = Some(result);
-                frames.pop();
-                level += 1;
-            }
+            )*};
         }
-        Ok(solved)
-    }
-
-    /// Goes through the parts of a frame, which are of this level, up to one that needs a frame of its own.
-    #[inline(always)]
-    fn pass_known_parts(&mut self, frame: &mut Frame, level: u32) -> Result<Option<Cube>, Halt> {
-        while let Some(part) = frame.next_part() {
-            let result = match self.recall(part, level) {
-                Some(result) => result,
-                None if level == self.leaf_level => self.step_leaf(part)?,
-                None => return Ok(Some(part)),
-            };
-            for face in result {
-                self.faces.prefetch(face);
-            }
-            frame.finish_part(result);
-        }
-        Ok(None)
+        pass!(0 1 2 3 4 5 6 7);
+        self.finish(
+            &quadrants,
+            #[inline(always)]
+            |faces, result| faces.record_cube(cube, result),
+        )
     }
 
     #[inline(always)]
-    fn split(&self, cube: Cube, level: u32) -> Frame {
-        let quadrants = cube.map(|face| self.faces.children(face));
+    pub fn split(&mut self, [top, west, north]: Cube) -> Result<Quadrants, Halt> {
+        let quadrants = [self.faces.children(top), self.faces.children(west), self.faces.children(north)];
         for &face in quadrants.as_flattened() {
             self.faces.prefetch(face);
         }
-        Frame { cube, quadrants, parts_left: if level > self.job.exponent { PARTS_OF_SLAB } else { PARTS_OF_CUBE } }
+        self.count(costs::CUBE)?;
+        Ok(quadrants)
     }
 
+    /// Joins the quadrants that have passed through all the parts.
     #[inline(always)]
-    fn recall(&self, cube: Cube, level: u32) -> Option<Cube> {
-        if level <= self.job.exponent || cube == [Face::EMPTY; 3] {
-            return self.faces.recall_cube(cube);
+    fn finish(
+        &mut self,
+        quadrants: &Quadrants,
+        record: impl FnOnce(&mut FaceWriter<'a>, Cube) -> Result<(), Full>,
+    ) -> Result<Cube, Halt> {
+        if let Ok(result) = self.faces.join_three(quadrants)
+            && record(&mut self.faces, result).is_ok()
+        {
+            return Ok(result);
         }
-        self.recall_slab(cube)
+        Err(self.save(quadrants, usize::MAX, Halt::Full))
     }
 
-    #[inline(never)]
-    fn recall_slab(&self, [top, west, north]: Cube) -> Option<Cube> {
-        self.faces.recall(Operation::Slab(self.job.exponent), [top, west, north, Face::EMPTY])
+    #[cold]
+    fn save(&mut self, quadrants: &Quadrants, parts_done: usize, halt: Halt) -> Halt {
+        self.frames.push(Frame { quadrants: *quadrants, parts_done });
+        halt
     }
 
+    /// The cells of a cube of leaves.
     #[inline(always)]
-    fn record(&mut self, cube: Cube, level: u32, result: Cube) -> Result<(), Halt> {
-        if level <= self.job.exponent {
-            return Ok(self.faces.record_cube(cube, result)?);
+    pub fn read_leaves(&mut self, cube: Cube) -> [&mut [u32]; 3] {
+        for (face, leaf) in cube.into_iter().zip(&mut self.leaves) {
+            self.faces.read_leaf(face, leaf);
         }
-        let [top, west, north] = cube;
-        Ok(self.faces.record(Operation::Slab(self.job.exponent), [top, west, north, Face::EMPTY], result)?)
+        let [top, west, north] = &mut self.leaves;
+        [top.cells(), west.cells(), north.cells()]
+    }
+
+    /// The cube with the cells of two cubes of leaves, whose words are bit planes.
+    pub fn union_of_leaves(&mut self, [first, second]: [Cube; 2]) -> Result<Cube, Full> {
+        let others = self.read_leaves(second).map(|cells| cells.to_vec());
+        for (cells, others) in self.read_leaves(first).into_iter().zip(others) {
+            for (word, other) in cells.iter_mut().zip(others) {
+                *word |= other;
+            }
+        }
+        self.faces.leaves(&mut self.leaves)
     }
 
     #[inline(never)]
@@ -231,11 +314,10 @@ impl<'a> Worker<'a> {
         for face in cube {
             self.faces.prefetch_leaf(face);
         }
-        self.meter.count(&self.job.watch, self.leaf_work)?;
-        for (face, leaf) in cube.into_iter().zip(&mut self.leaves) {
-            self.faces.read_leaf(face, leaf);
-        }
-        self.job.kernel.step_cube(self.leaves.each_mut().map(Leaf::cells), &mut self.scratch);
+        self.count(self.leaf_work)?;
+        self.read_leaves(cube);
+        let [top, west, north] = &mut self.leaves;
+        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut self.scratch);
         let result = self.faces.leaves(&mut self.leaves)?;
         self.faces.record_cube(cube, result)?;
         Ok(result)

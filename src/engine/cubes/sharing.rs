@@ -5,6 +5,7 @@
 //! nearly all their new work in one spot, so a wavefront is given up as soon as it is seen to lose.
 
 use crate::engine::costs;
+use crate::engine::length::Length;
 use crate::limits::{MILLISECOND, Work};
 use crate::store::Store;
 use crate::tree::{LEAF_LEVEL, Tree};
@@ -17,8 +18,14 @@ const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
 const LOOKUP_SHARE_TIMES_THREADS: f64 = 0.2;
 /// Whatever stands still crosses about this many sheared cubes in each layer.
 const PLACES_PER_SQUARE: f64 = 3.0;
+/// Most patterns take more for a longer step, but few take more than this many times as much.
+const MOST_GROWTH: f64 = 2.0;
+/// What a first step may be expected to make, for each node of the pattern.
+const FIRST_CUBES_PER_NODE: Work = 10;
 /// Smaller cubes are too little work to hand to a thread.
 const LOWEST_LEVEL: u32 = LEAF_LEVEL + 2;
+/// Handing a task over costs about as much as one new cube.
+const LEAST_CUBES_PER_TASK: Work = 6;
 /// A wavefront is judged after this much, when it has had time to widen.
 const WORK_BEFORE_JUDGING: Work = 10 * MILLISECOND;
 /// Threads slow each other down, so a smaller gain in counted work is no gain in time.
@@ -31,19 +38,21 @@ const REST_FACTOR: Work = 3;
 pub(super) struct Tally {
     /// The work on new cubes, by all threads.
     solving: Work,
+    tasks: Work,
     /// That of the busiest thread in each wave, with all overhead.
     pub elapsed: Work,
 }
 
 impl Tally {
     /// `works` is what each thread did.
-    pub fn count_wave(&mut self, works: impl Iterator<Item = Work>, was_shared: bool) {
+    pub fn count_wave(&mut self, tasks: usize, works: impl Iterator<Item = Work>) {
+        self.tasks += tasks as Work;
         let mut most = 0;
         for work in works {
             self.solving += work;
             most = most.max(work);
         }
-        self.elapsed += most + if was_shared { costs::SHARED_WAVE } else { 0 };
+        self.elapsed += most + if tasks > 1 { costs::SHARED_WAVE } else { 0 };
     }
 
     pub fn is_loss(&self) -> bool {
@@ -53,30 +62,39 @@ impl Tally {
 
 #[derive(Default)]
 pub(super) struct Sharing {
-    /// The exponent and the work of the last step, if it finished.
-    last_step: Option<(u32, Work)>,
+    /// The length and the work of the last step, if it finished.
+    last_step: Option<(Length, Work)>,
     work: Work,
     rests_until: Work,
+    /// Below this level, cubes were too little work to hand to a thread.
+    lowest_level: u32,
 }
 
 impl Sharing {
     /// The level for a wavefront over a padded tree, if one is worth trying.
-    pub fn level(&self, store: &Store, tree: Tree, exponent: u32, threads: usize, most_places: usize) -> Option<u32> {
-        let (last_exponent, last_work) = self.last_step?;
-        // Most patterns take more for a longer step, but few take more than twice as much.
-        let doublings = (f64::from(exponent) - f64::from(last_exponent)).min(1.0);
-        let expected = last_work as f64 * doublings.exp2();
+    pub fn level(&self, store: &Store, tree: Tree, length: Length, threads: usize, most_places: usize) -> Option<u32> {
+        let expected = match self.last_step {
+            Some((last_length, work)) => work as f64 * (length.to_f64() / last_length.to_f64()).min(MOST_GROWTH),
+            None if self.work == 0 => (FIRST_CUBES_PER_NODE * costs::CUBE) as f64 * store.node_count() as f64,
+            None => return None,
+        };
         if threads < 2 || expected < LEAST_SHARED_STEP || self.work < self.rests_until {
             return None;
         }
         let affordable = expected * LOOKUP_SHARE_TIMES_THREADS / threads as f64 / costs::PLACE as f64;
         let is_affordable = |&level: &u32| {
-            let layers = f64::from(exponent - level).exp2();
+            let layers = Length { exponent: length.exponent - level, ..length }.to_f64();
             let squares = ((affordable / (PLACES_PER_SQUARE * layers)) as usize).min(most_places / 2);
             store.squares(tree, level).nth(squares).is_none()
         };
-        let lowest = LOWEST_LEVEL.max(tree.level.saturating_sub(MOST_GRID_LEVELS));
-        (lowest..=exponent).rev().take_while(is_affordable).last()
+        let lowest = LOWEST_LEVEL.max(self.lowest_level).max(tree.level.saturating_sub(MOST_GRID_LEVELS));
+        (lowest..=length.exponent).rev().take_while(is_affordable).last()
+    }
+
+    pub fn note_wavefront(&mut self, level: u32, tally: &Tally) {
+        if tally.tasks > 0 && tally.solving < LEAST_CUBES_PER_TASK * costs::CUBE * tally.tasks {
+            self.lowest_level = level + 1;
+        }
     }
 
     pub fn note_loss(&mut self, work: Work) {
@@ -85,8 +103,8 @@ impl Sharing {
     }
 
     /// A step that is interrupted again and again must not be a wavefront, which starts over each time.
-    pub fn note_step(&mut self, exponent: u32, work: Work, finished: bool) {
+    pub fn note_step(&mut self, length: Length, work: Work, finished: bool) {
         self.work += work;
-        self.last_step = finished.then_some((exponent, work));
+        self.last_step = finished.then_some((length, work));
     }
 }

@@ -13,13 +13,16 @@ use super::recursion::{Job, Task, Worker};
 use super::sharing::Tally;
 use crate::cells::Position;
 use crate::engine::costs;
-use crate::engine::meter::{Halt, Meter};
+use crate::engine::length::Length;
+use crate::engine::meter::Halt;
 use crate::limits::Work;
 use crate::store::Roots;
 use crate::store::faces::{Cube, Face, OpenFaces};
 
 /// A place's memo is fetched this many places ahead.
 const PLACES_AHEAD: usize = 12;
+/// Tasks differ widely, so a wave is cut into this many runs of them for each thread.
+const CHUNKS_PER_THREAD: usize = 16;
 /// What each place of a wave may take in all the lists, while they double.
 const BYTES_PER_PLACE: usize = 256;
 
@@ -74,9 +77,9 @@ fn merge(mut first: &[Place], mut second: &[Place], merged: &mut Vec<Place>) {
     }
 }
 
-/// Why a wavefront stopped, other than a halt.
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 pub(super) enum Progress {
+    Running,
     Finished,
     /// The plain recursion would be faster, or the lists would take too much memory.
     NotWorthIt,
@@ -99,6 +102,7 @@ pub(super) struct Wavefront {
     finished: Vec<Place>,
     spare_lists: [Vec<Place>; 2],
     most_places: usize,
+    pub progress: Progress,
     pub tally: Tally,
 }
 
@@ -130,14 +134,14 @@ impl Wavefront {
         bytes / BYTES_PER_PLACE
     }
 
-    /// `tops` are faces of this level, at positions from 0 up. The step is 2^`exponent` generations.
-    pub fn new(tops: impl Iterator<Item = (Position, Face)>, level: u32, exponent: u32, most_places: usize) -> Self {
+    /// `tops` are faces of this level, at positions from 0 up. The length is a whole number of their sides.
+    pub fn new(tops: impl Iterator<Item = (Position, Face)>, level: u32, length: Length, most_places: usize) -> Self {
         let place = |((x, y), top): (Position, Face)| Place::with_side(x as u64 * EAST + y as u64 * SOUTH, 0, top);
         let mut waiting: Vec<_> = tops.map(place).collect();
         waiting.sort_unstable_by_key(|place| std::cmp::Reverse((place.x_plus_y(), place.position)));
         Self {
             level,
-            layers: 1 << (exponent - level),
+            layers: u64::from(length.multiple) << (length.exponent - level),
             wave: 0,
             waiting,
             places: Vec::new(),
@@ -146,41 +150,45 @@ impl Wavefront {
             finished: Vec::new(),
             spare_lists: Default::default(),
             most_places,
+            progress: Progress::Running,
             tally: Tally::default(),
         }
     }
 
-    /// The bottom faces, still sheared, once it has finished.
-    pub fn bottoms(&self) -> impl Iterator<Item = (Position, Face)> {
-        let position = |place: &Place| ((place.position % SOUTH) as i64, (place.position / SOUTH) as i64);
+    /// The bottom faces once it has finished, moved back by the shear of a rule of this radius.
+    pub fn bottoms(&self, radius: u32) -> impl Iterator<Item = (Position, Face)> {
+        let back = i64::from(radius) * self.layers as i64;
+        let position =
+            move |place: &Place| ((place.position % SOUTH) as i64 - back, (place.position / SOUTH) as i64 - back);
         self.finished.iter().map(move |place| (position(place), place.faces[0]))
     }
 
     /// Goes on until it stops or the job halts. It must be called within a pool of this many threads.
-    pub fn run(&mut self, job: &Job<'_>, faces: OpenFaces<'_>, threads: usize) -> Result<Progress, Halt> {
-        let seats: Vec<_> = (0..threads).map(|_| Seat(Worker::new(job, faces.writer()).into())).collect();
-        let mut meter = Meter::default();
+    pub fn run(
+        &mut self,
+        job: &Job<'_>,
+        faces: OpenFaces<'_>,
+        threads: usize,
+        look_ahead: &(dyn Fn() + Sync),
+    ) -> Result<(), Halt> {
+        let seats: Vec<_> = (0..threads).map(|_| Seat(Worker::new(job, faces.writer(), look_ahead).into())).collect();
         let mut distinct = AHashMap::new();
-        let progress = loop {
-            if let Err(halt) = self.solve_tasks(job, &seats) {
-                break Err(halt);
-            }
+        loop {
+            self.solve_tasks(job, &seats)?;
             self.start_next_wave();
             if self.places.is_empty() {
-                break Ok(Progress::Finished);
+                self.progress = Progress::Finished;
+                return Ok(());
             }
             if self.places.len() + self.finished.len() > self.most_places || self.tally.is_loss() {
-                break Ok(Progress::NotWorthIt);
+                self.progress = Progress::NotWorthIt;
+                return Ok(());
             }
             self.look_up(faces, &mut distinct);
             let work = costs::PLACE * self.places.len() as Work;
             self.tally.elapsed += work;
-            if let Err(halt) = meter.count(&job.watch, work) {
-                break Err(halt);
-            }
-        };
-        meter.report(&job.watch);
-        progress
+            seats[0].worker().count_overhead(work)?;
+        }
     }
 
     /// Passes the faces that came out of this wave to their next places.
@@ -237,26 +245,30 @@ impl Wavefront {
             }
             let task = *distinct.entry(*cube).or_insert(self.tasks.len());
             if task == self.tasks.len() {
-                self.tasks.push(Task::new(*cube, self.level));
+                self.tasks.push(Task::new(*cube, self.level, Length::power_of_two(self.level)));
             }
             self.unknown.push((at, task));
         }
     }
 
     fn solve_tasks(&mut self, job: &Job<'_>, seats: &[Seat<'_>]) -> Result<(), Halt> {
+        if self.tasks.is_empty() {
+            return Ok(());
+        }
         let shared = self.tasks.len() > 1;
-        let solve = |task: &mut Task| {
+        let solve = |tasks: &mut [Task]| {
             let mut worker = seats[rayon::current_thread_index().unwrap_or(0) % seats.len()].worker();
             worker.faces.shared = shared;
-            let halt = worker.work_on(task, Work::MAX).err();
+            let halt = tasks.iter_mut().try_for_each(|task| worker.work_on(task)).err();
             halt.inspect(|_| job.watch.halt())
         };
-        let halt = match &mut self.tasks[..] {
-            [] => return Ok(()),
-            [task] => solve(task),
-            tasks => tasks.par_iter_mut().with_max_len(1).filter_map(solve).min(),
+        let halt = if shared {
+            let chunk = self.tasks.len().div_ceil(CHUNKS_PER_THREAD * seats.len());
+            self.tasks.par_chunks_mut(chunk).with_max_len(1).filter_map(solve).min()
+        } else {
+            solve(&mut self.tasks)
         };
-        self.tally.count_wave(seats.iter().map(|seat| seat.worker().take_work()), shared);
+        self.tally.count_wave(self.tasks.len(), seats.iter().map(|seat| seat.worker().take_work()));
         if let Some(halt) = halt {
             return Err(halt);
         }

@@ -84,6 +84,11 @@ impl Credit {
         self.estimate.map_or(0.0, |estimate| estimate.pace)
     }
 
+    /// The most that a first, long step of this many generations may take.
+    pub fn bold_quota(&self, generations: f64, outlook: Outlook) -> f64 {
+        self.fitting(outlook).map_or(f64::MAX, |estimate| BOLD_SHARE_OF_TILES * generations * estimate.pace)
+    }
+
     /// What the tree may still lose.
     fn left(&self, estimate: Estimate, outlook: Outlook) -> f64 {
         let terms = if outlook.request < LEAST_LONG_REQUEST { FOR_SHORT_REQUESTS } else { FOR_LONG_REQUESTS };

@@ -19,6 +19,7 @@ pub(super) use terms::{
 };
 use tuning::*;
 
+use super::length::Length;
 use crate::limits::Work;
 
 /// Whether the cells can be had in a form.
@@ -45,17 +46,16 @@ pub(super) struct Policy {
     cubes_rest_until: f64,
     credit: Credit,
     stride: Stride,
+    /// Whether the last plan was a first, long step.
+    is_bold: bool,
+    /// Whether tiles have run, or a step on cubes has been tried.
+    has_stepped: bool,
     layering: Layering,
-}
-
-/// The generations in a step, as far as a floating-point number can tell.
-fn generations_in(exponent: u32) -> f64 {
-    f64::from(exponent).exp2().min(f64::MAX)
 }
 
 /// Whether a few odd generations come before long steps. Tiles do those for far less than a tree.
 fn is_unaligned(facts: &Facts) -> bool {
-    facts.longest_step < FIRST_EXPONENT && facts.remaining > generations_in(FIRST_EXPONENT + 1)
+    facts.longest_step.exponent < FIRST_EXPONENT && facts.remaining > f64::from(2u32 << FIRST_EXPONENT)
 }
 
 impl Policy {
@@ -72,6 +72,8 @@ impl Policy {
             cubes_rest_until: 0.0,
             credit: Credit::new(tile_work),
             stride: Stride::new(),
+            is_bold: false,
+            has_stepped: false,
             layering: Layering::default(),
         }
     }
@@ -115,7 +117,13 @@ impl Policy {
 
     /// Whether the facts about a tree should have the share of opposed ships.
     pub fn wants_opposed_share(&self, remaining: f64) -> bool {
-        self.is_auto() && self.request.may_layer && self.layering.wants_look(self.outlook(remaining).expected)
+        let wants_look = match self.request.algorithm {
+            Algorithm::Auto => self.layering.wants_look(self.outlook(remaining).expected),
+            // The look also finds the axis of the streams.
+            Algorithm::Stream => self.layering.is_look_due(),
+            Algorithm::Hashlife | Algorithm::Dense => false,
+        };
+        self.request.may_layer && wants_look
     }
 
     /// `None` if every form that the algorithm allows has been refused.
@@ -127,13 +135,10 @@ impl Policy {
         }
         if let Some(share) = facts.opposed_share {
             self.layering.looked(share);
-            if self.layering.is_on() {
-                self.stride.retreat(LAYERED_RETREAT);
-            }
         }
         match self.choose_form(facts)? {
             Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
-            Form::Tree | Form::Layers => Some(Plan::Step(self.attempt(facts))),
+            Form::Tree => Some(Plan::Step(self.attempt(facts))),
         }
     }
 
@@ -167,28 +172,43 @@ impl Policy {
         if facts.form == Form::Tiles {
             self.stride = Stride::new();
         }
-        let exponent = facts.longest_step.min(self.stride.exponent);
+        let (mut recursion, mut length) = self.step_within(facts, self.stride.exponent);
         let may_give_up = self.is_auto() && self.tiles.refusal.is_none() && self.work >= self.tiles.rests_until;
-        let quota = self.credit.quota(generations_in(exponent), self.outlook);
-        Attempt {
-            exponent,
-            recursion: self.recursion(exponent),
-            quota: if may_give_up { quota } else { Work::MAX },
-            frugal: self.stride.frugal,
-            least_margin: if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN },
+        let mut quota = if may_give_up { self.credit.quota(length.to_f64(), self.outlook) } else { Work::MAX };
+
+        if recursion == Recursion::Layers && self.is_auto() {
+            quota = quota.min(self.layering.quota(length.to_f64()));
         }
+
+        let (bold_recursion, bold_length) = self.step_within(facts, BOLD_EXPONENT);
+        self.is_bold = !self.has_stepped
+            && BOLD_NODES.contains(&facts.nodes)
+            && bold_recursion == Recursion::Cubes
+            && bold_length.span() > self.stride.exponent;
+        if self.is_bold {
+            recursion = bold_recursion;
+            length = bold_length;
+            let for_size = BOLD_WORK_PER_NODE * facts.nodes as f64;
+            quota = self.credit.bold_quota(length.to_f64(), self.outlook).min(for_size) as Work;
+        }
+        let least_margin = if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN };
+        Attempt { length, recursion, quota, frugal: self.stride.frugal, least_margin }
     }
 
-    fn recursion(&self, exponent: u32) -> Recursion {
+    /// The next step, of at most 2^`exponent` generations.
+    fn step_within(&self, facts: &Facts, exponent: u32) -> (Recursion, Length) {
         let wants_layers =
             if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
-        let suits_cubes = exponent >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
-        if wants_layers && self.request.may_layer && !self.stride.frugal {
-            Recursion::Layers
-        } else if suits_cubes && self.work >= self.cubes_rest_until {
-            Recursion::Cubes
+        let length = facts.longest_step.within(exponent);
+        let may_cube = facts.may_cube && length.exponent >= CUBE_LEAF_EXPONENT && self.work >= self.cubes_rest_until;
+        if may_cube && wants_layers && self.request.may_layer {
+            (Recursion::Layers, facts.longest_step.within(exponent.min(self.layering.longest_exponent())))
+        } else if may_cube && length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST {
+            (Recursion::Cubes, length)
+        } else if length.exponent < CUBE_LEAF_EXPONENT {
+            (Recursion::Squares, length.within(CUBE_LEAF_EXPONENT))
         } else {
-            Recursion::Squares
+            (Recursion::Squares, length.lowest_bit())
         }
     }
 
@@ -196,19 +216,26 @@ impl Policy {
         let pace = self.credit.tile_pace();
         let shared = pace >= SHARED_PACE && pace * facts.remaining >= SHARED_REQUEST;
         let is_aligning = self.is_auto() && is_unaligned(facts) && self.credit.leaves_tiles(self.outlook);
-        let generations = if is_aligning { 1 << facts.longest_step } else { u64::MAX };
+        let generations = if is_aligning { 1 << facts.longest_step.exponent } else { u64::MAX };
         Slice { quota: SLICE, generations, shared, sampled: self.is_auto() && Credit::wants_sample(self.outlook) }
     }
 
     pub fn record(&mut self, outcome: &Outcome) {
         match *outcome {
+            Outcome::Step { ending: Ending::OverQuota | Ending::Interrupted, work, .. } if self.is_bold => {
+                // The cubes that it solved serve the shorter steps, so this is no loss to the credit.
+                self.work += work as f64;
+                self.has_stepped = true;
+            }
             Outcome::Step { attempt, ending, work, collections } => {
+                self.has_stepped |= attempt.recursion == Recursion::Cubes;
                 self.record_step(&attempt, ending, work);
                 self.stride.stepped(&attempt, ending, work, collections);
             }
             Outcome::Tiles { generations, work, stepping, tiles, sample } => {
                 self.work += work as f64;
                 self.form = Form::Tiles;
+                self.has_stepped = true;
                 self.credit.tiles_stepped(generations, stepping, tiles, sample);
                 self.forget_refusals();
             }
@@ -224,13 +251,13 @@ impl Policy {
         if std::mem::replace(&mut self.form, Form::Tree) == Form::Tiles {
             self.credit.trial_started(self.outlook);
         }
-        let generations = generations_in(attempt.exponent);
+        let generations = attempt.length.to_f64();
         self.credit.tree_stepped(generations, ending == Ending::Done, work);
+        self.layering.stepped(attempt, ending, work);
         if ending == Ending::Done {
-            self.layering.stepped(generations, work);
             self.forget_refusals();
         }
-        if ending == Ending::NoRoom && attempt.recursion == Recursion::Cubes {
+        if ending == Ending::NoRoom && attempt.recursion != Recursion::Squares {
             self.cubes_rest_until = self.work + self.rest();
         }
     }

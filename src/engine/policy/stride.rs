@@ -18,25 +18,22 @@ impl Stride {
         Self { exponent: FIRST_EXPONENT, frugal: false, interrupted: 0 }
     }
 
-    /// Shortens the steps by some doublings, but not to less than the first.
-    pub fn retreat(&mut self, doublings: u32) {
-        self.exponent = self.exponent.saturating_sub(doublings).max(FIRST_EXPONENT.min(self.exponent));
-    }
-
     pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
         if ending == Ending::Interrupted {
             self.interrupted += work;
             return;
         }
         let work = work + std::mem::take(&mut self.interrupted);
-        let tried = attempt.exponent;
+        let tried = attempt.length.span();
         self.frugal = ending == Ending::NoRoom && tried == 0;
         if ending != Ending::Done {
             self.exponent = tried.saturating_sub(RETREAT);
         } else if collections >= THRASHING_COLLECTIONS {
             self.exponent = tried.saturating_sub(1);
         } else if collections <= 1 && work < LONG_STEP {
-            self.exponent = self.exponent.max(tried + 1);
+            // A step of half the longest only aligns the next, so it must not hold that back.
+            let was_long = tried >= self.exponent || (tried + 1 == self.exponent && work < LONG_STEP / 2);
+            self.exponent = self.exponent.max(tried) + u32::from(was_long);
         } else if work > OVERLONG_STEP && tried > FIRST_EXPONENT {
             self.exponent = tried - 1;
         }

@@ -1,5 +1,6 @@
 //! What the policy is told, and what it answers.
 
+use crate::engine::length::Length;
 use crate::limits::Work;
 
 /// How a [`Universe`](crate::Universe) steps. All choices give the same cells.
@@ -22,7 +23,6 @@ pub enum Algorithm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Form {
     Tree,
-    Layers,
     Tiles,
 }
 
@@ -47,8 +47,12 @@ pub(in crate::engine) struct Facts {
     pub form: Form,
     /// The generations left of the request.
     pub remaining: f64,
-    /// The exponent of the longest step that leads there.
-    pub longest_step: u32,
+    /// The longest step that leads there. Its low bits are such a step too.
+    pub longest_step: Length,
+    /// At least the nodes of the tree.
+    pub nodes: usize,
+    /// Whether the grid allows cubes.
+    pub may_cube: bool,
     /// Present if the policy [wants it](super::Policy::wants_survey).
     pub survey: Option<Survey>,
     /// The share of recent work that two layers would save, if the policy [wants it](super::Policy::wants_opposed_share).
@@ -83,7 +87,6 @@ pub(in crate::engine) enum Plan {
 impl Plan {
     pub fn form(&self) -> Form {
         match self {
-            Self::Step(Attempt { recursion: Recursion::Layers, .. }) => Form::Layers,
             Self::Step(_) => Form::Tree,
             Self::Tiles(_) => Form::Tiles,
         }
@@ -93,17 +96,19 @@ impl Plan {
 /// The ways of stepping a tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Recursion {
+    /// For any whole number of their leaves.
     Cubes,
+    /// For a power of two, or for less than a leaf of cubes.
     Squares,
-    /// Squares in two layers.
+    /// Cubes in two layers.
     Layers,
 }
 
 /// One step of a tree.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::engine) struct Attempt {
-    /// The step is 2^`exponent` generations, or less near the edge of a grid.
-    pub exponent: u32,
+    /// The step may be shortened near the edge of a grid.
+    pub length: Length,
     pub recursion: Recursion,
     /// The work after which to give up.
     pub quota: Work,

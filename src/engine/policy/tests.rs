@@ -26,8 +26,16 @@ fn request(algorithm: Algorithm, generations: f64) -> Request {
 }
 
 fn facts(form: Form, remaining: u64) -> Facts {
-    let longest_step = remaining.trailing_zeros();
-    Facts { form, remaining: remaining as f64, longest_step, survey: None, opposed_share: None }
+    let longest_step = Length::low_bits_of(&remaining.into());
+    Facts {
+        form,
+        remaining: remaining as f64,
+        longest_step,
+        nodes: 100,
+        may_cube: true,
+        survey: None,
+        opposed_share: None,
+    }
 }
 
 impl World {
@@ -61,7 +69,7 @@ impl World {
     fn carry_out(&mut self, plan: Plan, remaining: u64) -> (Outcome, u64, Work) {
         match plan {
             Plan::Step(attempt) => {
-                let generations = generations_in(attempt.exponent);
+                let generations = attempt.length.to_f64();
                 let cold = (self.warm_up - self.on_tree).clamp(0.0, generations);
                 let needed = (self.cold_factor * PACE * cold + PACE) as Work;
                 let work = needed.min(attempt.quota);

@@ -75,6 +75,13 @@ pub(super) const REST_SHARE: f64 = 0.5;
 
 /// Steps double from 2^this generations, so that a run shows progress early.
 pub(super) const FIRST_EXPONENT: u32 = 6;
+/// Any step of a tree makes something new of every node, so a large one is first tried with 2^this.
+pub(super) const BOLD_EXPONENT: u32 = 14;
+/// That step may take this much for each node, and at most this share of what it would take in tiles.
+pub(super) const BOLD_WORK_PER_NODE: f64 = 10_000.0;
+pub(super) const BOLD_SHARE_OF_TILES: f64 = 0.25;
+/// A smaller tree loses nothing by short steps, and a larger one would show no progress for too long.
+pub(super) const BOLD_NODES: std::ops::Range<usize> = 1000..100_000;
 /// Steps stop doubling once they take this much, so that a stop loses little.
 pub(super) const LONG_STEP: Work = 500 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
@@ -85,6 +92,8 @@ pub(super) const RETREAT: u32 = 2;
 
 // Cubes or squares.
 
+/// Cubes take whole leaves of 2^this generations. Squares take any shorter step at once.
+pub(super) const CUBE_LEAF_EXPONENT: u32 = 4;
 /// A shorter step is too thin to pay for making faces of the tree.
 pub(super) const LEAST_CUBE_EXPONENT: u32 = 6;
 /// Nor does a shorter request, in which most of a large pattern is new to either recursion.
@@ -110,6 +119,8 @@ pub(super) const LAYERED_PACE: f64 = 0.8;
 pub(super) const FAILED_TRIAL_DELAY: f64 = 4.0;
 /// A trial starts with steps this many doublings shorter, to be judged on several.
 pub(super) const LAYERED_RETREAT: u32 = 3;
+/// When a longer step in layers was slower for each generation, this many go by before the next try.
+pub(super) const HELD_STEPS: u32 = 12;
 
 // Tiles.
 

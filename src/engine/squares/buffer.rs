@@ -24,15 +24,9 @@ impl<T: Copy + Default> Buffer<T> {
         self.0.resize(len, T::default());
     }
 
-    /// An item for each of the `N` layers of `len` squares.
+    /// `N` items for each of `len` squares.
     #[inline(always)]
-    pub fn layered<const N: usize>(&mut self, len: usize) -> &mut [[T; N]] {
+    pub fn groups<const N: usize>(&mut self, len: usize) -> &mut [[T; N]] {
         self.items(len * N).as_chunks_mut().0
-    }
-
-    /// The same for `K` parts of each square.
-    #[inline(always)]
-    pub fn parts<const N: usize, const K: usize>(&mut self, len: usize) -> &mut [[[T; N]; K]] {
-        self.layered(len * K).as_chunks_mut().0
     }
 }

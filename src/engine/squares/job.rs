@@ -1,6 +1,7 @@
 //! One attempt at a step: what its threads share.
 
 use crate::engine::costs;
+use crate::engine::length::Length;
 use crate::engine::meter::Watch;
 use crate::kernel::Kernel;
 use crate::limits::Work;
@@ -10,35 +11,26 @@ use crate::tree::LEAF_LEVEL;
 /// The level that the kernel steps.
 pub(super) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
 
-/// 2^`exponent` generations. Only a single generation may start from an `odd` one.
-#[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub exponent: u32,
-    pub odd: bool,
-}
-
 pub(super) struct Job<'a> {
     pub kernel: &'a Kernel,
     pub watch: Watch<'a>,
-    pub step: Step,
+    /// A power of two, unless it is less than the full step of the base level.
+    pub length: Length,
+    /// Whether the step starts from an odd generation. Only a single generation may.
+    pub odd: bool,
     /// A square's full step has an exponent this far below its level.
     pub step_depth: u32,
     /// How many squares go through the stages together.
     pub batch: usize,
-    /// The work of one new square of the base level.
+    /// The generations by which a square of the base level advances, and the work of a new one.
+    pub base_generations: u32,
     pub base_work: Work,
 }
 
 impl Job<'_> {
-    /// The exponent of the generations by which squares of this level advance.
-    #[inline(always)]
-    pub fn exponent_at(&self, level: u32) -> u32 {
-        self.step.exponent.min(level - self.step_depth)
-    }
-
     #[inline(always)]
     pub fn is_full_step(&self, level: u32) -> bool {
-        level - self.step_depth <= self.step.exponent
+        level - self.step_depth <= self.length.exponent
     }
 
     /// The work of a new square of this level, apart from the smaller ones that it needs.
@@ -53,20 +45,11 @@ impl Job<'_> {
         }
     }
 
-    /// Whether a square's result is kept in its own node rather than in a memo.
+    /// The key of the memo for a square that takes less than its full step.
     #[inline(always)]
-    pub fn slot_is_square<const N: usize>(&self, level: u32) -> bool {
-        N == 1 && self.is_full_step(level)
-    }
-
-    #[inline(always)]
-    pub fn memo_key<const N: usize>(&self, level: u32, square: [Id; N]) -> [Id; 4] {
-        let step = Id::value(self.exponent_at(level) << 1 | u32::from(self.step.odd));
-        match square[..] {
-            [EMPTY] | [EMPTY, EMPTY] => [EMPTY; 4],
-            [forward, backward] => [forward, backward, step, Memoised::LayeredStep.tag()],
-            _ => [square[0], EMPTY, step, Memoised::Step.tag()],
-        }
+    pub fn memo_key(&self, square: Id) -> [Id; 4] {
+        let step = Id::value(self.length.code() << 1 | u32::from(self.odd));
+        if square == EMPTY { [EMPTY; 4] } else { [square, EMPTY, step, Memoised::Step.tag()] }
     }
 }
 

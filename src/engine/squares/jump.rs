@@ -1,7 +1,7 @@
-//! One power-of-two step of a tree: pads it, runs the recursion, and makes room when that unwinds.
+//! One step of a tree on squares: pads it, runs the recursion, and makes room when that unwinds.
 
 use super::helpers::Helpers;
-use super::job::{BASE_LEVEL, Job, Step};
+use super::job::{BASE_LEVEL, Job};
 use super::recursion::{Worker, Workspace};
 use super::tiling;
 use crate::engine::context::{Context, MOST_COLLECTIONS};
@@ -13,8 +13,8 @@ use crate::kernel::Kernel;
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::threads::Pool;
 use crate::rule::Grid;
-use crate::store::{Id, Keep, Roots, Store};
-use crate::tree::{Combine, Tree};
+use crate::store::{Id, Keep, Store};
+use crate::tree::Tree;
 
 /// A step stays on the calling thread until it has done this much.
 const WORK_ALONE: Work = MILLISECOND / 2;
@@ -24,49 +24,27 @@ const MOST_BATCH: usize = 128;
 /// The buffers of one thread, on all levels of a typical tree, for each square in a batch.
 const BUFFER_BYTES_PER_SQUARE: usize = 16 << 10;
 
-/// A pattern, and the two layers whose union it is.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct Layers {
-    pub whole: Tree,
-    parts: [Tree; 2],
-}
-
-impl Layers {
-    /// Steps sort the cells out, so any filing will do to start with.
-    pub fn new(whole: Tree) -> Self {
-        Self { whole, parts: [whole, Tree::EMPTY] }
-    }
-}
-
-impl Roots for Layers {
-    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
-        (&mut self.whole, &mut self.parts).visit_roots(visit);
-    }
-}
-
 fn job<'a>(context: &Context<'a>, pause_at: Work) -> Job<'a> {
     let affordable = context.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / context.threads;
     // The centre has a border of a quarter of the side.
     let step_depth = context.shape.spread(2);
-    let base_generations = 1 << context.attempt.exponent.min(BASE_LEVEL - step_depth);
-    let kernel_work = base_generations * context.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
+    let base_generations = (context.attempt.length.to_f64() as u32).min(1 << (BASE_LEVEL - step_depth));
+    let kernel_work = Work::from(base_generations) * context.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
     Job {
         kernel: context.kernel,
         watch: Watch::new(context.limits, pause_at),
-        step: Step { exponent: context.attempt.exponent, odd: context.odd },
+        length: context.attempt.length,
+        odd: context.odd,
         step_depth,
         batch: if context.attempt.frugal { 1 } else { affordable.clamp(LEAST_BATCH, MOST_BATCH) },
+        base_generations,
         base_work: costs::BASE_SQUARE + kernel_work,
     }
 }
 
 /// The same cells, in a square whose centre holds all of them after they have spread by 2^`spread`.
-fn padded<const N: usize>(store: &mut Store, mut layers: [Tree; N], spread: u32) -> Result<[Tree; N]> {
-    let level = layers.iter().map(|layer| layer.level).fold(spread + 1, u32::max).max(BASE_LEVEL) + 2;
-    for layer in &mut layers {
-        *layer = store.pad(*layer, level)?;
-    }
-    Ok(layers)
+fn padded(store: &mut Store, tree: Tree, spread: u32) -> Result<Tree> {
+    store.pad(tree, tree.level.max(spread + 1).max(BASE_LEVEL) + 2)
 }
 
 /// Steps trees. A step that does not end in [`Ending::Done`] leaves the cells as they were.
@@ -83,15 +61,15 @@ impl Squares {
     }
 
     /// With `torus`, the tree is one copy in a tiling. Otherwise nothing lies around it.
-    pub fn step_tree(&mut self, context: &mut Context<'_>, tree: &mut Tree, torus: Option<&Grid>) -> Result<Ending> {
+    pub fn step(&mut self, context: &mut Context<'_>, tree: &mut Tree, torus: Option<&Grid>) -> Result<Ending> {
         let spread = context.spread();
         let mut square = context.build(tree, |store, &tree| match torus {
-            Some(grid) => Ok([tiling::tiled(store, grid, tree, spread)?]),
-            None => padded(store, [tree], spread),
+            Some(grid) => tiling::tiled(store, grid, tree, spread),
+            None => padded(store, tree, spread),
         })?;
         let ending = self.solve(context, &mut square, tree)?;
         if ending == Ending::Done {
-            *tree = context.build(&mut (square, &mut *tree), |store, &([result], _)| match torus {
+            *tree = context.build(&mut (square, &mut *tree), |store, &(result, _)| match torus {
                 Some(grid) => tiling::untiled(store, grid, result),
                 None => store.trim(result),
             })?;
@@ -99,28 +77,10 @@ impl Squares {
         Ok(ending)
     }
 
-    pub fn step_layers(&mut self, context: &mut Context<'_>, layers: &mut Layers) -> Result<Ending> {
-        let spread = context.spread();
-        let mut square = context.build(layers, |store, layers| padded(store, layers.parts, spread))?;
-        let ending = self.solve(context, &mut square, layers)?;
-        if ending == Ending::Done {
-            *layers = context.build(&mut (square, &mut *layers), |store, &([forward, backward], _)| {
-                let whole = store.combine(Combine::Union, forward, backward)?;
-                Ok(Layers { whole, parts: [store.trim(forward)?, store.trim(backward)?] })
-            })?;
-        }
-        Ok(ending)
-    }
-
     /// Replaces a square by its result, while `cells` survive.
-    fn solve<const N: usize>(
-        &mut self,
-        context: &mut Context<'_>,
-        square: &mut [Tree; N],
-        cells: &mut dyn Roots,
-    ) -> Result<Ending> {
+    fn solve(&mut self, context: &mut Context<'_>, square: &mut Tree, cells: &mut Tree) -> Result<Ending> {
         let limits = context.limits;
-        let level = square[0].level;
+        let level = square.level;
         limits.count(costs::STEP);
         let start = limits.work();
         let give_up_at = start.saturating_add(context.attempt.quota);
@@ -133,7 +93,7 @@ impl Squares {
             let halt = match self.run(context, square, threads, pause_at.min(give_up_at)) {
                 Ok(result) => {
                     self.was_long = limits.work() > start + WORK_ALONE;
-                    *square = result.map(|root| Tree { root, level: level - 1 });
+                    *square = Tree { root: result, level: level - 1 };
                     return Ok(Ending::Done);
                 }
                 Err(halt) => halt,
@@ -157,18 +117,12 @@ impl Squares {
     }
 
     /// Runs the recursion until it finishes or halts.
-    fn run<const N: usize>(
-        &mut self,
-        context: &mut Context<'_>,
-        square: &[Tree; N],
-        threads: usize,
-        pause_at: Work,
-    ) -> Result<[Id; N], Halt> {
+    fn run(&mut self, context: &mut Context<'_>, square: &Tree, threads: usize, pause_at: Work) -> Result<Id, Halt> {
         let pool = Pool::of(threads);
         let job = job(context, pause_at);
         let helpers = pool.is_parallel().then_some(&self.helpers);
         let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut self.space, helpers);
-        pool.run(|| worker.result(square[0].level, square.map(|layer| layer.root)))
+        pool.run(|| worker.result(square.level, square.root))
     }
 
     /// The slots that unwinding passed. The outermost come first, since they took the most work.

@@ -1,13 +1,10 @@
-//! Hashlife on overlapping squares, in one layer or two.
+//! Hashlife on overlapping squares: for steps too short for cubes, tiled tori, and tight caps.
 
 mod buffer;
 mod helpers;
 mod job;
 mod jump;
 mod recursion;
-mod ships;
-mod stream;
 pub(super) mod tiling;
 
-pub(super) use jump::{Layers, Squares};
-pub(super) use ships::opposed_share;
+pub(super) use jump::Squares;

@@ -4,25 +4,20 @@
 //! known, or after the job's step if that is less. Working on a batch at each stage lets the cache
 //! misses of many lookups overlap, which is where the time goes.
 //!
-//! A square is `N` layers whose union it is: one, or two for glider streams. Its result is kept in
-//! a *slot*: the square's own node for one layer at its full step, and otherwise a memo.
+//! A result is kept in a *slot*: the square's own node at its full step, and otherwise a memo.
 //!
 //! Nothing here makes room in the store. When it is full, or work must stop, the recursion unwinds.
-
-use std::array::from_fn;
 
 use super::buffer::Buffer;
 use super::helpers::{Helpers, may_offer_task};
 use super::job::{BASE_LEVEL, Job, overlapping};
-use super::ships;
-use super::stream::Prover;
 use crate::cells::LeafPlane;
 use crate::engine::costs;
 use crate::engine::meter::{Halt, Meter};
 use crate::kernel::{Kernel, Scratch};
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::stack::deeper;
-use crate::store::{EMPTY, Full, Id, Memoised, OpenStore, Writer};
+use crate::store::{EMPTY, Full, Id, Writer};
 
 /// The least work that pays for waking another thread.
 const TASK_WORK: Work = MILLISECOND / 2;
@@ -88,13 +83,6 @@ impl Drop for Worker<'_> {
     }
 }
 
-/// The layers that lead a memo's key.
-#[inline(always)]
-fn layers_of<const N: usize>(store: &OpenStore<'_>, memo: Id) -> [Id; N] {
-    let key = store.children(memo);
-    from_fn(|layer| key[layer])
-}
-
 /// Whether a result is still to be found, by this thread or another.
 #[inline(always)]
 fn is_pending(result: Id) -> bool {
@@ -111,25 +99,20 @@ impl<'a> Worker<'a> {
         Self { job, store, space, helpers, meter: Meter::default() }
     }
 
-    pub fn result<const N: usize>(mut self, level: u32, square: [Id; N]) -> Result<[Id; N], Halt> {
+    pub fn result(mut self, level: u32, square: Id) -> Result<Id, Halt> {
         Ok(self.solve(level, &[square], &mut Stage::default())?[0])
     }
 
     /// The results of some squares, which need not be distinct.
     #[inline(always)]
-    fn solve<'s, const N: usize>(
-        &mut self,
-        level: u32,
-        squares: &[[Id; N]],
-        stage: &'s mut Stage,
-    ) -> Result<&'s [[Id; N]], Halt> {
+    fn solve<'s>(&mut self, level: u32, squares: &[Id], stage: &'s mut Stage) -> Result<&'s [Id], Halt> {
         let store = *self.store;
-        let slots: &[Id] = if self.job.slot_is_square::<N>(level) {
-            squares.as_flattened()
+        let slots: &[Id] = if self.job.is_full_step(level) {
+            squares
         } else {
             let keys = stage.keys.items(squares.len());
             for (key, &square) in keys.iter_mut().zip(squares) {
-                *key = self.job.memo_key(level, square);
+                *key = self.job.memo_key(square);
             }
             let memos = stage.memos.items(squares.len());
             self.store.nodes(keys, memos)?;
@@ -138,7 +121,7 @@ impl<'a> Worker<'a> {
         store.note_reuse(slots);
 
         // At first, take only the slots that nobody has claimed; claiming them drops duplicates.
-        let results = stage.results.items(slots.len() * N);
+        let results = stage.results.items(slots.len());
         let unsolved = stage.unsolved.items(slots.len());
         let mut claimed = 0;
         let mut highest = EMPTY;
@@ -152,7 +135,7 @@ impl<'a> Worker<'a> {
             }
         }
         while is_pending(highest) {
-            if let Err(halt) = self.solve_slots::<N>(level, &unsolved[..claimed]) {
+            if let Err(halt) = self.solve_slots(level, &unsolved[..claimed]) {
                 self.abandon(&unsolved[..claimed], slots);
                 return Err(halt);
             }
@@ -166,13 +149,7 @@ impl<'a> Worker<'a> {
                 claimed = list_pending(slots, results, unsolved);
             }
         }
-        if N > 1 {
-            for at in (0..slots.len()).rev() {
-                let layers = layers_of::<N>(&store, results[at]);
-                results[at * N..][..N].copy_from_slice(&layers);
-            }
-        }
-        Ok(results.as_chunks().0)
+        Ok(results)
     }
 
     #[cold]
@@ -186,7 +163,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Finds and records the results of distinct slots, sharing the work if it is worth it.
-    fn solve_slots<const N: usize>(&mut self, level: u32, mut slots: &[Id]) -> Result<(), Halt> {
+    fn solve_slots(&mut self, level: u32, mut slots: &[Id]) -> Result<(), Halt> {
         let estimated = (level as usize).min(ESTIMATED_LEVELS - 1);
         let own_work = self.job.work_at(level);
         while !slots.is_empty() {
@@ -195,13 +172,13 @@ impl<'a> Worker<'a> {
                 && slots.len() as Work * self.space.estimates[estimated] >= TASK_WORK
                 && may_offer_task()
             {
-                return self.fork::<N>(helpers, level, slots);
+                return self.fork(helpers, level, slots);
             }
             let (batch, rest) = slots.split_at(slots.len().min(self.job.batch));
             let work_before = self.meter.total;
-            self.meter.count(&self.job.watch, N as Work * (costs::BATCH + batch.len() as Work * own_work))?;
+            self.meter.count(&self.job.watch, costs::BATCH + batch.len() as Work * own_work)?;
             let mut frame = self.space.frames.pop().unwrap_or_default();
-            let solved = deeper(level, || self.solve_batch::<N>(level, batch, &mut frame));
+            let solved = deeper(level, || self.solve_batch(level, batch, &mut frame));
             self.space.frames.push(frame);
             solved?;
             if self.helpers.is_some() {
@@ -216,14 +193,13 @@ impl<'a> Worker<'a> {
 
     /// Solves half of the slots, and offers the other half to an idle thread.
     #[inline(never)]
-    fn fork<const N: usize>(&mut self, helpers: &'a Helpers<Workspace>, level: u32, slots: &[Id]) -> Result<(), Halt> {
+    fn fork(&mut self, helpers: &'a Helpers<Workspace>, level: u32, slots: &[Id]) -> Result<(), Halt> {
         let (first, second) = slots.split_at(slots.len() / 2);
         let job = self.job;
         let store = *self.store;
         let estimates = self.space.estimates;
-        let solve = |worker: &mut Worker<'_>, slots: &[Id]| {
-            worker.solve_slots::<N>(level, slots).inspect_err(|_| job.watch.halt())
-        };
+        let solve =
+            |worker: &mut Worker<'_>, slots: &[Id]| worker.solve_slots(level, slots).inspect_err(|_| job.watch.halt());
         let help = |space: &mut Workspace| {
             space.estimates = estimates;
             let mut helper = Worker::new(job, store.another_writer(), space, Some(helpers));
@@ -241,34 +217,34 @@ impl<'a> Worker<'a> {
         if theirs == Err(Halt::Full) { theirs } else { ours.and(theirs) }
     }
 
-    fn solve_batch<const N: usize>(&mut self, level: u32, batch: &[Id], frame: &mut Frame) -> Result<(), Halt> {
+    fn solve_batch(&mut self, level: u32, batch: &[Id], frame: &mut Frame) -> Result<(), Halt> {
         let store = *self.store;
         frame.slots.clear();
         frame.slots.extend(batch.iter().filter(|&&slot| is_pending(store.result(slot))));
-        if N > 1 {
-            self.solve_independent(level, frame)?;
-        }
         let len = frame.slots.len();
-        for (square, &slot) in frame.squares.layered::<N>(len).iter_mut().zip(&frame.slots) {
-            *square = if self.job.slot_is_square::<N>(level) { [slot; N] } else { layers_of(&store, slot) };
-            for child in square.iter().flat_map(|&layer| store.children(layer)) {
+        for (square, &slot) in frame.squares.items(len).iter_mut().zip(&frame.slots) {
+            *square = if self.job.is_full_step(level) { slot } else { store.children(slot)[0] };
+            for child in store.children(*square) {
                 if level == BASE_LEVEL { store.prefetch_leaf(child) } else { store.prefetch_node(child) }
             }
         }
         if level == BASE_LEVEL {
-            self.step_base_squares::<N>(len, frame)?;
+            self.step_base_squares(len, frame)?;
         } else {
-            self.step_squares::<N>(level, len, frame)?;
+            self.step_squares(level, len, frame)?;
         }
-        Ok(self.record::<N>(&frame.slots, frame.interned.items(len * N), &mut frame.keys)?)
+        for (&slot, &result) in frame.slots.iter().zip(&*frame.interned.items(len)) {
+            store.set_result(slot, result);
+        }
+        Ok(())
     }
 
     /// Leaves the results of `frame.squares` in `frame.interned`.
     #[inline(always)]
-    fn step_squares<const N: usize>(&mut self, level: u32, len: usize, frame: &mut Frame) -> Result<(), Halt> {
+    fn step_squares(&mut self, level: u32, len: usize, frame: &mut Frame) -> Result<(), Halt> {
         let Frame { squares, parts, keys, leaves, interned, stages: [first_stage, second_stage], .. } = frame;
-        let squares = squares.layered::<N>(len);
-        let nine = parts.parts::<N, 9>(len);
+        let squares = squares.items(len);
+        let nine = parts.groups::<9>(len);
 
         // Nine overlapping squares advance by half of a full step. A shorter step just takes their centres.
         let is_full_step = self.job.is_full_step(level);
@@ -276,70 +252,56 @@ impl<'a> Worker<'a> {
             self.overlapping_parts(squares, nine, keys, interned)?;
             self.solve(level - 1, nine.as_flattened(), first_stage)?
         } else {
-            self.centres_of_parts(level - 1, squares, nine, keys, leaves)?;
+            self.centres_of_parts(level - 1, squares, nine.as_flattened_mut(), keys, leaves)?;
             nine.as_flattened()
         };
 
         let finished = self.finish_step(level - 1, halfway.as_chunks().0, keys, interned, second_stage);
         if finished.is_err() && is_full_step {
-            let solved_slots = if N == 1 { parts } else { &mut first_stage.memos };
-            self.space.in_flight.extend_from_slice(solved_slots.items(len * 9));
+            self.space.in_flight.extend_from_slice(parts.items(len * 9));
         }
         finished
     }
 
     /// The nine overlapping parts of each square. Its corners exist already.
     #[inline(always)]
-    fn overlapping_parts<const N: usize>(
+    fn overlapping_parts(
         &mut self,
-        squares: &[[Id; N]],
-        nine: &mut [[[Id; N]; 9]],
+        squares: &[Id],
+        nine: &mut [[Id; 9]],
         keys: &mut Buffer<[Id; 4]>,
         interned: &mut Buffer<Id>,
     ) -> Result<(), Full> {
         let store = *self.store;
-        let keys = keys.parts::<N, 5>(squares.len());
-        for (keys, square) in keys.iter_mut().zip(squares) {
-            for layer in 0..N {
-                let [_, north, _, west, middle, east, _, south, _] = overlapping(&store, square[layer]);
-                for (key, part) in keys.iter_mut().zip([north, west, middle, east, south]) {
-                    key[layer] = part;
-                }
-            }
+        let keys = keys.groups::<5>(squares.len());
+        for (keys, &square) in keys.iter_mut().zip(squares) {
+            let [_, north, _, west, middle, east, _, south, _] = overlapping(&store, square);
+            *keys = [north, west, middle, east, south];
         }
-        let five = interned.parts::<N, 5>(squares.len());
-        self.store.nodes(keys.as_flattened().as_flattened(), five.as_flattened_mut().as_flattened_mut())?;
-        for ((nine, &[north, west, middle, east, south]), square) in nine.iter_mut().zip(&*five).zip(squares) {
-            let mut corners = [[EMPTY; 4]; N];
-            for layer in 0..N {
-                corners[layer] = store.children(square[layer]);
-            }
-            let corner = |quadrant: usize| from_fn(|layer| corners[layer][quadrant]);
-            *nine = [corner(0), north, corner(1), west, middle, east, corner(2), south, corner(3)];
+        let five = interned.groups::<5>(squares.len());
+        self.store.nodes(keys.as_flattened(), five.as_flattened_mut())?;
+        for ((nine, &[north, west, middle, east, south]), &square) in nine.iter_mut().zip(&*five).zip(squares) {
+            let [nw, ne, sw, se] = store.children(square);
+            *nine = [nw, north, ne, west, middle, east, sw, south, se];
         }
         Ok(())
     }
 
     /// The centres of the nine overlapping parts of each square. The parts are of this level.
-    fn centres_of_parts<const N: usize>(
+    fn centres_of_parts(
         &mut self,
         level: u32,
-        squares: &[[Id; N]],
-        nine: &mut [[[Id; N]; 9]],
+        squares: &[Id],
+        centres: &mut [Id],
         keys: &mut Buffer<[Id; 4]>,
         leaves: &mut Buffer<LeafPlane>,
     ) -> Result<(), Full> {
         let store = *self.store;
-        let keys = keys.parts::<N, 9>(squares.len());
-        for (keys, square) in keys.iter_mut().zip(squares) {
-            for layer in 0..N {
-                for (key, part) in keys.iter_mut().zip(overlapping(&store, square[layer])) {
-                    key[layer] = part;
-                }
-            }
+        let keys = keys.groups::<9>(squares.len());
+        for (keys, &square) in keys.iter_mut().zip(squares) {
+            *keys = overlapping(&store, square);
         }
-        let keys = keys.as_flattened_mut().as_flattened_mut();
-        let centres = nine.as_flattened_mut().as_flattened_mut();
+        let keys = keys.as_flattened_mut();
         if level > BASE_LEVEL {
             for &child in keys.as_flattened() {
                 store.prefetch_node(child);
@@ -360,108 +322,43 @@ impl<'a> Worker<'a> {
 
     /// Joins each nine squares into four of this level, advances those, and joins their results.
     #[inline(always)]
-    fn finish_step<const N: usize>(
+    fn finish_step(
         &mut self,
         level: u32,
-        halfway: &[[[Id; N]; 9]],
+        halfway: &[[Id; 9]],
         keys: &mut Buffer<[Id; 4]>,
         interned: &mut Buffer<Id>,
         stage: &mut Stage,
     ) -> Result<(), Halt> {
         let len = halfway.len();
-        let four_keys = keys.parts::<N, 4>(len);
-        for (keys, nine) in four_keys.iter_mut().zip(halfway) {
-            for layer in 0..N {
-                for (key, first) in keys.iter_mut().zip([0, 1, 3, 4]) {
-                    key[layer] =
-                        [nine[first][layer], nine[first + 1][layer], nine[first + 3][layer], nine[first + 4][layer]];
-                }
+        let keys = keys.groups::<4>(len);
+        for (keys, nine) in keys.iter_mut().zip(halfway) {
+            for (key, first) in keys.iter_mut().zip([0, 1, 3, 4]) {
+                *key = [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]];
             }
         }
-        let four = interned.layered::<N>(4 * len);
-        self.store.nodes(four_keys.as_flattened().as_flattened(), four.as_flattened_mut())?;
+        let four = interned.items(4 * len);
+        self.store.nodes(keys.as_flattened(), four)?;
         let finished = self.solve(level, four, stage)?;
-
-        let result_keys = keys.layered::<N>(len);
-        for (keys, [nw, ne, sw, se]) in result_keys.iter_mut().zip(finished.as_chunks::<4>().0) {
-            for layer in 0..N {
-                keys[layer] = [nw[layer], ne[layer], sw[layer], se[layer]];
-            }
-        }
-        Ok(self.store.nodes(result_keys.as_flattened(), interned.items(len * N))?)
+        Ok(self.store.nodes(finished.as_chunks().0, interned.items(len))?)
     }
 
     /// Leaves the results of `frame.squares`, which are made of leaves, in `frame.interned`.
-    fn step_base_squares<const N: usize>(&mut self, len: usize, frame: &mut Frame) -> Result<(), Full> {
+    fn step_base_squares(&mut self, len: usize, frame: &mut Frame) -> Result<(), Full> {
         let store = *self.store;
-        let Job { kernel, step, .. } = *self.job;
+        let Job { kernel, odd, base_generations, .. } = *self.job;
         let scratch = &mut self.space.scratch;
-        let generations = 1 << self.job.exponent_at(BASE_LEVEL);
-        let planes = frame.leaves.items(len * N * store.planes());
-        for (result, square) in planes.chunks_exact_mut(N * store.planes()).zip(&*frame.squares.layered::<N>(len)) {
-            if let [forward, backward] = square[..] {
-                let layers = [forward, backward].map(|layer| store.block(store.children(layer), 0));
-                result.copy_from_slice(&ships::step_and_split(kernel, &layers, generations, scratch));
-                continue;
-            }
-            let leaves = store.children(square[0]);
+        let planes = frame.leaves.items(len * store.planes());
+        for (result, &square) in planes.chunks_exact_mut(store.planes()).zip(&*frame.squares.items(len)) {
+            let leaves = store.children(square);
             for (plane, block) in scratch.square().iter_mut().enumerate() {
                 *block = store.block(leaves, plane);
             }
-            for (rows, block) in result.iter_mut().zip(kernel.advance_square(generations, step.odd, scratch)) {
+            for (rows, block) in result.iter_mut().zip(kernel.advance_square(base_generations, odd, scratch)) {
                 *rows = block.centre();
             }
         }
-        self.store.leaves(planes, frame.interned.items(len * N))
-    }
-
-    /// Solves the slots whose two layers cannot interact, a layer at a time, and drops them from the frame.
-    fn solve_independent(&mut self, level: u32, frame: &mut Frame) -> Result<(), Halt> {
-        let store = *self.store;
-        let mut prover =
-            Prover { job: self.job, store: &mut self.store, scratch: &mut self.space.scratch, meter: &mut self.meter };
-        let mut apart = Vec::new();
-        let mut entangled = 0;
-        for at in 0..frame.slots.len() {
-            let slot = frame.slots[at];
-            if prover.are_independent(level, layers_of(&store, slot))? {
-                apart.push(slot);
-            } else {
-                frame.slots[entangled] = slot;
-                entangled += 1;
-            }
-        }
-        frame.slots.truncate(entangled);
-
-        let layers = frame.squares.layered::<2>(apart.len());
-        for (layers, &slot) in layers.iter_mut().zip(&apart) {
-            *layers = layers_of(&store, slot);
-        }
-        let solved = self.solve::<1>(level, layers.as_flattened().as_chunks().0, &mut frame.stages[0])?;
-        let results = frame.interned.items(solved.len());
-        results.copy_from_slice(solved.as_flattened());
-        Ok(self.record::<2>(&apart, results, &mut frame.keys)?)
-    }
-
-    /// Stores each slot's result, the layers of which are in `results`.
-    #[inline(always)]
-    fn record<const N: usize>(
-        &mut self,
-        slots: &[Id],
-        results: &mut [Id],
-        keys: &mut Buffer<[Id; 4]>,
-    ) -> Result<(), Full> {
-        if N > 1 {
-            let keys = keys.items(slots.len());
-            for (key, layers) in keys.iter_mut().zip(results.chunks(N)) {
-                *key = [layers[0], layers[1], EMPTY, Memoised::Layers.tag()];
-            }
-            self.store.nodes(keys, &mut results[..slots.len()])?;
-        }
-        for (&slot, &result) in slots.iter().zip(&*results) {
-            self.store.set_result(slot, result);
-        }
-        Ok(())
+        self.store.leaves(planes, frame.interned.items(len))
     }
 }
 

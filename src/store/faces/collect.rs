@@ -220,7 +220,7 @@ impl Faces {
             let face = |at: usize| Face(kept_faces.rank(words[at] as usize) as u32);
             let operation = words[OPERATION] & !REUSED;
             let key = [face(0), face(1), face(2)];
-            let result = [1, 2, 3].map(|at| face(OPERATION + at));
+            let result = [OPERATION + 1, OPERATION + 2, OPERATION + 3].map(face);
             if operation == Operation::Cube.word() && writer.record_in_row(key, result) {
                 continue;
             }

@@ -23,9 +23,11 @@ impl Face {
     }
 }
 
-impl Roots<Face> for Face {
+impl<T: AsMut<[Face]>> Roots<Face> for T {
     fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Face)) {
-        visit(self);
+        for face in self.as_mut() {
+            visit(face);
+        }
     }
 }
 
@@ -58,25 +60,39 @@ pub(super) const REUSED: u32 = 1 << 29;
 pub(super) const MEMO_WORDS: usize = 8;
 pub(super) const OPERATION: usize = 4;
 
-/// What a memo records. Steps are given by their exponents.
+/// What a memo records. The length of a step is given by a code below 2^26.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Operation {
     Cube,
-    /// A cube that is cut short after a step.
+    /// A cube that is cut short after some length of time.
     Slab(u32),
     /// The window over four top faces that undoes the shear of a step.
     Window(u32),
+    /// A cube or a slab in two layers.
+    Layered(u32),
+    /// The lanes that a cube or a slab touches on one of four axes.
+    Lanes {
+        axis: u32,
+        length: u32,
+    },
 }
+
+/// An operation's word is its kind above a length.
+const KIND_SHIFT: u32 = 26;
+const FIRST_KIND_OF_LANES: u32 = 4;
 
 impl Operation {
     /// Never zero.
     #[inline(always)]
     pub(super) fn word(self) -> u32 {
-        match self {
-            Self::Cube => 1,
-            Self::Slab(exponent) => 2 + 2 * exponent,
-            Self::Window(exponent) => 3 + 2 * exponent,
-        }
+        let (kind, length) = match self {
+            Self::Cube => (0, 1),
+            Self::Slab(length) => (1, length),
+            Self::Window(length) => (2, length),
+            Self::Layered(length) => (3, length),
+            Self::Lanes { axis, length } => (FIRST_KIND_OF_LANES + axis, length),
+        };
+        kind << KIND_SHIFT | length
     }
 }
 

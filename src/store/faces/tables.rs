@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use foldhash::fast::RandomState;
+
 use super::arena::{Arena, LEAST_CAPACITY};
 use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, rows_taken};
 use super::writer::OpenFaces;
@@ -17,7 +19,7 @@ const BATCH: usize = 32;
 pub(crate) struct Faces {
     pub(super) faces: Arena<FACE_WORDS>,
     pub(super) memos: Arena<MEMO_WORDS>,
-    hasher: ahash::RandomState,
+    hasher: RandomState,
     /// Covers the tables' whole capacities.
     lease: Lease,
     /// The bytes of the budget that the tables leave to others.
@@ -47,7 +49,7 @@ impl Faces {
         Self {
             faces: Arena::new(),
             memos: Arena::new(),
-            hasher: ahash::RandomState::new(),
+            hasher: RandomState::default(),
             lease: budget.lease("the pattern"),
             headroom: 0,
         }

@@ -3,11 +3,15 @@
 //! A row is written by the thread whose run covers it, and then published by a releasing write to a
 //! place in another row or in an index. Places fill in order, and never change again.
 
+use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::sync::atomic::{AtomicU32, Ordering::*};
 
+use foldhash::fast::RandomState;
+
 use super::arena::OpenArena;
 use super::layout::*;
+use crate::platform::memory::HUGE_PAGE;
 use crate::store::index::Place;
 use crate::store::open_table::Full;
 use crate::store::region::load_four;
@@ -17,7 +21,7 @@ use crate::store::region::load_four;
 pub(crate) struct OpenFaces<'a> {
     pub(super) faces: OpenArena<'a, FACE_WORDS>,
     pub(super) memos: OpenArena<'a, MEMO_WORDS>,
-    pub(super) hasher: &'a ahash::RandomState,
+    pub(super) hasher: &'a RandomState,
     pub(super) notes_reuse: bool,
 }
 
@@ -38,6 +42,12 @@ fn erase(words: &[AtomicU32]) {
 #[inline(always)]
 fn load_cube(words: &[AtomicU32]) -> Cube {
     [Face(words[0].load(Relaxed)), Face(words[1].load(Relaxed)), Face(words[2].load(Relaxed))]
+}
+
+/// It compares in general registers. Words that were just stored one by one are slow to load as a vector.
+#[inline(always)]
+fn is_same(one: [u32; 4], other: [u32; 4]) -> bool {
+    one[0] == other[0] && one[1] == other[1] && one[2] == other[2] && one[3] == other[3]
 }
 
 #[inline(always)]
@@ -67,6 +77,11 @@ impl<'a> OpenFaces<'a> {
         self.hash_of_children([first, second, third, fourth ^ operation.rotate_left(16)])
     }
 
+    /// Whether the faces have room for several huge pages.
+    pub fn has_huge_pages(&self) -> bool {
+        size_of_val(self.faces.rows) > HUGE_PAGE
+    }
+
     /// The rows that will be needed next, for another thread to [touch](Self::touch).
     pub fn rows_ahead(&self) -> [Option<usize>; 2] {
         [self.faces.row_ahead(), self.memos.row_ahead()]
@@ -74,11 +89,11 @@ impl<'a> OpenFaces<'a> {
 
     /// Makes the system provide the memory of these rows, and changes nothing.
     pub fn touch(&self, [face, memo]: [Option<usize>; 2]) {
-        let face = face.map(|row| &self.faces.rows[row][KEY]);
-        let memo = memo.map(|row| &self.memos.rows[row][OPERATION]);
+        let face = face.map(|row| &self.faces.rows[row][0]);
+        let memo = memo.map(|row| &self.memos.rows[row][0]);
         for word in face.into_iter().chain(memo) {
-            // Adding nothing would be compiled to a read, which gets the system's shared page of zeros.
-            let _ = word.compare_exchange(std::hint::black_box(u32::MAX), u32::MAX, Relaxed, Relaxed);
+            // Adding zero would be compiled to a read, which gets the system's shared page of zeros.
+            let _ = word.compare_exchange(0, std::hint::black_box(0), Relaxed, Relaxed);
         }
     }
 
@@ -89,8 +104,8 @@ impl<'a> OpenFaces<'a> {
 
     #[inline(always)]
     fn key(&self, row: u32) -> [u32; 4] {
-        let [first, second, third, fourth] = load_four(&self.faces.rows[row as usize].as_chunks().0[KEY / 4]);
-        [first & !INDEXED, second, third, fourth]
+        let [.., first, second, third, fourth] = &self.faces.rows[row as usize];
+        [first.load(Relaxed) & !INDEXED, second.load(Relaxed), third.load(Relaxed), fourth.load(Relaxed)]
     }
 
     #[inline(always)]
@@ -159,18 +174,15 @@ impl<'a> OpenFaces<'a> {
         self.prefetch(top.max(west).max(north));
     }
 
-    /// What comes out of a cube, if that is known.
+    /// What comes out of a cube that is not empty, if that is known.
     #[inline(always)]
     pub fn recall_cube(&self, cube: Cube) -> Option<Cube> {
         let [youngest, middle, oldest] = by_age(cube);
-        if youngest == 0 {
-            return Some(cube);
-        }
         let row = &self.faces.rows[youngest as usize];
         for start in OWN_MEMOS {
             let memo = &row[start..start + OWN_MEMO_WORDS];
             let first = memo[0].load(Acquire);
-            if (first & !REUSED == middle | WRITTEN) & (memo[1].load(Relaxed) == oldest) {
+            if first & !REUSED == middle | WRITTEN && memo[1].load(Relaxed) == oldest {
                 self.note_reuse(&memo[0], first);
                 return Some(load_cube(&memo[2..]));
             }
@@ -184,7 +196,8 @@ impl<'a> OpenFaces<'a> {
     #[inline(always)]
     fn is_memo(&self, row: u32, key: [u32; 4], operation: u32) -> bool {
         let memo = &self.memos.rows[row as usize];
-        (load_four(&memo.as_chunks().0[0]) == key) & (memo[OPERATION].load(Relaxed) & !REUSED == operation)
+        let stored = [memo[0].load(Relaxed), memo[1].load(Relaxed), memo[2].load(Relaxed), memo[3].load(Relaxed)];
+        is_same(stored, key) && memo[OPERATION].load(Relaxed) & !REUSED == operation
     }
 
     /// The result of a memo that is in no face's row.
@@ -259,11 +272,17 @@ impl FaceWriter<'_> {
                 erase(&rows[row][KEY..]);
                 parent = winner;
             }
-            if parent & !ID_BITS == tag && self.key(parent & ID_BITS) == key {
+            if parent & !ID_BITS == tag && is_same(self.key(parent & ID_BITS), key) {
                 return Ok(Face(parent & ID_BITS));
             }
         }
-        self.intern(self.faces.index.locate(hash), &[key], |tables, row| tables.key(row) == key)
+        let place = self.faces.index.locate(hash);
+        self.intern(
+            place,
+            &[key],
+            #[inline(always)]
+            |tables, row| is_same(tables.key(row), key),
+        )
     }
 
     /// Finds a face through the index, or adds it there with these words from its key on.
@@ -279,13 +298,20 @@ impl FaceWriter<'_> {
         let count = (KEY + words.len()).div_ceil(FACE_WORDS);
         let words_of = |row: usize| &tables.faces.rows.as_flattened()[row * FACE_WORDS + KEY..][..words.len()];
         let mut written = 0;
-        let write = || {
-            written = tables.faces.free_rows(face_run, count).ok()?;
-            store_all(words_of(written), words);
-            words_of(written)[0].store(words[0] | INDEXED, Relaxed);
-            Some(written as u32)
-        };
-        let row = tables.faces.index.find_or_insert(place, *shared, |row| has_key(tables, row), write).ok_or(Full)?;
+        let found = tables.faces.index.find_or_insert(
+            place,
+            *shared,
+            #[inline(always)]
+            |row| has_key(tables, row),
+            #[inline(always)]
+            || {
+                written = tables.faces.free_rows(face_run, count).ok()?;
+                store_all(words_of(written), words);
+                words_of(written)[0].store(words[0] | INDEXED, Relaxed);
+                Some(written as u32)
+            },
+        );
+        let row = found.ok_or(Full)?;
         if row as usize == written {
             face_run.start += count;
         } else if written != 0 {
@@ -297,7 +323,10 @@ impl FaceWriter<'_> {
     /// The faces with these cells, found with their cache misses overlapped.
     #[inline(always)]
     pub fn leaves<const N: usize>(&mut self, leaves: &mut [Leaf; N]) -> Result<[Face; N], Full> {
-        let places = leaves.each_mut().map(|leaf| self.locate_leaf(leaf));
+        let mut places = [None; N];
+        for (place, leaf) in places.iter_mut().zip(&mut *leaves) {
+            *place = self.locate_leaf(leaf);
+        }
         let mut faces = [Face::EMPTY; N];
         for ((face, place), leaf) in faces.iter_mut().zip(places).zip(leaves) {
             if let Some(place) = place {

@@ -2,34 +2,36 @@
 //!
 //! What it finds is a guess. It decides how cells are filed under layers, which only affects speed.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use ahash::AHashSet;
 
-use crate::cells::{Block, LeafPlane};
+use super::lanes::Axis;
+use crate::cells::Block;
+use crate::engine::costs;
+use crate::error::Result;
 use crate::kernel::{Kernel, Scratch};
+use crate::limits::Limits;
 use crate::store::{EMPTY, Id, Store};
+use crate::tree::Tree;
 
-/// The displacements in [`SHIP_PERIOD`] generations: forward on each of four axes, backward on each, and none.
-pub(super) const MOVES: [(i32, i32); 9] =
-    [(1, 1), (-1, 1), (2, 0), (0, 2), (-1, -1), (1, -1), (-2, 0), (0, -2), (0, 0)];
-pub(super) const AXES: usize = 4;
-pub(super) const SHIP_PERIOD: u32 = 4;
+const SHIP_PERIOD: u32 = 4;
 /// A cell belongs to a ship if everything this near it has made the ship's move.
 const CLEARANCE: usize = 3;
 
 /// The cells of a row that are at least `margin` from both ends.
-pub(super) fn inner(margin: usize) -> u64 {
+fn inner(margin: usize) -> u64 {
     u64::MAX << margin & u64::MAX >> margin
 }
 
 /// Row `y` of a block after it has been moved.
 #[inline(always)]
-pub(super) fn moved(block: &Block, (dx, dy): (i32, i32), y: usize) -> u64 {
+fn moved(block: &Block, (dx, dy): (i32, i32), y: usize) -> u64 {
     block.row(y.wrapping_add_signed(-dy as isize)).rotate_left(dx as u32)
 }
 
-pub(super) fn advanced(kernel: &Kernel, cells: &Block, generations: u32, scratch: &mut Scratch) -> Block {
+fn advanced(kernel: &Kernel, cells: &Block, generations: u32, scratch: &mut Scratch) -> Block {
     scratch.square()[0] = *cells;
     kernel.advance_square(generations, false, scratch)[0]
 }
@@ -51,32 +53,38 @@ fn ships(earlier: &Block, later: &Block, by: (i32, i32), rows: Range<usize>, val
     ships
 }
 
-/// Merges the layers of a base square, advances it, and files its centre under the two layers.
-pub(super) fn step_and_split(
-    kernel: &Kernel,
-    [forward, backward]: &[Block; 2],
-    generations: u32,
-    scratch: &mut Scratch,
-) -> [LeafPlane; 2] {
-    let merged = Block::from_rows(|y| forward.row(y) | backward.row(y));
-    if generations < 4 * SHIP_PERIOD {
-        return [advanced(kernel, &merged, generations, scratch).centre(), [0; 32]];
-    }
-    // Ships are picked out at generation 12, while a margin around the centre is still known.
-    let eighth = advanced(kernel, &merged, 2 * SHIP_PERIOD, scratch);
-    let twelfth = advanced(kernel, &eighth, SHIP_PERIOD, scratch);
-    let all = advanced(kernel, &twelfth, SHIP_PERIOD, scratch).centre();
-    let mut backward = [0; 32];
-    for &by in &MOVES[AXES..2 * AXES] {
-        let ships = ships(&eighth, &twelfth, by, 15..49, inner(12));
-        for (y, row) in backward.iter_mut().enumerate() {
-            *row |= all[y] & (moved(&ships, by, y + 16) >> 16) as u32;
-        }
-    }
-    [std::array::from_fn(|y| all[y] & !backward[y]), backward]
+fn reversed((dx, dy): (i32, i32)) -> (i32, i32) {
+    (-dx, -dy)
 }
 
-/// The [`MOVES`] of the ships in the middle of a block, as bits, if there is nothing else there.
+/// The ships of a tree that fly backward along an axis.
+pub(super) fn backward_ships(
+    store: &mut Store,
+    tree: Tree,
+    axis: Axis,
+    kernel: &Kernel,
+    limits: &Limits,
+) -> Result<Tree> {
+    /// The centre of a block is this far from its edges.
+    const BORDER: usize = 16;
+    /// What is known of a block after a period, when that has been moved back.
+    const SPOILT: usize = SHIP_PERIOD as usize + 2;
+
+    let scratch = RefCell::new(kernel.scratch());
+    let pick_out = |store: &mut Store, leaves: [Id; 4], _, _| {
+        limits.count(costs::FILED_SQUARE);
+        let now = store.block(leaves, 0);
+        let later = advanced(kernel, &now, SHIP_PERIOD, &mut scratch.borrow_mut());
+        // Seen backward in time, they have flown forward.
+        store.add_leaf(&[ships(&later, &now, axis.forward(), BORDER..64 - BORDER, inner(SPOILT)).centre()])
+    };
+    let border = BORDER as i64;
+    let shifted = store.map_windows(tree, &(border, border).into(), &pick_out)?;
+    store.translate(shifted, &(-border, -border).into())
+}
+
+/// The directions of the ships in the middle of a block, if there is nothing else there. They are
+/// a bit for each axis forward, and then a bit for each backward.
 fn moves_of_ships(kernel: &Kernel, earlier: &Block, scratch: &mut Scratch) -> Option<u32> {
     const MARGIN: usize = 8;
     const MIDDLE: Range<usize> = MARGIN..64 - MARGIN;
@@ -84,7 +92,8 @@ fn moves_of_ships(kernel: &Kernel, earlier: &Block, scratch: &mut Scratch) -> Op
     let later = advanced(kernel, earlier, SHIP_PERIOD, scratch);
     let mut unexplained = Block::from_rows(|y| if MIDDLE.contains(&y) { later.row(y) & inner(MARGIN) } else { 0 });
     let mut moves = 0;
-    for (bit, &by) in MOVES[..2 * AXES].iter().enumerate() {
+    let forward = Axis::ALL.map(Axis::forward);
+    for (bit, by) in forward.into_iter().chain(forward.map(reversed)).enumerate() {
         let ships = ships(earlier, &later, by, MIDDLE, inner(SHIP_PERIOD as usize));
         moves |= u32::from(ships.columns() & inner(MARGIN) != 0) << bit;
         unexplained = Block::from_rows(|y| unexplained.row(y) & !ships.row(y));
@@ -92,8 +101,8 @@ fn moves_of_ships(kernel: &Kernel, earlier: &Block, scratch: &mut Scratch) -> Op
     (unexplained == Block::EMPTY).then_some(moves)
 }
 
-/// Whether the first few base squares of a node hold nothing but ships, some flying in opposite directions.
-fn has_opposed_ships(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scratch) -> bool {
+/// If the first few base squares of a node hold nothing but ships, the axes on which they fly both ways, as bits.
+fn opposed_axes(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scratch) -> u32 {
     const MOST_SQUARES: usize = 24;
     const MOST_NODES: usize = 64 * MOST_SQUARES;
 
@@ -111,25 +120,35 @@ fn has_opposed_ships(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scr
             continue;
         }
         squares += 1;
-        let Some(found) = moves_of_ships(kernel, &store.block(children, 0), scratch) else { return false };
+        let Some(found) = moves_of_ships(kernel, &store.block(children, 0), scratch) else { return 0 };
         moves |= found;
     }
-    moves & moves >> AXES != 0
+    moves & moves >> Axis::ALL.len()
 }
 
-/// The share of the squares in these rows that hold nothing but opposed ships, judged from a
-/// sample. That is the work that layers would save.
-pub(in crate::engine) fn opposed_share(store: &Store, kernel: &Kernel, rows: Range<usize>) -> f64 {
+/// The axis with the most opposed ships.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Streams {
+    pub axis: Axis,
+    /// The share of some squares that hold nothing but ships, which fly both ways on that axis.
+    pub share: f64,
+}
+
+/// Judges the squares in these rows from a sample.
+pub(in crate::engine) fn find_streams(store: &Store, kernel: &Kernel, rows: Range<usize>) -> Streams {
     const SAMPLES: usize = 96;
     /// Many rows may be memos.
     const DRAWS: usize = 8 * SAMPLES;
 
     if rows.is_empty() {
-        return 0.0;
+        return Streams::default();
     }
     let mut scratch = kernel.scratch();
     let mut random = fastrand::Rng::with_seed(0);
     let is_square = |&node: &Id| !store.children(node)[3].is_value();
     let sample = (0..DRAWS).map(|_| Id::node(random.usize(rows.clone()))).filter(is_square).take(SAMPLES);
-    sample.filter(|&node| has_opposed_ships(store, kernel, node, &mut scratch)).count() as f64 / SAMPLES as f64
+    let opposed: Vec<u32> = sample.map(|node| opposed_axes(store, kernel, node, &mut scratch)).collect();
+    let count = |axis: Axis| opposed.iter().filter(|&axes| axes >> axis as u32 & 1 == 1).count();
+    let axis = Axis::ALL.into_iter().max_by_key(|&axis| count(axis)).unwrap_or_default();
+    Streams { axis, share: count(axis) as f64 / SAMPLES as f64 }
 }
