@@ -400,6 +400,9 @@ impl Engine {
         let torus = self.tiled_torus(remaining);
         // Near an edge, a step may have been cut to less than a leaf.
         let on_cubes = attempt.recursion != Recursion::Squares && attempt.length.exponent >= self.kernel.leaf_level();
+        if !on_cubes && attempt.length.exponent >= self.kernel.leaf_level() && self.cubes.leased() > self.store.room() {
+            self.cubes.clear();
+        }
         let context = &mut Context {
             threads: self.threads(),
             store: &mut self.store,
@@ -430,8 +433,8 @@ impl Engine {
             Ending::NoRoom => self.repeat = Repeat::default(),
             Ending::OverQuota | Ending::Interrupted => {}
         }
-        let squares_lack_room = !on_cubes && collections > 1;
-        if ending == Ending::NoRoom || squares_lack_room {
+        let squares_lack_room = !on_cubes && (collections > 1 || ending == Ending::NoRoom);
+        if squares_lack_room {
             self.cubes.clear();
         }
         Ok(Outcome::Step { attempt, ending, work: self.work_since(start), collections })

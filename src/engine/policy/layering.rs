@@ -1,8 +1,7 @@
 //! Chooses whether a tree is stepped in two layers.
 //!
 //! Opposing streams are a reason for a short trial, and the layers stay for as long as they are
-//! clearly faster than the plain tree was. Ships are filed under layers only between steps, so a
-//! long step leaves many misfiled. Steps therefore grow only while that makes generations cheaper.
+//! clearly faster than the plain tree was.
 
 use super::terms::{Attempt, Ending, Recursion};
 use super::tuning::*;
@@ -18,12 +17,8 @@ struct Trial {
 #[derive(Default)]
 pub(super) struct Layering {
     work: f64,
-    /// The work of a generation in the last step that was long enough for layers, and that step's span.
+    /// The work of a generation in the last step that was long enough for layers.
     pace: f64,
-    span: u32,
-    /// For this many more steps in layers, their span is at most this.
-    held_steps: u32,
-    held_span: u32,
     /// The count of work at which to look for streams again.
     next_look: f64,
     trial: Option<Trial>,
@@ -32,11 +27,6 @@ pub(super) struct Layering {
 impl Layering {
     pub fn is_on(&self) -> bool {
         self.trial.is_some()
-    }
-
-    /// The exponent of the longest step to take in layers.
-    pub fn longest_exponent(&self) -> u32 {
-        if self.held_steps > 0 { self.held_span.max(LEAST_CUBE_EXPONENT) } else { u32::MAX }
     }
 
     fn warm_up(&self) -> f64 {
@@ -57,9 +47,7 @@ impl Layering {
 
     pub fn looked(&mut self, opposed_share: f64) {
         self.next_look = self.work + (self.work / 2.0).min(MOST_BETWEEN_LOOKS) + LEAST_BETWEEN_LOOKS;
-        if opposed_share > LEAST_OPPOSED_SHARE && !self.is_on() {
-            self.held_steps = 1;
-            self.held_span = self.span.saturating_sub(LAYERED_RETREAT);
+        if opposed_share > LEAST_OPPOSED_SHARE {
             self.trial = Some(Trial { plain_pace: self.pace, warm_at: self.work + self.warm_up() });
         }
     }
@@ -69,26 +57,13 @@ impl Layering {
         self.trial.as_ref().map_or(Work::MAX, |trial| (trial.plain_pace * generations + self.warm_up()) as Work)
     }
 
-    fn note_pace(&mut self, attempt: &Attempt, pace: f64) {
-        let span = attempt.length.span();
-        if attempt.recursion == Recursion::Layers {
-            self.held_steps = self.held_steps.saturating_sub(1);
-            if span > self.span && pace > self.pace && self.pace > 0.0 {
-                self.held_steps = HELD_STEPS;
-                self.held_span = span - 1;
-            }
-        }
-        self.pace = pace;
-        self.span = span;
-    }
-
     pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work) {
         self.work += work as f64;
         if ending == Ending::Interrupted || attempt.length.exponent < LEAST_CUBE_EXPONENT {
             return;
         }
         if ending == Ending::Done {
-            self.note_pace(attempt, work as f64 / attempt.length.to_f64());
+            self.pace = work as f64 / attempt.length.to_f64();
         }
         let has_failed = |trial: &Trial| {
             ending != Ending::Done || (self.work > trial.warm_at && self.pace > LAYERED_PACE * trial.plain_pace)

@@ -6,12 +6,14 @@
 
 mod credit;
 mod layering;
+mod rivalry;
 mod stride;
 mod terms;
 mod tuning;
 
 use credit::{Credit, Outlook};
 use layering::Layering;
+use rivalry::Rivalry;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
@@ -51,6 +53,7 @@ pub(super) struct Policy {
     /// Whether tiles have run, or a step on cubes has been tried.
     has_stepped: bool,
     layering: Layering,
+    rivalry: Rivalry,
 }
 
 /// Whether a few odd generations come before long steps. Tiles do those for far less than a tree.
@@ -75,6 +78,7 @@ impl Policy {
             is_bold: false,
             has_stepped: false,
             layering: Layering::default(),
+            rivalry: Rivalry::new(),
         }
     }
 
@@ -83,6 +87,7 @@ impl Policy {
             self.tree = Standing::default();
             self.tiles = Standing::default();
             self.cubes_rest_until = 0.0;
+            self.rivalry = Rivalry::new();
         }
         self.forget_refusals();
         if self.form != Form::Tiles && self.requests > 0.0 {
@@ -135,6 +140,9 @@ impl Policy {
         }
         if let Some(share) = facts.opposed_share {
             self.layering.looked(share);
+            if self.is_auto() && self.layering.is_on() {
+                self.stride.retreat(LAYERED_RETREAT);
+            }
         }
         match self.choose_form(facts)? {
             Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
@@ -201,9 +209,10 @@ impl Policy {
             if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
         let length = facts.longest_step.within(exponent);
         let may_cube = facts.may_cube && length.exponent >= CUBE_LEAF_EXPONENT && self.work >= self.cubes_rest_until;
+        let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
         if may_cube && wants_layers && self.request.may_layer {
-            (Recursion::Layers, facts.longest_step.within(exponent.min(self.layering.longest_exponent())))
-        } else if may_cube && length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST {
+            (Recursion::Layers, length)
+        } else if may_cube && is_long && !self.rivalry.prefers_squares {
             (Recursion::Cubes, length)
         } else if length.exponent < CUBE_LEAF_EXPONENT {
             (Recursion::Squares, length.within(CUBE_LEAF_EXPONENT))
@@ -231,6 +240,11 @@ impl Policy {
                 self.has_stepped |= attempt.recursion == Recursion::Cubes;
                 self.record_step(&attempt, ending, work);
                 self.stride.stepped(&attempt, ending, work, collections);
+                self.rivalry.stepped(&attempt, ending, work, collections);
+                let did_not_fit = ending == Ending::NoRoom && collections < THRASHING_COLLECTIONS;
+                if did_not_fit && attempt.recursion != Recursion::Squares {
+                    self.cubes_rest_until = self.work + self.rest();
+                }
             }
             Outcome::Tiles { generations, work, stepping, tiles, sample } => {
                 self.work += work as f64;
@@ -256,9 +270,6 @@ impl Policy {
         self.layering.stepped(attempt, ending, work);
         if ending == Ending::Done {
             self.forget_refusals();
-        }
-        if ending == Ending::NoRoom && attempt.recursion != Recursion::Squares {
-            self.cubes_rest_until = self.work + self.rest();
         }
     }
 

@@ -87,6 +87,10 @@ pub(super) const LONG_STEP: Work = 500 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
 /// A step with this many collections keeps losing results that it needs, so the next is shorter.
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;
+/// A change of length is undone if it made a generation take this many times as much. This many
+/// steps then go by before the next change.
+pub(super) const WORSE_PACE: f64 = 1.1;
+pub(super) const HELD_STEPS: u32 = 8;
 /// After a step that did not finish, the exponent drops by this.
 pub(super) const RETREAT: u32 = 2;
 
@@ -98,6 +102,11 @@ pub(super) const CUBE_LEAF_EXPONENT: u32 = 4;
 pub(super) const LEAST_CUBE_EXPONENT: u32 = 6;
 /// Nor does a shorter request, in which most of a large pattern is new to either recursion.
 pub(super) const LEAST_CUBE_REQUEST: f64 = 256.0;
+/// A run that repeats no work under a quarter of its natural memory takes fewer collections than this.
+pub(super) const FIRST_PATIENCE: u32 = 48;
+/// The other recursion is then tried for this many collections, and each time after this many times as long a wait.
+pub(super) const RIVAL_TRIAL: u32 = 4;
+pub(super) const PATIENCE_GROWTH: u32 = 2;
 
 // Two layers.
 
@@ -119,8 +128,6 @@ pub(super) const LAYERED_PACE: f64 = 0.8;
 pub(super) const FAILED_TRIAL_DELAY: f64 = 4.0;
 /// A trial starts with steps this many doublings shorter, to be judged on several.
 pub(super) const LAYERED_RETREAT: u32 = 3;
-/// When a longer step in layers was slower for each generation, this many go by before the next try.
-pub(super) const HELD_STEPS: u32 = 12;
 
 // Tiles.
 
