@@ -4,7 +4,7 @@
     benches/race.py FOLDER [--suite main ...] [--chart docs/race.svg]
 
 FOLDER holds the large workloads; the others come with Debian's golly package. A peer that is not
-installed is reported as absent. Every population is checked. docs/performance.md has the method.
+installed is reported as not run. Every population is checked. docs/performance.md has the method.
 """
 
 from __future__ import annotations
@@ -12,6 +12,8 @@ from __future__ import annotations
 import argparse
 import gzip
 import json
+import os
+import platform
 import re
 import shutil
 import statistics
@@ -19,28 +21,53 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import peers
-from peers import Result, Runner
+from peers import Entrant, Result
 
 ROOT = Path(__file__).resolve().parent.parent
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
 
+# QuickLife is not tried beyond these generations or cells.
+QUICK_GENERATIONS = 2**20
+QUICK_CELLS = 10**6
+# The least cap, in MiB. Both programs take about 6 before they hold a cell.
+LEAST_CAP = 16
+# gol_engines' table for the streams, in GiB.
+STREAM_TABLE = 4
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    file: Path
+    generations: int
+    population: int
+    is_structured: bool
+
 
 class Race:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.arguments, self.scratch = arguments, scratch
-        self.run = Runner(
-            arguments.binary or built("build", "--bin", "macrolife"), arguments.repeat, arguments.once_over
-        )
+        self.arguments = arguments
+        self.scratch = scratch
+        self.binary: Path = arguments.binary or built("build", "--bin", "macrolife")
 
-    def workloads(self, suite: str) -> Iterable[tuple[str, Path, int, int]]:
-        """Yield each name, plain macrocell file, base-2 logarithm of the generations, and population."""
+    @cached_property
+    def gol_engines(self) -> peers.GolEngines:
+        block = self.scratch / "block.mc"
+        self.macrolife("convert", ROOT / "patterns/block.rle", block)
+        return peers.GolEngines(block, self.arguments.repeat)
+
+    def workloads(self, suite: str) -> Iterable[Workload]:
         for line in (ROOT / "benches/workloads.tsv").read_text().splitlines()[1:]:
-            file, suites, exponent, population = line.split("\t")
+            file, suites, generations, population = line.split("\t")
             if suite in suites.split() and re.search(self.arguments.only, file):
-                yield file.split(".")[0], self.macrocell(file), int(exponent), int(population)
+                count = 2 ** int(generations[2:]) if generations.startswith("2^") else int(generations)
+                name = file.split(".")[0]
+                yield Workload(name, self.macrocell(file), count, int(population), "structured" in suites.split())
 
     def macrocell(self, file: str) -> Path:
         source = next(path for folder in (self.arguments.folder, GOLLY_PATTERNS) for path in folder.rglob(file))
@@ -52,57 +79,89 @@ class Race:
         return target
 
     def macrolife(self, *arguments: object) -> bool:
-        return subprocess.run([self.run.binary, *map(str, arguments)], check=False, capture_output=True).returncode == 0
+        return subprocess.run([self.binary, *map(str, arguments)], check=False, capture_output=True).returncode == 0
 
     def soup(self, side: int, rule: str) -> Path:
         path = self.scratch / "soup.rle"
         self.macrolife("soup", side, "--seed", 1, "--rule", rule, "-o", path)
         return path
 
-    def main(self) -> None:
-        heading(
-            "Workload",
-            "macrolife",
-            "1 thread",
-            "MiB",
-            "Golly",
-            "MiB",
-            "QuickLife",
-            "lifelib",
-            "StreamLife",
-            "gol_engines",
-            "1 thread vs Golly",
-            "vs Golly",
-            "vs fastest",
-        )
+    def ours(self, work: Workload, *flags: str) -> Entrant:
+        return peers.macrolife(self.binary, work.file, work.generations, *flags)
+
+    def quicklife(self, work: Workload) -> Entrant:
+        rle = self.scratch / "quick.rle"
+        is_small = work.generations <= QUICK_GENERATIONS and work.population < QUICK_CELLS
+        if is_small and self.macrolife("convert", work.file, rle):
+            return peers.golly(rle, work.generations, "QuickLife")
+        return peers.not_run
+
+    def gol_engines_on(self, work: Workload, gibibytes: int = peers.GOL_ENGINES_GIB) -> list[Entrant]:
+        """It takes only powers of two."""
+        if work.generations.bit_count() > 1:
+            return [peers.not_run] * len(peers.GOL_ENGINES)
+        return self.gol_engines.entrants(work.file, work.generations.bit_length() - 1, gibibytes)
+
+    def against_all(self, suite: str) -> dict[str, float]:
+        """Print a table, and return each workload's speed against its fastest peer."""
+        names = ["macrolife", "1 thread", "MiB", "Golly", "MiB", "QuickLife", "lifelib", "StreamLife", "gol_engines"]
+        heading("Workload", *names, "1 thread vs Golly", "vs Golly", "vs fastest")
         ratios: dict[str, list[float | None]] = {}
-        for name, file, exponent, population in self.workloads("main"):
-            ours, alone = self.run.ours(file, 2**exponent), self.run.ours(file, 2**exponent, "--threads", "1")
-            golly, lifelib = self.run.golly(file, 2**exponent), self.run.lifelib(file, 2**exponent, layers=1)
-            engines = self.run.gol_engines(file, exponent)
-            # The specialists only get the time that the best of the others took.
-            limit = min((peer.seconds for peer in (golly, lifelib, engines) if peer.seconds), default=60)
-            stream = self.run.lifelib(file, 2**exponent, layers=-1, limit=limit)
-            quick, rle = Result("slower"), self.scratch / "quick.rle"
-            if exponent <= 20 and population < 10**6 and self.macrolife("convert", file, rle):
-                quick = self.run.golly(rle, 2**exponent, "QuickLife", limit=limit)
-            rivals = [golly, quick, lifelib, stream, engines]
-            agree(name, [ours, alone, *rivals], population)
-            fastest = min(rivals, key=lambda peer: peer.seconds or float("inf"))
-            ratios[name] = [golly.over(alone), golly.over(ours), fastest.over(ours)]
-            row(name, ours, alone, alone.mebibytes, golly, golly.mebibytes, *rivals[1:], *map(times, ratios[name]))
-        row(
-            "**Geometric mean**",
-            *[""] * 9,
-            *[f"**{times(mean(column))}**" for column in zip(*ratios.values(), strict=True)],
-        )
+        structured = []
+        for work in self.workloads(suite):
+            generalists = [peers.golly(work.file, work.generations), peers.lifelib(work.file, work.generations)]
+            plain_engine, *other_engines = self.gol_engines_on(work)
+            specialists = [self.quicklife(work), peers.lifelib(work.file, work.generations, streams=True)]
+            results = peers.race(
+                [self.ours(work), self.ours(work, "--threads", "1")],
+                [*generalists, plain_engine],
+                [*other_engines, *specialists],
+                self.arguments.repeat,
+            )
+            agree(work.name, results, work.population)
+            ours, alone, golly, lifelib, *engines, quick, stream = results
+            ratios[work.name] = [golly.over(alone), golly.over(ours), min(results[2:], key=Result.rank).over(ours)]
+            if work.is_structured:
+                structured.append(golly.over(alone))
+            peaks = [max(ours.mebibytes or 0, alone.mebibytes or 0), golly.mebibytes]
+            figures = [ours, alone, peaks[0], golly, peaks[1], quick, lifelib, stream, best_engine(engines)]
+            row(work.name, *figures, *map(times, ratios[work.name]))
+        means = [f"**{times(mean(column))}**" for column in zip(*ratios.values(), strict=True)]
+        row("**Geometric mean**", *[""] * len(names), *means)
+        if structured:
+            row(
+                f"The first {len(structured)}, which are structured",
+                *[""] * len(names),
+                times(mean(structured)),
+                "",
+                "",
+            )
+        return {name: fastest for name, (_, _, fastest) in ratios.items() if fastest}
+
+    def main(self) -> None:
+        ratios = self.against_all("main")
         if self.arguments.chart:
-            self.arguments.chart.write_text(chart({name: each[2] for name, each in ratios.items() if each[2]}))
+            self.arguments.chart.write_text(chart(ratios))
+
+    def others(self) -> None:
+        self.against_all("others")
 
     def streams(self) -> None:
-        heading("Workload", "macrolife", "StreamLife", "Ratio")
-        for name, file, exponent, population in self.workloads("streams"):
-            versus(name, self.run.ours(file, 2**exponent), self.run.lifelib(file, 2**exponent, layers=-1), population)
+        heading("Workload", "macrolife", "StreamLife", "gol_engines", "vs StreamLife", "vs fastest")
+        for work in self.workloads("streams"):
+            stream_life = peers.lifelib(work.file, work.generations, streams=True)
+            # Its engines for streams come last, and are likely to be its best here.
+            specialists = self.gol_engines_on(work, STREAM_TABLE)[::-1]
+            results = peers.race([self.ours(work)], [stream_life], specialists, self.arguments.repeat)
+            agree(work.name, results, work.population)
+            ours, stream, *engines = results
+            ratios = [stream.over(ours), min(results[1:], key=Result.rank).over(ours)]
+            row(work.name, ours, stream, best_engine(engines[::-1]), *map(times, ratios))
+
+    def versus(self, name: str, ours: Entrant, theirs: Entrant) -> None:
+        results = peers.race([ours], [theirs], [], self.arguments.repeat)
+        agree(name, results, None)
+        row(name, *results, times(results[1].over(results[0])))
 
     def soups(self) -> None:
         heading("Soup", "macrolife", "Golly", "Ratio")
@@ -113,42 +172,72 @@ class Race:
             (2048, "B36/S23", 3000, "QuickLife", ()),
             (2048, "B3/S2-i34q", 3000, "QuickLife", ()),
             (256, "345/2/4", 1500, "Generations", ()),
-            (1000, "B3/S23:T1000,1000", 10000, "QuickLife", ()),
+            (1000, "B3/S23:T1000,1000", 2000, "QuickLife", ()),
             (512, "B36/S23", 2048, "HashLife", hashlife),
             (512, "B3/S2-i34q", 2048, "HashLife", hashlife),
             (512, "345/2/4", 512, "Generations", hashlife),
         ]:
             file = self.soup(side, rule)
             name = f"{side}x{side} {rule}, {generations} generations, against {algorithm}{' (H)' if flags else ''}"
-            versus(name, self.run.ours(file, generations, *flags), self.run.golly(file, generations, algorithm))
+            ours = peers.macrolife(self.binary, file, generations, *flags)
+            self.versus(name, ours, peers.golly(file, generations, algorithm))
 
     def caps(self) -> None:
-        heading("Workload and cap", "macrolife", "Golly", "Ratio", "Our peak, MiB")
-        ratios = []
-        for name, file, exponent, population in self.workloads("caps"):
-            peak = self.run.golly(file, 2**exponent).mebibytes or 0
-            for cap in sorted({max(48, peak // part) for part in self.arguments.parts}, reverse=True):
-                ours = self.run.ours(file, 2**exponent, "--memory", f"{cap}MiB")
-                limit = self.arguments.patience * (ours.seconds or 1)
-                golly = self.run.golly(file, 2**exponent, memory=cap, limit=limit)
-                agree(name, [ours, golly], population)
-                ratios.append(self.arguments.patience if golly.note == "slower" else golly.over(ours))
-                over = "over " if golly.note == "slower" else ""
-                row(f"{name}, {cap} MiB", ours, "stopped" if over else golly, over + times(ratios[-1]), ours.mebibytes)
-        row("**Geometric mean**", "", "", f"**at least {times(mean(ratios))}**", "")
+        heading("Workload", "Cap, MiB", "macrolife", "Peak, MiB", "Golly", "Ratio")
+        for work in self.workloads("caps"):
+            cap = max(LEAST_CAP, (self.ours(work)(None).mebibytes or 0) // self.arguments.part)
+            entrants = [self.ours(work, "--memory", f"{cap}MiB"), peers.golly(work.file, work.generations, memory=cap)]
+            first = entrants[0](self.arguments.longest)
+            limit = self.arguments.patience * first.seconds if first.seconds else self.arguments.longest
+            ours, golly = peers.medians(entrants, [first, entrants[1](limit)], self.arguments.repeat)
+            if not ours.stopped_at:
+                agree(work.name, [ours, golly], work.population)
+            ratio = ("over " if golly.stopped_at and ours.seconds else "") + times(golly.over(ours))
+            row(work.name, cap, ours, ours.mebibytes, golly, ratio)
 
     def library(self) -> None:
         heading("Library calls", "macrolife", "Peer", "Ratio")
-        driver, lidka = built("bench", "--no-run", "--bench", "library"), ROOT / "patterns/lidka.rle"
-        ours, golly = self.run.library(driver, "steps", lidka, 30000), self.run.golly(lidka, 30000, "QuickLife", step=1)
-        versus("Lidka, 30,000 steps and populations, against QuickLife", ours, golly)
+        driver = self.arguments.driver or built("bench", "--no-run", "--bench", "library")
+        lidka = ROOT / "patterns/lidka.rle"
+        self.versus(
+            "Lidka, 30,000 steps and populations, against QuickLife",
+            peers.self_timed([driver, "steps", lidka, 30000]),
+            peers.golly(lidka, 30000, "QuickLife", step=1),
+        )
         file = self.soup(4096, "B3/S23")
-        step, copy = (self.run.library(driver, task, file) for task in ("step-board", "copy-board"))
-        versus("`game_of_life` on 4096x4096 bytes, against copying them", step, copy)
+        step, copy = (peers.self_timed([driver, task, file]) for task in ("step-board", "copy-board"))
+        self.versus("`game_of_life` on 4096x4096 bytes, against copying them", step, copy)
         file = self.macrocell("caterpillar.mc.gz")
         for task, numbers in [("translate", (1234567, -7654321)), ("crop", (-(10**6), -(10**6), 1001001, 2 * 10**6))]:
-            theirs = self.run.lifelib_call(file, task, numbers)
-            versus(f"caterpillar, {task}, against lifelib", self.run.library(driver, task, file, *numbers), theirs)
+            ours = peers.self_timed([driver, task, file, *numbers])
+            self.versus(f"caterpillar, {task}, against lifelib", ours, peers.lifelib_call(file, task, numbers))
+        edit = peers.self_timed([driver, "edit", self.soup(8192, "B3/S23")])
+        self.versus("A `set`, a `get` and a 32x32 window on an 8192x8192 soup", edit, peers.not_run)
+
+    def python(self) -> None:
+        script("numpy_step.py")
+
+    def cliffs(self) -> None:
+        driver = ["--driver", self.arguments.driver] if self.arguments.driver else []
+        script("cliffs.py", "--limit", 0.25, "--binary", self.binary, *driver)
+
+
+def script(name: str, *arguments: object) -> None:
+    print(flush=True)
+    if subprocess.run([sys.executable, ROOT / "benches" / name, *map(str, arguments)], check=False).returncode != 0:
+        print(f"{name} failed")
+
+
+def machine() -> str:
+    details = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
+    return f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}"
+
+
+def best_engine(results: list[Result]) -> str:
+    """The time of the fastest of gol_engines' engines, with its name."""
+    result, engine = min(zip(results, peers.GOL_ENGINES, strict=True), key=lambda pair: pair[0].rank())
+    return f"{result} ({engine})" if result.seconds else str(result)
 
 
 def built(*command: str) -> Path:
@@ -166,11 +255,6 @@ def agree(name: str, results: list[Result], population: int | None) -> None:
     populations = {population, *(result.population for result in results)} - {None}
     if len(populations) > 1 or results[0].population is None:
         sys.exit(f"{name}: the populations differ: {results}")
-
-
-def versus(name: str, ours: Result, theirs: Result, population: int | None = None) -> None:
-    agree(name, [ours, theirs], population)
-    row(name, ours, theirs, times(theirs.over(ours)))
 
 
 def mean(ratios: Iterable[float | None]) -> float | None:
@@ -210,10 +294,13 @@ def chart(ratios: dict[str, float]) -> str:
 
 SUITES: dict[str, Callable[[Race], None]] = {
     "main": Race.main,
+    "others": Race.others,
     "streams": Race.streams,
     "soups": Race.soups,
     "caps": Race.caps,
     "library": Race.library,
+    "python": Race.python,
+    "cliffs": Race.cliffs,
 }
 
 
@@ -223,14 +310,16 @@ def main() -> None:
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--only", default="", help="a regular expression for the workloads' file names")
     parser.add_argument("--repeat", type=int, default=3, help="take the median of this many runs")
-    parser.add_argument("--once-over", type=float, default=10, metavar="SECONDS", help="do not repeat a longer run")
-    parser.add_argument("--parts", type=int, nargs="+", default=[2, 4, 10], help="caps, as parts of Golly's peak")
-    parser.add_argument("--patience", type=float, default=10, help="stop a capped Golly at this many times our time")
+    parser.add_argument("--part", type=int, default=4, help="a cap is one part in this many of our uncapped peak")
+    parser.add_argument("--patience", type=float, default=4, help="stop a capped Golly at this many times our time")
+    parser.add_argument("--longest", type=float, default=15, help="stop our capped run after this many seconds")
+    parser.add_argument("--driver", type=Path, help="use this instead of building benches/library.rs")
     parser.add_argument("--binary", type=Path, help="race this instead of building the release binary")
     parser.add_argument("--chart", type=Path, help="draw the main suite as SVG")
     arguments = parser.parse_args()
     if not shutil.which(peers.TIME) or not GOLLY_PATTERNS.is_dir():
         sys.exit("the race needs Debian's golly and time packages")
+    print(f"{machine()}. {peers.versions()}. Medians of {arguments.repeat}.")
     with tempfile.TemporaryDirectory() as scratch:
         race = Race(arguments, Path(scratch))
         for suite in arguments.suite:

@@ -198,7 +198,7 @@ impl Engine {
         let mut objection = None;
         while self.generation < *target {
             self.settings.limits.check()?;
-            self.skip_repeats(target)?;
+            self.with_caches_as_reserve(|engine| engine.skip_repeats(target))?;
             let remaining = target - &self.generation;
             if remaining == 0 {
                 break;

@@ -211,6 +211,7 @@ pub(super) fn program<S: Simd, const N: usize>(
     });
     if program.reads_neighbours {
         let (mut above, mut middle) = (source.above(simd), source.rows(simd, 0));
+        #[expect(clippy::needless_range_loop, reason = "it counts the vectors of each register, not the registers")]
         for i in 0..N {
             let below = if i == N - 1 { source.below(simd) } else { source.rows(simd, i + 1) };
             for (first, rows) in [(0, above), (3, middle), (6, below)] {

@@ -39,6 +39,15 @@ fn blocks(cells: &[Vec<u8>], left: usize, top: usize, planes: usize) -> Vec<Bloc
     (0..planes).map(|plane| Block::from_rows(|y| row(plane, y))).collect()
 }
 
+/// What comes out of a cube whose faces are made of these cells. The recursion's tests hold the
+/// CPU's best kernel to a naive simulator, so here it is enough that all agree.
+fn cube(kernel: &Kernel, cells: &[Vec<u8>]) -> [Vec<u32>; 3] {
+    let words = cells.iter().map(|row| row.iter().fold(0, |word, &state| word << 1 | u32::from(state == 1)));
+    let mut faces = kernel.face_words().map(|count| words.clone().cycle().skip(count).take(count).collect::<Vec<_>>());
+    kernel.step_cube(faces.each_mut().map(Vec::as_mut_slice), &mut kernel.scratch());
+    faces
+}
+
 #[test]
 fn kernels_equal_a_naive_simulator() {
     let mut random = fastrand::Rng::with_seed(1);
@@ -57,6 +66,8 @@ fn kernels_equal_a_naive_simulator() {
             let planes = planes_for(states);
             let start: Vec<_> = (0..9).map(|i| blocks(&history[0], i % 3 * 64, i / 3 * 64, planes)).collect();
             let portable = Kernel::from_tables([table; 2], states);
+            let mut reference = portable.clone();
+            reference.level = Level::fallback();
             for level in levels() {
                 let mut kernel = portable.clone();
                 kernel.level = level;
@@ -64,6 +75,8 @@ fn kernels_equal_a_naive_simulator() {
                 let mut next = vec![Block::EMPTY; planes];
                 kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);
                 assert!(next == blocks(&history[1], 64, 64, planes), "table {index}, {states} states, {level:?}");
+
+                assert!(cube(&kernel, &history[0]) == cube(&reference, &history[0]), "table {index}, {level:?}");
 
                 scratch.square().copy_from_slice(&start[4]);
                 let square = kernel.advance_square(5, false, &mut scratch);

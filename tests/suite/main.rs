@@ -6,6 +6,7 @@ mod board;
 mod cases;
 #[cfg(feature = "cli")]
 mod cli;
+mod cubes;
 mod engine;
 mod formats;
 mod forms;

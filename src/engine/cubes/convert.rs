@@ -15,7 +15,7 @@ use crate::store::{EMPTY, Full, Id, Store};
 use crate::tree::{LEAF_LEVEL, QUADRANTS, under_window};
 
 /// The most that both maps hold for each link of their capacity, while they double.
-const LINK_BYTES: usize = 28;
+const LINK_BYTES: usize = 44;
 const LEAST_LINKS: usize = 100;
 
 /// The squares and the faces that are known to hold the same cells.

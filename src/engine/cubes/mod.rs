@@ -15,3 +15,6 @@ mod wavefront;
 
 pub(super) use ships::find_streams;
 pub(super) use step::Cubes;
+
+#[cfg(test)]
+mod tests;

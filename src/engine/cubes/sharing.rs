@@ -15,7 +15,7 @@ const MOST_GRID_LEVELS: u32 = 30;
 /// A shorter step is not worth waking threads for.
 const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
 /// The lookups may take this share of a step, and less with many threads, as one does them alone.
-const LOOKUP_SHARE_TIMES_THREADS: f64 = 0.2;
+const LOOKUP_SHARE_TIMES_THREADS: f64 = 0.3;
 /// Whatever stands still crosses about this many sheared cubes in each layer.
 const PLACES_PER_SQUARE: f64 = 3.0;
 /// Most patterns take more for a longer step, but few take more than this many times as much.
@@ -25,7 +25,7 @@ const FIRST_CUBES_PER_NODE: Work = 10;
 /// Smaller cubes are too little work to hand to a thread.
 const LOWEST_LEVEL: u32 = LEAF_LEVEL + 2;
 /// Handing a task over costs about as much as one new cube.
-const LEAST_CUBES_PER_TASK: Work = 6;
+const LEAST_CUBES_PER_TASK: Work = 12;
 /// A wavefront is judged after this much, when it has had time to widen.
 const WORK_BEFORE_JUDGING: Work = 10 * MILLISECOND;
 /// Threads slow each other down, so a smaller gain in counted work is no gain in time.

@@ -55,15 +55,7 @@ impl Cubes {
         let Context { limits, attempt, .. } = *context;
         limits.count(costs::STEP);
         let start = limits.work();
-        let mut step = Step {
-            tables: &mut self.tables,
-            context,
-            kernel,
-            tree,
-            layers: [Tree::EMPTY; 2],
-            give_up_at: start.saturating_add(attempt.quota),
-            has_shed_store: false,
-        };
+        let mut step = Step::new(&mut self.tables, context, kernel, tree);
         let stepped = if attempt.recursion == Recursion::Layers {
             step.in_layers(self.axis)
         } else {
@@ -91,9 +83,15 @@ impl Step<'_, '_> {
         self.tree.level.max(spread + 2) + 1
     }
 
-    fn plain(&mut self, sharing: &mut Sharing) -> Result<(), Stop> {
+    /// Makes the padded tree the only layer.
+    pub fn pad(&mut self) -> Result<(), Stop> {
         let level = self.padded_level();
         self.layers[0] = self.context.build(self.tree, |store, &tree| store.pad(tree, level))?;
+        Ok(())
+    }
+
+    fn plain(&mut self, sharing: &mut Sharing) -> Result<(), Stop> {
+        self.pad()?;
         let Context { ref store, threads, limits, .. } = *self.context;
         let most_places = Wavefront::places_within(limits.budget.for_buffers());
         if let Some(grid_level) = sharing.level(store, self.layers[0], self.length(), threads, most_places) {
@@ -105,7 +103,12 @@ impl Step<'_, '_> {
             }
             sharing.note_loss(limits.work() - start);
         }
+        self.as_slab()
+    }
 
+    pub fn as_slab(&mut self) -> Result<(), Stop> {
+        let level = self.layers[0].level;
+        let threads = self.context.threads;
         let tops = self.import(level, |_, [padded, _]| vec![padded.root])?;
         let mut task = Task::new([tops[0], Face::EMPTY, Face::EMPTY], level, self.length());
         self.solve(&mut task, |task, job, faces| {
@@ -114,7 +117,7 @@ impl Step<'_, '_> {
         self.export_bottoms([task.faces[0], Face::EMPTY], level)
     }
 
-    fn in_layers(&mut self, axis: Axis) -> Result<(), Stop> {
+    pub fn in_layers(&mut self, axis: Axis) -> Result<(), Stop> {
         let Context { kernel, threads, limits, .. } = *self.context;
         let level = self.padded_level();
         self.layers = self.context.build(self.tree, |store, &tree| {
@@ -158,7 +161,7 @@ impl Step<'_, '_> {
     }
 
     /// Runs a grid of cubes of this level until it stops.
-    fn as_wavefront(&mut self, level: u32, most_places: usize) -> Result<Wavefront, Stop> {
+    pub fn as_wavefront(&mut self, level: u32, most_places: usize) -> Result<Wavefront, Stop> {
         let tops = self.import(level, |store, [padded, _]| store.squares(padded, level).map(|(_, id)| id).collect())?;
         let half = self.places_before_centre(level);
         let positions = self.context.store.squares(self.layers[0], level).map(|((x, y), _)| (x + half, y + half));
@@ -175,7 +178,7 @@ impl Step<'_, '_> {
         Ok(wavefront)
     }
 
-    fn export_grid(&mut self, wavefront: &Wavefront, level: u32) -> Result<(), Stop> {
+    pub fn export_grid(&mut self, wavefront: &Wavefront, level: u32) -> Result<(), Stop> {
         let half = self.places_before_centre(level);
         let (positions, bottoms): (Vec<Position>, _) = wavefront.bottoms(self.kernel.radius()).unzip();
         self.export(bottoms, level, |store, squares| {

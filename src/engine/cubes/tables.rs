@@ -55,11 +55,21 @@ pub(super) struct Step<'a, 'engine> {
     /// The same cells, padded, in one layer or two.
     pub layers: [Tree; 2],
     /// The count of work at which the step is given up.
-    pub give_up_at: Work,
-    pub has_shed_store: bool,
+    give_up_at: Work,
+    has_shed_store: bool,
 }
 
-impl Step<'_, '_> {
+impl<'a, 'engine> Step<'a, 'engine> {
+    pub fn new(
+        tables: &'a mut Tables,
+        context: &'a mut Context<'engine>,
+        kernel: &'a dyn CubeKernel,
+        tree: &'a mut Tree,
+    ) -> Self {
+        let give_up_at = context.limits.work().saturating_add(context.attempt.quota);
+        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], give_up_at, has_shed_store: false }
+    }
+
     /// The top faces of some `squares` of one level, which are taken from the layers.
     pub fn import(&mut self, level: u32, squares: impl Fn(&Store, [Tree; 2]) -> Vec<Id>) -> Result<Vec<Face>, Stop> {
         self.build_faces(&mut [], |step, []| {

@@ -84,6 +84,11 @@ impl Credit {
         self.estimate.map_or(0.0, |estimate| estimate.pace)
     }
 
+    /// Whether the last step took more than tiles would have.
+    pub fn is_losing(&self) -> bool {
+        self.estimate.is_some() && self.last_loss > 0.0
+    }
+
     /// The most that a first, long step of this many generations may take.
     pub fn bold_quota(&self, generations: f64, outlook: Outlook) -> f64 {
         self.fitting(outlook).map_or(f64::MAX, |estimate| BOLD_SHARE_OF_TILES * generations * estimate.pace)

@@ -207,7 +207,11 @@ impl Policy {
     fn step_within(&self, facts: &Facts, exponent: u32) -> (Recursion, Length) {
         let wants_layers =
             if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
-        let length = facts.longest_step.within(exponent);
+        let mut length = facts.longest_step.within(exponent);
+        // While the tree loses to tiles, short steps let the credit act sooner.
+        if self.is_auto() && self.has_stepped && length.exponent >= CUBE_LEAF_EXPONENT && self.credit.is_losing() {
+            length = length.lowest_bit();
+        }
         let may_cube = facts.may_cube && length.exponent >= CUBE_LEAF_EXPONENT && self.work >= self.cubes_rest_until;
         let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
         if may_cube && wants_layers && self.request.may_layer {
@@ -231,7 +235,7 @@ impl Policy {
 
     pub fn record(&mut self, outcome: &Outcome) {
         match *outcome {
-            Outcome::Step { ending: Ending::OverQuota | Ending::Interrupted, work, .. } if self.is_bold => {
+            Outcome::Step { ending, work, .. } if self.is_bold && ending != Ending::Done => {
                 // The cubes that it solved serve the shorter steps, so this is no loss to the credit.
                 self.work += work as f64;
                 self.has_stepped = true;

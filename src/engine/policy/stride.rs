@@ -41,18 +41,23 @@ impl Stride {
     }
 
     pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
+        let span = attempt.length.span();
         if ending == Ending::Interrupted {
             self.interrupted += work;
+            // What the step has found may not survive until it is taken up again, so it might never finish.
+            if collections > 0 && attempt.recursion != Recursion::Squares {
+                self.exponent = span.saturating_sub(1);
+            }
             return;
         }
         let work = work + std::mem::take(&mut self.interrupted);
-        let span = attempt.length.span();
         self.frugal = ending == Ending::NoRoom && span == 0;
         if ending != Ending::Done {
             self.exponent = span.saturating_sub(RETREAT);
             self.last = None;
             return;
         }
+        self.exponent = self.exponent.max(span);
         let step =
             Past { recursion: attempt.recursion, span, pace: work as f64 / attempt.length.to_f64(), collections };
         if let Some(before) = self.last.replace(step)
@@ -72,7 +77,7 @@ impl Stride {
             // A step of half the longest only aligns the next, so it must not hold that back.
             let is_easy = work < LONG_STEP / 2 && collections == 0 && attempt.recursion != Recursion::Layers;
             let was_long = span >= self.exponent || (span + 1 == self.exponent && is_easy);
-            self.exponent = self.exponent.max(span) + u32::from(was_long);
+            self.exponent += u32::from(was_long);
         }
     }
 }

@@ -177,7 +177,7 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
     let mut step = |ending: Ending, work: Work| {
         let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
         policy.record(&Outcome::Step { attempt, ending, work, collections: 0 });
-        (attempt.exponent, attempt.frugal)
+        (attempt.length.exponent, attempt.frugal)
     };
     assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(Ending::Done, work).0), [6, 7, 8, 8]);
     let retreat = [(); 7].map(|()| step(Ending::NoRoom, 1));
@@ -191,13 +191,40 @@ fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
         policy.begin(request(Algorithm::Auto, 1e12));
         let mut layered = Vec::new();
         for _ in 0..4 {
-            let mut facts = Facts { longest_step: 3, ..facts(Form::Tree, 1 << 40) };
+            let mut facts = Facts { longest_step: Length::power_of_two(FIRST_EXPONENT), ..facts(Form::Tree, 1 << 40) };
             facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
             let attempt = next_attempt(&mut policy, &facts);
-            let work = if attempt.layered { layered_work } else { 100 * MILLISECOND };
+            let work = if attempt.recursion == Recursion::Layers { layered_work } else { 100 * MILLISECOND };
             policy.record(&Outcome::Step { attempt, ending: Ending::Done, work, collections: 0 });
-            layered.push(attempt.layered);
+            layered.push(attempt.recursion == Recursion::Layers);
         }
         assert_eq!(layered, [false, opposed_share > 0.5, expected, expected]);
+    }
+}
+
+#[test]
+fn a_large_tree_tries_one_long_step_and_then_doubles_from_short_ones() {
+    let mut policy = Policy::new(TILE_WORK);
+    policy.begin(request(Algorithm::Hashlife, 1e6));
+    let large = Facts { nodes: BOLD_NODES.start, ..facts(Form::Tree, 1 << 20) };
+    let attempt = next_attempt(&mut policy, &large);
+    assert_eq!(attempt.length, Length::power_of_two(BOLD_EXPONENT));
+    policy.record(&Outcome::Step { attempt, ending: Ending::OverQuota, work: attempt.quota, collections: 0 });
+    assert_eq!(next_attempt(&mut policy, &large).length, Length::power_of_two(FIRST_EXPONENT));
+}
+
+#[test]
+fn under_a_tight_cap_the_faster_recursion_does_most_steps() {
+    for faster in [Recursion::Cubes, Recursion::Squares] {
+        let mut policy = Policy::new(TILE_WORK);
+        policy.begin(request(Algorithm::Hashlife, 1e12));
+        let mut by_faster = 0;
+        for _ in 0..1000 {
+            let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
+            by_faster += u32::from(attempt.recursion == faster);
+            let work = if attempt.recursion == faster { MILLISECOND } else { 2 * MILLISECOND };
+            policy.record(&Outcome::Step { attempt, ending: Ending::Done, work, collections: 2 });
+        }
+        assert!(by_faster > 950, "{faster:?}: {by_faster}");
     }
 }

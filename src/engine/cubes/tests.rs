@@ -1,0 +1,307 @@
+//! Every way of stepping on cubes, against a cell-by-cell simulator.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::lanes::Axis;
+use super::tables::{Step, Stop, Tables};
+use super::wavefront::Progress;
+use crate::cells::LeafPlane;
+use crate::engine::context::Context;
+use crate::engine::length::Length;
+use crate::engine::policy::{Attempt, Ending, Recursion};
+use crate::error::ErrorKind;
+use crate::kernel::{CubeKernel, Kernel, Scratch};
+use crate::limits::{Budget, Limits, Work};
+use crate::rule::Rule;
+use crate::rule::table::{bit, offsets};
+use crate::store::Store;
+use crate::tree::{LEAF_LEVEL, Runs, Tree};
+
+type Cells = BTreeMap<(i64, i64), u8>;
+/// The state at an offset from a cell.
+type Around<'a> = &'a dyn Fn(i64, i64) -> u8;
+
+/// Steps every cell near one that is not dead.
+fn naive(start: &Cells, radius: i64, generations: u32, next: impl Fn(Around<'_>) -> u8) -> Cells {
+    let extent = start.keys().map(|&(x, y)| x.abs().max(y.abs())).max().unwrap_or(0);
+    let half = extent + radius * (i64::from(generations) + 2);
+    let side = 2 * half + 1;
+    let mut live: Vec<_> = start.iter().map(|(&(x, y), &state)| ((y + half) * side + x + half, state)).collect();
+    for _ in 0..generations {
+        let mut board = vec![0; (side * side) as usize];
+        let mut is_done = vec![false; board.len()];
+        for &(at, state) in &live {
+            board[at as usize] = state;
+        }
+        for (centre, _) in std::mem::take(&mut live) {
+            for at in (-radius..=radius).flat_map(|dy| (-radius..=radius).map(move |dx| centre + dy * side + dx)) {
+                if !std::mem::replace(&mut is_done[at as usize], true) {
+                    live.push((at, next(&|dx, dy| board[(at + dy * side + dx) as usize])));
+                }
+            }
+        }
+        live.retain(|&(_, state)| state != 0);
+    }
+    live.into_iter().map(|(at, state)| ((at % side - half, at / side - half), state)).collect()
+}
+
+fn next_under(rule: &Rule) -> impl Fn(Around<'_>) -> u8 {
+    move |around| {
+        let alive = offsets().filter(|&(dx, dy)| around(dx, dy) == 1).map(bit).sum();
+        match (around(0, 0), rule.table.get(alive)) {
+            (0 | 1, true) => 1,
+            (0, false) => 0,
+            (state, _) => ((u16::from(state) + 1) % rule.states()) as u8,
+        }
+    }
+}
+
+/// A rule of any radius on leaves of any size, with a word for each cell. It has no symmetry.
+struct WordKernel {
+    level: u32,
+    radius: usize,
+}
+
+impl WordKernel {
+    fn next(&self, around: Around<'_>) -> u8 {
+        let reach = self.radius as i64;
+        (around(-reach, -reach) & !around(1, 0) & 1) ^ around(reach, -1) ^ (around(0, reach) & !around(0, 0) & 1)
+    }
+
+    fn side(&self) -> usize {
+        1 << self.level
+    }
+}
+
+impl CubeKernel for WordKernel {
+    fn leaf_level(&self) -> u32 {
+        self.level
+    }
+
+    fn radius(&self) -> u32 {
+        self.radius as u32
+    }
+
+    fn face_words(&self) -> [usize; 3] {
+        let (side, margin) = (self.side(), 2 * self.radius);
+        [side * side, side * side * margin, side * (side + margin) * margin]
+    }
+
+    fn scratch(&self) -> Scratch {
+        Scratch::default()
+    }
+
+    fn cube_work(&self) -> Work {
+        1
+    }
+
+    fn step_cube(&self, [top, west, north]: [&mut [u32]; 3], _: &mut Scratch) {
+        let (side, margin) = (self.side(), 2 * self.radius);
+        let wide = side + margin;
+        for (west, north) in west.chunks_mut(side * margin).zip(north.chunks_mut(wide * margin)) {
+            let mut whole = north.to_vec();
+            for (west, row) in west.chunks_mut(margin).zip(top.chunks(side)) {
+                whole.extend(west.iter().chain(row));
+                west.copy_from_slice(&whole[whole.len() - margin..]);
+            }
+            north.copy_from_slice(&whole[side * wide..]);
+            for (at, cell) in top.iter_mut().enumerate() {
+                let centre = ((at / side + self.radius) * wide + at % side + self.radius) as i64;
+                *cell = self.next(&|dx, dy| whole[(centre + dy * wide as i64 + dx) as usize] as u8).into();
+            }
+        }
+    }
+
+    fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {
+        for (at, cell) in top.iter_mut().enumerate() {
+            *cell = leaf[0][y + at / self.side()] >> (x + at % self.side()) & 1;
+        }
+    }
+
+    fn paste_top(&self, top: &[u32], x: usize, y: usize, leaf: &mut [LeafPlane]) {
+        for (at, cell) in top.iter().enumerate() {
+            leaf[0][y + at / self.side()] |= cell << (x + at % self.side());
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    Whole,
+    Wavefront { level: u32, threads: usize },
+    Layers(Axis),
+}
+
+/// Cells that are stepped on cubes, which keep their memos from step to step.
+struct World {
+    rule: Rule,
+    limits: Limits,
+    store: Store,
+    tree: Tree,
+    tables: Tables,
+    collections: u32,
+}
+
+impl World {
+    fn new(rule: &Rule, cells: &Cells, cap: u64) -> Self {
+        let limits = Limits::new(Budget::new(cap));
+        let mut store = Store::new(rule.shape().planes(), &limits.budget);
+        let mut tree = Tree::EMPTY;
+        for (&cell, &state) in cells {
+            tree = store.with_room(&mut tree, |store, &tree| store.set_state(tree, &cell.into(), state)).unwrap();
+        }
+        Self { rule: rule.clone(), tables: Tables::new(&limits.budget), limits, store, tree, collections: 0 }
+    }
+
+    /// Returns whether the step was taken. One that lacks the room, or is given up, must change nothing.
+    fn step(&mut self, cube_kernel: &dyn CubeKernel, generations: u32, way: Way) -> bool {
+        let length = Length::low_bits_of(&generations.into());
+        let context = &mut Context {
+            store: &mut self.store,
+            kept: &mut [Tree::EMPTY; 0],
+            kernel: &Kernel::new(&self.rule),
+            shape: &self.rule.shape(),
+            limits: &self.limits,
+            threads: if let Way::Wavefront { threads, .. } = way { threads } else { 1 },
+            attempt: Attempt { length, recursion: Recursion::Cubes, quota: Work::MAX, frugal: false, least_margin: 0 },
+            odd: false,
+            collections: 0,
+            heartbeat: &mut |_| (),
+        };
+        let mut step = Step::new(&mut self.tables, context, cube_kernel, &mut self.tree);
+        let stepped = match way {
+            Way::Whole => step.pad().and_then(|()| step.as_slab()).map(|()| true),
+            Way::Layers(axis) => step.in_layers(axis).map(|()| true),
+            Way::Wavefront { level, .. } => step.pad().and_then(|()| {
+                let wavefront = step.as_wavefront(level, usize::MAX)?;
+                let is_finished = wavefront.progress == Progress::Finished;
+                if is_finished {
+                    step.export_grid(&wavefront, level)?;
+                }
+                Ok(is_finished)
+            }),
+        };
+        self.collections += context.collections;
+        stepped.unwrap_or_else(|stop| {
+            match stop {
+                Stop::Ended(ending) => assert_eq!(ending, Ending::NoRoom),
+                Stop::Failed(error) => assert_eq!(error.kind(), ErrorKind::Memory),
+            }
+            false
+        })
+    }
+
+    fn cells(&self) -> Cells {
+        let Some(bounds) = self.store.bounds(self.tree) else { return Cells::new() };
+        let cells = Runs::new(&self.store, self.tree, &bounds).cells();
+        cells.map(|(cell, state)| ((cell.x.try_into().unwrap(), cell.y.try_into().unwrap()), state)).collect()
+    }
+}
+
+fn soup(random: &mut Rng, states: u16, count: usize, radius: i64) -> Cells {
+    let (x, y) = (random.i64(-70..70), random.i64(-70..70));
+    let mut cell = || {
+        let state = if random.bool() { 1 } else { random.u16(1..states) as u8 };
+        ((x + random.i64(-radius..radius), y + random.i64(-radius..radius)), state)
+    };
+    (0..count).map(|_| cell()).collect()
+}
+
+fn random_way(random: &mut Rng, generations: u32) -> Way {
+    let highest = generations.trailing_zeros();
+    if highest < LEAF_LEVEL || random.bool() {
+        return Way::Whole;
+    }
+    Way::Wavefront { level: random.u32(LEAF_LEVEL..=highest), threads: random.choice([2, 3, 16]).unwrap() }
+}
+
+#[test]
+fn random_rules_lengths_threads_and_caps() {
+    let names = ["B3/S23", "B36/S23", "B3/S2-i34q", "B2/S34H", "B13/S012V", "345/2/4", "23/3/7", "12/34/40", "/2/256"];
+    let mut random = Rng::with_seed(1);
+    let (mut steps, mut collections) = (0, 0);
+    for round in 0..90 {
+        let rule: Rule = names[round % names.len()].parse().unwrap();
+        let mut expected = soup(&mut random, rule.states(), 1200, 24);
+        let cap = if round % 2 == 0 { random.u64(70..180) * rule.shape().planes() as u64 } else { 1 << 20 };
+        let mut world = World::new(&rule, &expected, cap << 10);
+        for _ in 0..2 {
+            let generations = 16 * random.u32(1..=6);
+            let way = random_way(&mut random, generations);
+            if world.step(&Kernel::new(&rule), generations, way) {
+                expected = naive(&expected, 1, generations, next_under(&rule));
+                steps += 1;
+            }
+            assert!(world.cells() == expected, "round {round}: {rule}, {generations}, {way:?}");
+        }
+        collections += world.collections;
+    }
+    assert!(steps > 130 && collections > 20, "{steps} steps, {collections} collections");
+}
+
+#[test]
+fn other_radii_and_sizes_of_leaf() {
+    let mut random = Rng::with_seed(2);
+    let mut wavefronts = 0;
+    for (level, radius) in [(2, 1), (2, 2), (3, 3), (3, 1), (5, 2)] {
+        let kernel = WordKernel { level, radius };
+        for round in 0..6 {
+            let start = soup(&mut random, 2, 40, 20);
+            let generations = if round % 2 == 0 { 32 } else { random.u32(1..=64 >> level) << level };
+            let way = random_way(&mut random, generations);
+            let mut world = World::new(&Rule::default(), &start, 1 << 30);
+            let is_taken = world.step(&kernel, generations, way);
+            wavefronts += u32::from(is_taken && matches!(way, Way::Wavefront { .. }));
+            assert!(is_taken || world.step(&kernel, generations, Way::Whole));
+            let expected = naive(&start, radius as i64, generations, |around| kernel.next(around));
+            assert!(!expected.is_empty() && world.cells() == expected, "{level}, {radius}, {generations}, {way:?}");
+        }
+    }
+    assert!(wavefronts > 2, "{wavefronts}");
+}
+
+/// Two rows of ships that fly at each other on one axis, this many cells to the side.
+fn opposed_streams(random: &mut Rng, axis: Axis, gap: i64) -> Cells {
+    const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+    const LIGHT_SHIP: [(i64, i64); 9] = [(0, 0), (3, 0), (4, 1), (0, 2), (4, 2), (1, 3), (2, 3), (3, 3), (4, 3)];
+
+    let is_diagonal = matches!(axis, Axis::Falling | Axis::Rising);
+    let ship: &[_] = if is_diagonal { &GLIDER } else { &LIGHT_SHIP };
+    let offset = (random.i64(-40..40), random.i64(-40..40));
+    let mut cells = Cells::new();
+    for (sign, side) in [(1, 0), (-1, gap)] {
+        for place in 0..4 {
+            let back = 12 + 30 * place + random.i64(0..12);
+            for &(x, y) in ship {
+                let (x, y) = (sign * (x - back), sign * (y - back * i64::from(is_diagonal)) + side);
+                let (x, y) = match axis {
+                    Axis::Falling | Axis::Across => (x, y),
+                    Axis::Rising => (-x, y),
+                    Axis::Down => (y, x),
+                };
+                cells.insert((x + offset.0, y + offset.1), 1);
+            }
+        }
+    }
+    cells
+}
+
+#[test]
+fn ships_in_two_layers_pass_graze_and_collide() {
+    let life = Rule::default();
+    let mut random = Rng::with_seed(3);
+    let mut steps = 0;
+    for round in 0..160 {
+        let axis = Axis::ALL[round % 4];
+        let start = opposed_streams(&mut random, axis, round as i64 / 4 - 20);
+        let mut world = World::new(&life, &start, if round % 5 == 0 { 300 << 10 } else { 1 << 30 });
+        let generations = 16 * random.u32(4..=20);
+        let is_taken = world.step(&Kernel::new(&life), generations, Way::Layers(axis));
+        let expected = if is_taken { naive(&start, 1, generations, next_under(&life)) } else { start };
+        assert!(world.cells() == expected, "round {round}");
+        steps += u32::from(is_taken);
+    }
+    assert!(steps > 140, "{steps}");
+}
