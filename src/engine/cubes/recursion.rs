@@ -68,14 +68,17 @@ pub(super) fn parts_of(level: u32, length: Length) -> impl Iterator<Item = (Part
     } else {
         [Some(length), None]
     };
-    (0..8).map(Part::in_turn).filter_map(move |part| Some((part, halves[part.t]?)))
+    (0..ALL_PARTS).map(Part::in_turn).filter_map(move |part| Some((part, halves[part.t]?)))
 }
 
 /// A cube that was being solved when the recursion halted.
 struct Frame {
     quadrants: Quadrants,
+    /// [`ALL_PARTS`] if only the joins are left.
     parts_done: usize,
 }
+
+const ALL_PARTS: usize = 8;
 
 /// A cube or a slab to solve, and how far that has got.
 pub(super) struct Task {
@@ -279,7 +282,7 @@ impl<'a> Worker<'a> {
         {
             return Ok(result);
         }
-        Err(self.save(quadrants, usize::MAX, Halt::Full))
+        Err(self.save(quadrants, ALL_PARTS, Halt::Full))
     }
 
     #[cold]

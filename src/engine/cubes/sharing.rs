@@ -24,7 +24,7 @@ const MOST_GROWTH: f64 = 2.0;
 const FIRST_CUBES_PER_NODE: Work = 10;
 /// Smaller cubes are too little work to hand to a thread.
 const LOWEST_LEVEL: u32 = LEAF_LEVEL + 2;
-/// Handing a task over costs about as much as one new cube.
+/// Handing a task over costs about as much as one new cube, so on average it should make this many.
 const LEAST_CUBES_PER_TASK: Work = 12;
 /// A wavefront is judged after this much, when it has had time to widen.
 const WORK_BEFORE_JUDGING: Work = 10 * MILLISECOND;
@@ -34,7 +34,7 @@ const LEAST_GAIN: f64 = 1.15;
 const REST_FACTOR: Work = 3;
 
 /// What a wavefront has gained.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     /// The work on new cubes, by all threads.
     solving: Work,

@@ -127,7 +127,7 @@ fn opposed_axes(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scratch)
 }
 
 /// The axis with the most opposed ships.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::engine) struct Streams {
     pub axis: Axis,
     /// The share of some squares that hold nothing but ships, which fly both ways on that axis.
