@@ -172,7 +172,7 @@ class Race:
             (2048, "B36/S23", 3000, "QuickLife", ()),
             (2048, "B3/S2-i34q", 3000, "QuickLife", ()),
             (256, "345/2/4", 1500, "Generations", ()),
-            (1000, "B3/S23:T1000,1000", 2000, "QuickLife", ()),
+            (1000, "B3/S23:T1000,1000", 10000, "QuickLife", ()),
             (512, "B36/S23", 2048, "HashLife", hashlife),
             (512, "B3/S2-i34q", 2048, "HashLife", hashlife),
             (512, "345/2/4", 512, "Generations", hashlife),
