@@ -1,6 +1,8 @@
-//! One step of a plain 2D array, and the way between arrays and trees.
+//! Steps of plain 2D arrays, and the way between arrays and trees.
 
 mod cell;
+mod check;
+mod packing;
 mod sweep;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -10,6 +12,8 @@ use crate::limits::Limits;
 use crate::rule::Rule;
 use crate::tree::{Runs, Snapshot, View};
 pub use cell::Cell;
+use check::{CACHED_CELLS, check_row, check_rows, check_stack};
+use sweep::{Flat, Sweep};
 
 /// What lies beyond the edges of a board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -36,35 +40,18 @@ pub enum Edges {
 /// ```
 pub fn game_of_life<T: Cell, R: AsMut<[T]>>(board: &mut [R]) -> Result<()> {
     let width = board.first_mut().map_or(0, |row| row.as_mut().len());
-    // Backwards, so that the rows stepped first are the ones still in the cache.
-    if board.iter_mut().rev().any(|row| check_row(row.as_mut(), 0, width, 2).is_err()) {
-        for (y, row) in board.iter_mut().enumerate() {
-            check_row(row.as_mut(), y, width, 2)?;
-        }
-    }
+    check_rows(board, width)?;
     if width > 0 {
-        sweep::step(board, board.len(), &Kernel::for_true_states(&Rule::default()), false);
+        let height = board.len();
+        Sweep::new(&Kernel::for_true_states(&Rule::default()), width, height, false).step(board, height);
     }
     Ok(())
 }
 
-fn check_row<T: Cell>(row: &[T], y: usize, width: usize, states: u16) -> Result<()> {
-    let highest = (states - 1) as u8;
-    if row.len() != width {
-        return Err(Error::invalid(format!("row {y} has {} cells, but row 0 has {width}", row.len())));
-    }
-    if sweep::all_within(row, highest) {
-        return Ok(());
-    }
-    let x = row.iter().position(|&cell| !T::all_within(&[cell], highest)).unwrap_or(0);
-    let allowed = if highest == 1 { "0 or 1".into() } else { format!("from 0 to {highest}") };
-    Err(Error::invalid(format!("row {y}, column {x} holds {}, but a cell must be {allowed}", row[x])))
-}
-
 /// Steps flat, row-major boards under any rule, with dead or wrapping edges.
 ///
-/// A board holds true cell states, under B0 too. Making a stepper derives the rule's circuit, so
-/// keep it for all the steps.
+/// A board holds true cell states, under B0 too. A rule's circuit is derived once, when the first
+/// stepper for it is made.
 ///
 /// ```
 /// use macrolife::{BoardStepper, Edges};
@@ -100,30 +87,93 @@ impl BoardStepper {
 
     /// Like [`step`](Self::step), for any number of generations, one at a time.
     pub fn advance<T: Cell>(&self, board: &mut [T], width: usize, generations: u64) -> Result<()> {
-        if self.states - 1 > T::HIGHEST.into() {
-            return Err(Error::invalid(format!(
-                "cells of type {} cannot hold {} states",
-                std::any::type_name::<T>(),
-                self.states
-            )));
-        }
-        if board.is_empty() {
+        self.advance_stack(board, width, rows_in(board, width)?, generations)
+    }
+
+    /// Like [`advance`](Self::advance), for any number of boards that lie end to end. Each is stepped on its own.
+    ///
+    /// ```
+    /// use macrolife::{BoardStepper, Edges, Rule};
+    ///
+    /// let stepper = BoardStepper::new(&Rule::default(), Edges::Dead)?;
+    /// let mut boards = [1.0, 1.0, 1.0, 0.0, /* and */ 1.0, 1.0, 0.0, 0.0];
+    /// stepper.advance_stack(&mut boards, 2, 2, 1)?;
+    /// assert_eq!(boards, [1.0, 1.0, 1.0, 1.0, /* and */ 0.0, 0.0, 0.0, 0.0]);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn advance_stack<T: Cell>(
+        &self,
+        boards: &mut [T],
+        width: usize,
+        height: usize,
+        generations: u64,
+    ) -> Result<()> {
+        check_stack(boards, width, height, self.states)?;
+        if boards.is_empty() {
             return Ok(());
         }
-        if !board.len().is_multiple_of(width) {
-            return Err(Error::invalid(format!("{} cells do not make whole rows of {width}", board.len())));
-        }
-        let (height, highest) = (board.len() / width, (self.states - 1) as u8);
-        if !board.rchunks(1 << 16).all(|part| sweep::all_within(part, highest)) {
-            for (y, row) in board.chunks(width).enumerate() {
-                check_row(row, y, width, self.states)?;
+        let mut sweep = self.sweep(width, height);
+        // A part stays in the cache for all its generations.
+        for part in boards.chunks_mut(CACHED_CELLS.next_multiple_of(width * height)) {
+            let rows = part.len() / width;
+            for _ in 0..generations {
+                sweep.step(&mut Flat { source: None, target: part, width }, rows);
             }
-        }
-        for _ in 0..generations {
-            sweep::step(&mut sweep::Flat(board, width), height, &self.kernel, self.edges == Edges::Wrap);
         }
         Ok(())
     }
+
+    /// Writes the generation after a board, or after a [stack](Self::advance_stack), to `next`. That must be
+    /// as long, and on error is unchanged.
+    pub fn step_into<T: Cell>(&self, boards: &[T], next: &mut [T], width: usize, height: usize) -> Result<()> {
+        if next.len() != boards.len() {
+            return Err(Error::invalid(format!("{} cells cannot be stepped into {}", boards.len(), next.len())));
+        }
+        check_stack(boards, width, height, self.states)?;
+        if !boards.is_empty() {
+            self.sweep(width, height)
+                .step(&mut Flat { source: Some(boards), target: next, width }, boards.len() / width);
+        }
+        Ok(())
+    }
+
+    /// A board and its next `generations` generations, end to end.
+    ///
+    /// ```
+    /// use macrolife::{BoardStepper, Edges, Rule};
+    ///
+    /// let stepper = BoardStepper::new(&Rule::default(), Edges::Dead)?;
+    /// assert_eq!(stepper.trajectory(&[1u8, 1, 1], 3, 2)?, [1, 1, 1, /* then */ 0, 1, 0, /* then */ 0, 0, 0]);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn trajectory<T: Cell>(&self, board: &[T], width: usize, generations: usize) -> Result<Vec<T>> {
+        let height = rows_in(board, width)?;
+        check_stack(board, width, height, self.states)?;
+        let length = board.len().saturating_mul(generations.saturating_add(1));
+        let mut frames = Vec::new();
+        frames.try_reserve_exact(length).map_err(|_| {
+            Error::too_large(format!("there is no memory for {generations} generations of {} cells", board.len()))
+        })?;
+        frames.extend_from_slice(board);
+        while frames.len() < length {
+            let last = frames.len() - board.len();
+            frames.resize(frames.len() + board.len(), T::default());
+            let (now, next) = frames[last..].split_at_mut(board.len());
+            self.step_into(now, next, width, height)?;
+        }
+        Ok(frames)
+    }
+
+    fn sweep<T: Cell>(&self, width: usize, height: usize) -> Sweep<'_, T> {
+        Sweep::new(&self.kernel, width, height, self.edges == Edges::Wrap)
+    }
+}
+
+fn rows_in<T>(board: &[T], width: usize) -> Result<usize> {
+    if !board.len().is_multiple_of(width) {
+        return Err(Error::invalid(format!("{} cells do not make whole rows of {width}", board.len())));
+    }
+    Ok(board.len().checked_div(width).unwrap_or(0))
 }
 
 /// The true states in these rows, the first cell at (0, 0), amid the background of generation 0.

@@ -5,14 +5,22 @@ use bytemuck::{Pod, Zeroable};
 use super::planes::{LeafPlane, decode, set_bits};
 use super::position::{LiveCell, Position};
 
-/// One plane of 64x64 cells. Vector i holds rows i, i + 16, i + 32 and i + 48, so that vertical
-/// neighbours are whole vectors.
+/// The rows in the first eight words of a block.
+const FIRST_ROWS: [u32; 8] = [0, 16, 32, 48, 8, 24, 40, 56];
+
+/// One plane of 64x64 cells. Each eight words are rows i, i + 16, i + 32 and i + 48, and then the rows 8
+/// below those. So vertical neighbours are whole vectors, whether those have four words or eight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Block(pub [[u64; 4]; 16]);
+pub(crate) struct Block(pub [u64; 64]);
 
 impl Block {
-    pub const EMPTY: Self = Self([[0; 4]; 16]);
+    pub const EMPTY: Self = Self([0; 64]);
+
+    #[inline(always)]
+    pub const fn word_of_row(y: usize) -> usize {
+        y % 8 * 8 + y / 8 % 2 * 4 + y / 16
+    }
 
     #[inline(always)]
     pub fn from_rows(row: impl Fn(usize) -> u64) -> Self {
@@ -28,32 +36,56 @@ impl Block {
     pub fn from_quadrants([nw, ne, sw, se]: [&LeafPlane; 4]) -> Self {
         let mut block = Self::EMPTY;
         let join = |left: u32, right: u32| u64::from(left) | u64::from(right) << 32;
-        for (i, rows) in block.0.iter_mut().enumerate() {
-            *rows =
+        for i in 0..16 {
+            let rows =
                 [join(nw[i], ne[i]), join(nw[i + 16], ne[i + 16]), join(sw[i], se[i]), join(sw[i + 16], se[i + 16])];
+            block.0[Self::word_of_row(i)..][..4].copy_from_slice(&rows);
         }
         block
     }
 
     #[inline(always)]
     pub fn row(&self, y: usize) -> u64 {
-        self.0[y % 16][y / 16]
+        self.0[Self::word_of_row(y)]
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, y: usize) -> &mut u64 {
-        &mut self.0[y % 16][y / 16]
+        &mut self.0[Self::word_of_row(y)]
     }
 
     /// All the rows, in no useful order.
     #[inline(always)]
     pub fn words(&self) -> &[u64] {
-        self.0.as_flattened()
+        &self.0
     }
 
     #[inline(always)]
     pub fn words_mut(&mut self) -> &mut [u64] {
-        self.0.as_flattened_mut()
+        &mut self.0
+    }
+
+    /// The cells of a column, with row y in bit y.
+    #[inline(always)]
+    pub fn column(&self, x: usize) -> u64 {
+        let mut lanes = [0; 8];
+        for (i, rows) in self.0.as_chunks::<8>().0.iter().enumerate() {
+            for (lane, row) in lanes.iter_mut().zip(rows) {
+                *lane |= (row >> x & 1) << i;
+            }
+        }
+        lanes.into_iter().zip(FIRST_ROWS).fold(0, |cells, (lane, y)| cells | lane << y)
+    }
+
+    /// Adds cells to a column.
+    #[inline(always)]
+    pub fn add_to_column(&mut self, x: usize, cells: u64) {
+        let lanes = FIRST_ROWS.map(|y| cells >> y);
+        for (i, rows) in self.0.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            for (lane, row) in lanes.iter().zip(rows) {
+                *row |= (lane >> i & 1) << x;
+            }
+        }
     }
 
     /// The columns that have a cell.

@@ -53,9 +53,8 @@ pub(super) const TREE_QUERY: Work = 3000;
 pub(super) const SCANNED_TILE: Work = 2;
 /// The fixed part of a generation of tiles.
 pub(super) const GENERATION: Work = 60;
-/// Looking along the edge of a bounded grid in one tile, and copying one live cell across it.
-pub(super) const EDGE_TILE: Work = 120;
-pub(super) const GHOST: Work = 40;
+/// Copying one tile's part of a bounded grid's edge across it, and clearing what lies outside.
+pub(super) const EDGE_TILE: Work = 80;
 /// Asking one tile for its population or its extent, which are mostly known already.
 pub(super) const QUERIED_TILE: Work = 8;
 /// Moving a tile to or from the tree, with the page faults of its new memory.

@@ -67,11 +67,10 @@ fn has_changed(before: &Block, after: &Block, spoilt: usize) -> bool {
 }
 
 /// The work along a grid's edges in each generation, if the cells were spread evenly over it.
-fn edge_work(grid: &Grid, tiles: f64, cells_per_tile: f64) -> f64 {
-    let share_on_edges = |size: i64, depth: f64| if size == 0 { 0.0 } else { 2.0 * depth / (size as f64).max(depth) };
-    let [cells, edge_tiles] =
-        [1.0, 64.0].map(|depth| share_on_edges(grid.x.size, depth) + share_on_edges(grid.y.size, depth));
-    tiles * (cells * cells_per_tile * costs::GHOST as f64 + edge_tiles.min(1.0) * costs::EDGE_TILE as f64)
+fn edge_work(grid: &Grid, tiles: f64) -> f64 {
+    let share_on_edges = |size: i64| if size == 0 { 0.0 } else { 2.0 * 64.0 / size as f64 };
+    let share = share_on_edges(grid.x.size) + share_on_edges(grid.y.size);
+    tiles * share.min(1.0) * costs::EDGE_TILE as f64
 }
 
 pub(super) fn survey(store: &Store, tree: Tree, kernel: &Kernel, radius: u32, grid: Option<&Grid>) -> Survey {
@@ -101,7 +100,7 @@ pub(super) fn survey(store: &Store, tree: Tree, kernel: &Kernel, radius: u32, gr
         distinct: counter.distinct as f64,
         awake_share: f64::from(awake) / samples as f64,
         cells_per_tile,
-        edge_work: grid.map_or(0.0, |grid| edge_work(grid, tiles.into(), cells_per_tile)),
+        edge_work: grid.map_or(0.0, |grid| edge_work(grid, tiles.into())),
     };
     let sample_work = descent + SLEEP_PERIOD as Work * kernel.block_work();
     let work = costs::TREE_QUERY + sample_work * samples as Work + costs::SURVEYED_SQUARE * counter.nodes as Work;

@@ -1,33 +1,32 @@
 //! A rule as circuits, and the ways of stepping 64x64 blocks with them.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use std::sync::Arc;
 
-use super::circuit::{self, Alone, Plane, Sink, Source, Surrounded};
-use super::synthesis::Program;
+use super::circuit::{self, Outcome, Sink};
+use super::instructions::{InstructionSet, with_machine};
+use super::program::{Program, REGISTER_WORDS};
+use super::sources::{Alone, Plane, Source, Surrounded};
+use super::synthesis::compile;
+use super::vectors::{Machine, Vectors};
 use crate::cells::{Block, planes_for};
 use crate::limits::Work;
 use crate::rule::Rule;
 use crate::rule::table::Table;
 
 /// The work of one generation of a block under B3/S23.
-const LIFE_WORK: Work = 105;
-/// Under any other rule: counting the neighbours, each gate, and settling each plane.
-const COUNTING_WORK: Work = 130;
-const GATE_WORK: Work = 14;
-const PLANE_WORK: Work = 45;
-
-#[derive(Clone, Debug)]
-enum Circuit {
-    Life,
-    Program(Program),
-}
+const LIFE_WORK: Work = 75;
+/// Under any other rule: counting the neighbours, each load or store of its program, and settling each plane.
+const COUNTING_WORK: Work = 70;
+const ACCESS_WORK: Work = 3;
+const PLANE_WORK: Work = 25;
+/// A program runs on this many vectors of a block at once, which leaves half of AVX2's registers free.
+const VECTORS_AT_ONCE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
-    pub(super) level: Level,
-    /// For even and odd generations.
-    circuits: [Circuit; 2],
+    pub instructions: InstructionSet,
+    /// For even and odd generations. B3/S23 has a circuit of its own instead.
+    programs: Option<[Arc<Program>; 2]>,
     states: u16,
 }
 
@@ -47,9 +46,9 @@ impl Scratch {
         &mut self.planes[..planes]
     }
 
-    /// Two sets of planes of one vector each, and registers of one vector.
+    /// Two sets of planes of one vector each, and the registers.
     #[inline(always)]
-    pub(super) fn as_vectors(&mut self, planes: usize) -> ([&mut [Plane<1>]; 2], &mut [Plane<1>]) {
+    pub(super) fn as_vectors(&mut self, planes: usize) -> ([&mut [Plane<4>]; 2], &mut [u64]) {
         let (first, rest) = bytemuck::cast_slice_mut(&mut self.planes).split_at_mut(planes);
         ([first, &mut rest[..planes]], bytemuck::cast_slice_mut(&mut self.registers))
     }
@@ -59,12 +58,12 @@ impl Scratch {
 pub(crate) type Reach = u16;
 
 #[inline(always)]
-fn planes(blocks: &[Block]) -> &[Plane<16>] {
+fn planes(blocks: &[Block]) -> &[Plane<64>] {
     bytemuck::cast_slice(blocks)
 }
 
 #[inline(always)]
-fn planes_mut(blocks: &mut [Block]) -> &mut [Plane<16>] {
+fn planes_mut(blocks: &mut [Block]) -> &mut [Plane<64>] {
     bytemuck::cast_slice_mut(blocks)
 }
 
@@ -79,94 +78,101 @@ impl Kernel {
         Self::from_tables([rule.table; 2], rule.states())
     }
 
-    pub(super) fn from_tables([even, odd]: [Table; 2], states: u16) -> Self {
-        let circuit = |table: Table| {
-            if states == 2 && table == Table::life() { Circuit::Life } else { Circuit::Program(Program::new(table)) }
-        };
-        let first = circuit(even);
-        let second = if even == odd { first.clone() } else { circuit(odd) };
-        Self { level: Level::new(), circuits: [first, second], states }
+    pub(super) fn from_tables(tables: [Table; 2], states: u16) -> Self {
+        let is_life = states == 2 && tables == [Table::life(); 2];
+        Self { instructions: InstructionSet::best(), programs: (!is_life).then(|| tables.map(compile)), states }
     }
 
     pub fn planes(&self) -> usize {
         planes_for(self.states)
     }
 
-    /// Whether every generation is stepped by the circuit for B3/S23.
-    pub(super) fn is_life(&self) -> bool {
-        matches!(self.circuits, [Circuit::Life, Circuit::Life])
-    }
-
     /// The work of one generation of one block.
     pub fn block_work(&self) -> Work {
-        match &self.circuits[0] {
-            Circuit::Life => LIFE_WORK,
-            Circuit::Program(program) => {
-                COUNTING_WORK + GATE_WORK * program.gates.len() as Work + PLANE_WORK * self.planes() as Work
-            }
-        }
+        let Some(program) = self.program(false) else { return LIFE_WORK };
+        COUNTING_WORK + ACCESS_WORK * program.cost() as Work + PLANE_WORK * self.planes() as Work
     }
 
     pub fn scratch(&self) -> Scratch {
-        let registers = |circuit: &Circuit| match circuit {
-            Circuit::Life => 0,
-            Circuit::Program(program) => program.registers,
-        };
-        let registers = registers(&self.circuits[0]).max(registers(&self.circuits[1]));
-        Scratch { registers: vec![Block::EMPTY; registers], planes: vec![Block::EMPTY; 2 * self.planes()] }
+        let registers = self.programs.iter().flatten().map(|program| program.registers).max().unwrap_or(0);
+        let blocks = (registers * REGISTER_WORDS).div_ceil(64);
+        Scratch { registers: vec![Block::EMPTY; blocks], planes: vec![Block::EMPTY; 2 * self.planes()] }
     }
 
-    /// Writes the generation after `cells` to `next`, and returns the changes made to `next`.
+    /// The program for an even or odd generation, unless the rule is B3/S23.
     #[inline(always)]
-    pub(super) fn generation<S: Simd, const N: usize>(
+    pub(super) fn program(&self, odd: bool) -> Option<&Program> {
+        self.programs.as_ref().map(|programs| &*programs[usize::from(odd)])
+    }
+
+    /// Runs a program whose inputs are filled, `COUNT` vectors at once, and writes the generation after
+    /// `cells` to `next`. Returns the [changes](Sink::changed).
+    #[inline(always)]
+    pub(super) fn run_program<V: Vectors, const WORDS: usize, const COUNT: usize>(
         &self,
-        simd: S,
-        odd: bool,
-        source: impl Source<S, N>,
-        cells: &[Plane<N>],
-        next: &mut [Plane<N>],
-        registers: &mut [Plane<N>],
-    ) -> [fearless_simd::u64x4<S>; 3] {
-        let (live, ages) = next.split_first_mut().expect("there is a live plane");
-        let mut sink = Sink::new(simd, live);
-        match &self.circuits[usize::from(odd)] {
-            Circuit::Life => circuit::life(simd, source, &mut sink),
-            Circuit::Program(program) => {
-                circuit::program(simd, program, source, registers);
-                circuit::settle(
-                    simd,
-                    (&registers[program.output], program.inverted),
-                    cells,
-                    self.states - 2,
-                    &mut sink,
-                    ages,
-                );
-            }
+        vectors: V,
+        program: &Program,
+        cells: &[Plane<WORDS>],
+        next: &mut [Plane<WORDS>],
+        registers: &mut [u64],
+    ) -> [V::Vector; 3] {
+        for part in 0..WORDS / V::WORDS / COUNT {
+            program.run::<V, COUNT>(vectors, part * COUNT, registers);
         }
+        let outcome = Outcome {
+            lives: registers[program.output.start::<V>(0)..].first_chunk().expect("a register holds a plane"),
+            inversion: if program.is_inverted { u64::MAX } else { 0 },
+            cells,
+            last_age: self.states - 2,
+        };
+        let (live, ages) = next.split_first_mut().expect("there is a live plane");
+        let mut sink = Sink::new(vectors, live);
+        circuit::settle(vectors, outcome, &mut sink, ages);
         sink.changed
+    }
+
+    /// It stays a function of its own, so that its code is there once for each instruction set.
+    #[inline(never)]
+    fn finish_block(&self, program: &Program, cells: &[Block], next: &mut [Block], registers: &mut [u64]) -> Reach {
+        with_machine!(self.instructions, machine => {
+            let changed =
+                self.run_program::<_, 64, VECTORS_AT_ONCE>(machine, program, planes(cells), planes_mut(next), registers);
+            reach_of_changes(machine, changed)
+        })
+    }
+
+    /// Writes the generation after `cells` to `next`, and returns the blocks that the change to `next` can affect.
+    #[inline(always)]
+    fn generation<M: Machine>(
+        &self,
+        machine: M,
+        odd: bool,
+        source: impl Source<M, 64>,
+        cells: &[Block],
+        next: &mut [Block],
+        registers: &mut [Block],
+    ) -> Reach {
+        if let Some(program) = self.program(odd) {
+            let registers = bytemuck::cast_slice_mut(registers);
+            circuit::inputs(machine, source, program, registers);
+            return self.finish_block(program, cells, next, registers);
+        }
+        let mut sink = Sink::new(machine, &mut next[0].0);
+        circuit::life(machine, source, &mut sink);
+        reach_of_changes(machine, sink.changed)
     }
 
     /// Advances the [square](Scratch::square) in the scratch, and returns its planes. Only the cells
     /// that nothing outside the square can reach in that time are right.
     pub fn advance_square<'s>(&self, generations: u32, odd: bool, scratch: &'s mut Scratch) -> &'s [Block] {
-        dispatch!(self.level, simd => self.advance_square_with(simd, generations, odd, scratch))
-    }
-
-    #[inline(always)]
-    fn advance_square_with<'s, S: Simd>(
-        &self,
-        simd: S,
-        generations: u32,
-        odd: bool,
-        scratch: &'s mut Scratch,
-    ) -> &'s [Block] {
         let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
-        for generation in 0..generations {
-            let odd = odd ^ (generation % 2 == 1);
-            let registers = planes_mut(&mut scratch.registers);
-            self.generation(simd, odd, Alone(&cells[0].0), planes(cells), planes_mut(next), registers);
-            std::mem::swap(&mut cells, &mut next);
-        }
+        let registers = &mut scratch.registers;
+        with_machine!(self.instructions, machine => {
+            for generation in 0..generations {
+                self.generation(machine, odd ^ (generation % 2 == 1), Alone(&cells[0]), cells, next, registers);
+                std::mem::swap(&mut cells, &mut next);
+            }
+        });
         cells
     }
 
@@ -180,28 +186,35 @@ impl Kernel {
         next: &mut [Block],
         scratch: &mut Scratch,
     ) -> Reach {
-        dispatch!(self.level, simd => {
-            let registers = planes_mut(&mut scratch.registers);
-            let source = Surrounded(around);
-            let [first, last, all] = self.generation(simd, odd, source, planes(cells), planes_mut(next), registers);
-            reach(first[0], all[0] | all[1] | all[2] | all[3], last[3])
-        })
+        let registers = &mut scratch.registers;
+        with_machine!(self.instructions, machine => self.generation(machine, odd, Surrounded(around), cells, next, registers))
     }
 
     /// The number of cells that are not dead.
     pub fn population(&self, planes: &[Block]) -> u32 {
-        dispatch!(self.level, simd => {
-            let mut total = fearless_simd::u64x4::splat(simd, 0);
-            for i in 0..16 {
-                let mut occupied = circuit::load(simd, &planes[0].0, i);
-                for plane in &planes[1..] {
-                    occupied |= circuit::load(simd, &plane.0, i);
+        with_machine!(self.instructions, _machine => {
+            let mut occupied = planes[0];
+            for plane in &planes[1..] {
+                for (cells, row) in occupied.0.iter_mut().zip(&plane.0) {
+                    *cells |= row;
                 }
-                total += occupied.count_ones();
             }
-            total.reduce_sum() as u32
+            let mut total = 0;
+            for cells in occupied.0 {
+                total += cells.count_ones();
+            }
+            total
         })
     }
+}
+
+#[inline(always)]
+fn reach_of_changes<V: Vectors>(vectors: V, changed: [V::Vector; 3]) -> Reach {
+    let [mut first, mut last, mut all] = [[0; 8]; 3];
+    vectors.store(changed[0], &mut first);
+    vectors.store(changed[1], &mut last);
+    vectors.store(changed[2], &mut all);
+    reach(first[0], all.into_iter().fold(0, |any, rows| any | rows), last[V::WORDS - 1])
 }
 
 /// The blocks next to some cells, given their top row, all their rows together and their bottom row.

@@ -1,304 +1,221 @@
-//! One generation of a 64x64 block or of a cube's 16x16 cells, written once over a portable vector type.
+//! One generation of a 64x64 block or of a cube's 16x16 cells, written once for vectors of any width.
 //!
 //! Everything here is inlined into a function compiled for one instruction set.
 
-use fearless_simd::prelude::*;
-use fearless_simd::u64x4;
-
-use super::synthesis::{CENTRE, COUNT, Operation, Program};
+use super::program::{COLUMNS, COUNT_BITS, Program, REGISTER_WORDS};
+use super::sources::{Plane, Rows, Source, vector_of};
+use super::vectors::{TruthTable, Vectors};
 use crate::cells::Block;
 
-/// One bit plane in `N` vectors: 16 for a block, or one for a cube.
-pub(super) type Plane<const N: usize> = [[u64; 4]; N];
+const PARITY: TruthTable = 0b1001_0110;
+const MAJORITY: TruthTable = 0b1110_1000;
+/// `(a ^ b) & !c`
+const EITHER_UNLESS: TruthTable = 0b0001_0100;
+/// `a & (b | c)`
+const WITH_ANY: TruthTable = 0b1110_0000;
+/// `a | (b ^ c)`
+const OR_DIFFERENT: TruthTable = 0b1111_0110;
 
-/// A vector of rows, each with its west and east neighbours moved into its place.
+/// A number from 0 to 3 for each cell.
 #[derive(Clone, Copy)]
-pub(super) struct Rows<S: Simd> {
-    pub west: u64x4<S>,
-    pub centre: u64x4<S>,
-    pub east: u64x4<S>,
+struct Sum<Vector> {
+    ones: Vector,
+    twos: Vector,
 }
 
-impl<S: Simd> Rows<S> {
-    /// The two bits of west + east, then of all three.
-    #[inline(always)]
-    fn sums(self) -> Sums<S> {
-        let (ones, twos) = (self.west ^ self.east, self.west & self.east);
-        Sums { centre: self.centre, sides: [ones, twos], all: [ones ^ self.centre, twos | (ones & self.centre)] }
-    }
+#[inline(always)]
+fn add<V: Vectors>(vectors: V, a: V::Vector, b: V::Vector, c: V::Vector) -> Sum<V::Vector> {
+    Sum { ones: vectors.logic::<PARITY>(a, b, c), twos: vectors.logic::<MAJORITY>(a, b, c) }
 }
 
 #[derive(Clone, Copy)]
-struct Sums<S: Simd> {
-    centre: u64x4<S>,
-    sides: [u64x4<S>; 2],
-    all: [u64x4<S>; 2],
+struct RowSums<Vector> {
+    rows: Rows<Vector>,
+    /// West and east.
+    sides: Sum<Vector>,
+    all: Sum<Vector>,
 }
 
 #[inline(always)]
-pub(super) fn load<S: Simd, const N: usize>(simd: S, plane: &Plane<N>, i: usize) -> u64x4<S> {
-    u64x4::load_array_ref(simd, &plane[i])
+fn row_sums<V: Vectors>(vectors: V, rows: Rows<V::Vector>) -> RowSums<V::Vector> {
+    let Rows { west, centre, east } = rows;
+    RowSums { rows, sides: Sum { ones: west ^ east, twos: west & east }, all: add(vectors, centre, west, east) }
 }
 
-/// The live cells of a plane and what lies around them.
-pub(super) trait Source<S: Simd, const N: usize>: Copy {
-    /// Vector `i` of the plane.
-    fn rows(self, simd: S, i: usize) -> Rows<S>;
-    /// The rows above vector 0.
-    fn above(self, simd: S) -> Rows<S>;
-    /// The rows below the last vector.
-    fn below(self, simd: S) -> Rows<S>;
-}
-
-/// A block with nothing known around it: each generation spoils one more cell at every edge.
-#[derive(Clone, Copy)]
-pub(super) struct Alone<'a>(pub &'a Plane<16>);
-
+/// The neighbours of each cell are the first sum and twice the second.
 #[inline(always)]
-fn shifted<S: Simd>(centre: u64x4<S>) -> Rows<S> {
-    Rows { west: centre + centre, centre, east: centre >> 1 }
-}
-
-impl<S: Simd> Source<S, 16> for Alone<'_> {
-    #[inline(always)]
-    fn rows(self, simd: S, i: usize) -> Rows<S> {
-        shifted(load(simd, self.0, i))
-    }
-
-    #[inline(always)]
-    fn above(self, simd: S) -> Rows<S> {
-        shifted(load(simd, self.0, 15).rotate_elements_right::<1>())
-    }
-
-    #[inline(always)]
-    fn below(self, simd: S) -> Rows<S> {
-        shifted(load(simd, self.0, 0).rotate_elements_left::<1>())
-    }
-}
-
-/// A block amid its eight neighbours, from NW to SE.
-#[derive(Clone, Copy)]
-pub(super) struct Surrounded<'a>(pub &'a [&'a Block; 9]);
-
-#[inline(always)]
-fn carried<S: Simd>(west: u64x4<S>, centre: u64x4<S>, east: u64x4<S>) -> Rows<S> {
-    Rows { west: (centre + centre) | (west >> 63), centre, east: (centre >> 1) | (east << 63) }
-}
-
-/// The last row of `upper` and then rows 15, 31 and 47 of `block`.
-#[inline(always)]
-fn before<S: Simd>(simd: S, upper: &Block, block: &Block) -> u64x4<S> {
-    load(simd, &upper.0, 15).slide::<3>(load(simd, &block.0, 15))
-}
-
-/// Rows 16, 32 and 48 of `block` and then the first row of `lower`.
-#[inline(always)]
-fn after<S: Simd>(simd: S, block: &Block, lower: &Block) -> u64x4<S> {
-    load(simd, &block.0, 0).slide::<1>(load(simd, &lower.0, 0))
-}
-
-impl<S: Simd> Source<S, 16> for Surrounded<'_> {
-    #[inline(always)]
-    fn rows(self, simd: S, i: usize) -> Rows<S> {
-        carried(load(simd, &self.0[3].0, i), load(simd, &self.0[4].0, i), load(simd, &self.0[5].0, i))
-    }
-
-    #[inline(always)]
-    fn above(self, simd: S) -> Rows<S> {
-        let [nw, n, ne, w, c, e, ..] = *self.0;
-        carried(before(simd, nw, w), before(simd, n, c), before(simd, ne, e))
-    }
-
-    #[inline(always)]
-    fn below(self, simd: S) -> Rows<S> {
-        let [.., w, c, e, sw, s, se] = *self.0;
-        carried(after(simd, w, sw), after(simd, c, s), after(simd, e, se))
-    }
+fn neighbours<V: Vectors>(vectors: V, [above, middle, below]: [RowSums<V::Vector>; 3]) -> [Sum<V::Vector>; 2] {
+    [
+        add(vectors, middle.sides.ones, above.all.ones, below.all.ones),
+        add(vectors, middle.sides.twos, above.all.twos, below.all.twos),
+    ]
 }
 
 /// Receives the next generation of the live plane, and notes which cells it overwrote with change.
-pub(super) struct Sink<'a, S: Simd, const N: usize> {
-    plane: &'a mut Plane<N>,
+pub(super) struct Sink<'a, V: Vectors, const WORDS: usize> {
+    vectors: V,
+    plane: &'a mut Plane<WORDS>,
     /// The changed cells of vector 0, of the last vector, and of all vectors together.
-    pub changed: [u64x4<S>; 3],
+    pub changed: [V::Vector; 3],
 }
 
-impl<'a, S: Simd, const N: usize> Sink<'a, S, N> {
+impl<'a, V: Vectors, const WORDS: usize> Sink<'a, V, WORDS> {
     #[inline(always)]
-    pub fn new(simd: S, plane: &'a mut Plane<N>) -> Self {
-        Self { plane, changed: [u64x4::splat(simd, 0); 3] }
+    pub fn new(vectors: V, plane: &'a mut Plane<WORDS>) -> Self {
+        Self { vectors, plane, changed: [vectors.splat(0); 3] }
     }
 
     #[inline(always)]
-    fn put(&mut self, simd: S, i: usize, cells: u64x4<S>) {
-        let changed = cells ^ load(simd, self.plane, i);
-        cells.store_array(&mut self.plane[i]);
-        self.changed[2] |= changed;
+    fn put(&mut self, i: usize, cells: V::Vector) {
+        let old = vector_of(self.vectors, self.plane, i);
+        self.vectors.store(cells, &mut self.plane[Block::word_of_row(i)..]);
+        self.changed[2] = self.vectors.logic::<OR_DIFFERENT>(self.changed[2], cells, old);
         if i == 0 {
-            self.changed[0] = changed;
-        } else if i == N - 1 {
-            self.changed[1] = changed;
+            self.changed[0] = cells ^ old;
+        } else if i == WORDS / V::WORDS - 1 {
+            self.changed[1] = cells ^ old;
         }
     }
 }
 
-/// Runs the body for each of the `N` vectors, unrolled. With debug assertions it loops, as the unrolled checks take minutes to compile.
+/// Runs the body for each vector of a plane, unrolled. With debug assertions it loops, as the unrolled
+/// checks take minutes to compile.
 macro_rules! unrolled {
     (|$i:ident| $body:block) => {
         #[cfg(debug_assertions)]
-        for $i in 0..N $body
+        for $i in 0..WORDS / V::WORDS $body
         #[cfg(not(debug_assertions))]
         unrolled!(@ $i, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     };
     (@ $i:ident, $body:block, $($n:literal)*) => {{$(
-        let $i: usize = $n;
-        if $i < N $body
+        if const { $n < WORDS / V::WORDS } {
+            let $i: usize = $n;
+            $body
+        }
     )*}};
 }
 
 /// Runs the body for each vector, with the row sums above it, of it and below it.
 macro_rules! for_each_vector {
-    ($simd:ident, $source:ident, |$i:ident, $above:ident, $middle:ident, $below:ident| $body:block) => {
-        let mut $middle = $source.above($simd).sums();
-        let mut $below = $source.rows($simd, 0).sums();
+    ($vectors:ident, $source:ident, |$i:ident, $sums:ident| $body:block) => {
+        let mut middle = row_sums($vectors, $source.above($vectors));
+        let mut below = row_sums($vectors, $source.rows($vectors, 0));
         unrolled!(|$i| {
-            let $above = $middle;
-            $middle = $below;
-            $below = if $i == N - 1 { $source.below($simd) } else { $source.rows($simd, $i + 1) }.sums();
+            let above = middle;
+            middle = below;
+            let is_last = $i == WORDS / V::WORDS - 1;
+            below = row_sums($vectors, if is_last { $source.below($vectors) } else { $source.rows($vectors, $i + 1) });
+            let $sums = [above, middle, below];
             $body
         });
     };
 }
 
-/// The sum of three bits: its ones and its twos.
-#[inline(always)]
-fn add<S: Simd>(a: u64x4<S>, b: u64x4<S>, c: u64x4<S>) -> (u64x4<S>, u64x4<S>) {
-    let partial = a ^ b;
-    (partial ^ c, (a & b) | (partial & c))
-}
-
 /// B3/S23.
 #[inline(always)]
-pub(super) fn life<S: Simd, const N: usize>(simd: S, source: impl Source<S, N>, sink: &mut Sink<'_, S, N>) {
-    for_each_vector!(simd, source, |i, above, middle, below| {
-        let (ones, carry) = add(above.all[0], below.all[0], middle.sides[0]);
-        let (a, b, c) = (above.all[1], below.all[1], middle.sides[1]);
-        // Two or three neighbours: exactly one of the four bits of weight two is set.
-        let two_or_three = ((a ^ b) ^ (c ^ carry)) & ((a | b) ^ (c | carry));
-        sink.put(simd, i, two_or_three & (ones | middle.centre));
+pub(super) fn life<V: Vectors, const WORDS: usize>(
+    vectors: V,
+    source: impl Source<V, WORDS>,
+    sink: &mut Sink<'_, V, WORDS>,
+) {
+    for_each_vector!(vectors, source, |i, sums| {
+        let [low, high] = neighbours(vectors, sums);
+        let two_or_three = vectors.logic::<EITHER_UNLESS>(low.twos, high.ones, high.twos);
+        sink.put(i, vectors.logic::<WITH_ANY>(two_or_three, low.ones, sums[1].rows.centre));
     });
 }
 
-/// Any rule: fills the input registers and runs the gates. The result is left in a register.
+/// Fills the registers that a [`Program`] starts from.
 #[inline(always)]
-pub(super) fn program<S: Simd, const N: usize>(
-    simd: S,
+pub(super) fn inputs<V: Vectors, const WORDS: usize>(
+    vectors: V,
+    source: impl Source<V, WORDS>,
     program: &Program,
-    source: impl Source<S, N>,
-    registers: &mut [Plane<N>],
+    registers: &mut [u64],
 ) {
-    let (cells, rest) = registers.split_first_chunk_mut::<COUNT>().expect("registers hold the inputs");
-    let count: &mut [Plane<N>; 4] = rest.first_chunk_mut().expect("registers hold the inputs");
-    for_each_vector!(simd, source, |i, above, middle, below| {
-        let (ones, carry) = add(above.all[0], below.all[0], middle.sides[0]);
-        let (twos, fours) = add(above.all[1], below.all[1], middle.sides[1]);
-        let overflow = twos & carry;
-        middle.centre.store_array(&mut cells[CENTRE][i]);
-        ones.store_array(&mut count[0][i]);
-        (twos ^ carry).store_array(&mut count[1][i]);
-        (fours ^ overflow).store_array(&mut count[2][i]);
-        (fours & overflow).store_array(&mut count[3][i]);
-    });
-    if program.reads_neighbours {
-        let (mut above, mut middle) = (source.above(simd), source.rows(simd, 0));
-        #[expect(clippy::needless_range_loop, reason = "it counts the vectors of each register, not the registers")]
-        for i in 0..N {
-            let below = if i == N - 1 { source.below(simd) } else { source.rows(simd, i + 1) };
-            for (first, rows) in [(0, above), (3, middle), (6, below)] {
-                rows.west.store_array(&mut cells[first][i]);
-                rows.centre.store_array(&mut cells[first + 1][i]);
-                rows.east.store_array(&mut cells[first + 2][i]);
+    let (columns, rest) = registers.as_chunks_mut::<REGISTER_WORDS>().0.split_at_mut(COLUMNS);
+    let columns: &mut [_; COLUMNS] = columns.as_mut_array().expect("it was split there");
+    let count: &mut [_; COUNT_BITS] = rest.first_chunk_mut().expect("registers hold the inputs");
+    for_each_vector!(vectors, source, |i, sums| {
+        let [low, high] = neighbours(vectors, sums);
+        let fours = low.twos & high.ones;
+        let at = i * V::WORDS;
+        vectors.store(low.ones, &mut count[0][at..]);
+        vectors.store(low.twos ^ high.ones, &mut count[1][at..]);
+        vectors.store(high.twos ^ fours, &mut count[2][at..]);
+        vectors.store(high.twos & fours, &mut count[3][at..]);
+        if program.reads_neighbours {
+            if i == 0 {
+                store_rows(vectors, sums[0].rows, columns, 0);
+                store_rows(vectors, sums[1].rows, columns, 1);
             }
-            above = middle;
-            middle = below;
+            store_rows(vectors, sums[2].rows, columns, i + 2);
+        } else {
+            vectors.store(sums[1].rows.centre, &mut columns[1][at + V::WORDS..]);
         }
-    }
-    for gate in &program.gates {
-        let [a, b, c] = gate.inputs;
-        assert!(a.max(b).max(c).max(gate.output) < registers.len());
-        macro_rules! apply {
-            (|$a:ident, $b:ident, $c:pat_param| $value:expr) => {
-                for i in 0..N {
-                    let ($a, $b, $c) =
-                        (load(simd, &registers[a], i), load(simd, &registers[b], i), load(simd, &registers[c], i));
-                    $value.store_array(&mut registers[gate.output][i]);
-                }
-            };
-        }
-        match gate.operation {
-            Operation::And => apply!(|a, b, _| a & b),
-            Operation::AndNot => apply!(|a, b, _| a & !b),
-            Operation::Or => apply!(|a, b, _| a | b),
-            Operation::Xor => apply!(|a, b, _| a ^ b),
-            Operation::Select => apply!(|a, b, c| ((a ^ b) & c) ^ b),
-            Operation::SelectNot => apply!(|a, b, c| (a & c) | !(b | c)),
-        }
-    }
+    });
+}
+
+#[inline(always)]
+fn store_rows<V: Vectors>(vectors: V, rows: Rows<V::Vector>, columns: &mut [[u64; REGISTER_WORDS]; COLUMNS], i: usize) {
+    vectors.store(rows.west, &mut columns[0][i * V::WORDS..]);
+    vectors.store(rows.centre, &mut columns[1][i * V::WORDS..]);
+    vectors.store(rows.east, &mut columns[2][i * V::WORDS..]);
+}
+
+/// What the planes of one generation are made from.
+#[derive(Clone, Copy)]
+pub(super) struct Outcome<'a, const WORDS: usize> {
+    /// The cells that live by the rule's table, in the order of a register, and what they must be inverted by.
+    pub lives: &'a Plane<WORDS>,
+    pub inversion: u64,
+    /// The planes before.
+    pub cells: &'a [Plane<WORDS>],
+    pub last_age: u16,
 }
 
 /// Turns a program's result into the next generation. Under Generations, only dead cells are
-/// born, cells that fail to survive start to age, and those at `last_age` die.
+/// born, cells that fail to survive start to age, and those at the last age die.
 #[inline(always)]
-pub(super) fn settle<S: Simd, const N: usize>(
-    simd: S,
-    (result, inverted): (&Plane<N>, bool),
-    cells: &[Plane<N>],
-    last_age: u16,
-    sink: &mut Sink<'_, S, N>,
-    next_ages: &mut [Plane<N>],
+pub(super) fn settle<V: Vectors, const WORDS: usize>(
+    vectors: V,
+    outcome: Outcome<'_, WORDS>,
+    sink: &mut Sink<'_, V, WORDS>,
+    next_ages: &mut [Plane<WORDS>],
 ) {
     // A count that the compiler knows keeps the planes in registers.
     match next_ages.len() {
-        0 => {
-            for i in 0..N {
-                sink.put(simd, i, load(simd, result, i) ^ splat(inverted));
-            }
-        }
-        1 => age(simd, (result, inverted), &cells[..2], last_age, sink, &mut next_ages[..1]),
-        2 => age(simd, (result, inverted), &cells[..3], last_age, sink, &mut next_ages[..2]),
-        _ => age(simd, (result, inverted), cells, last_age, sink, next_ages),
+        0 => age(vectors, outcome, sink, &mut []),
+        1 => age(vectors, outcome, sink, &mut next_ages[..1]),
+        2 => age(vectors, outcome, sink, &mut next_ages[..2]),
+        _ => age(vectors, outcome, sink, next_ages),
     }
 }
 
 #[inline(always)]
-fn splat(bit: bool) -> u64 {
-    if bit { u64::MAX } else { 0 }
-}
-
-#[inline(always)]
-fn age<S: Simd, const N: usize>(
-    simd: S,
-    (result, inverted): (&Plane<N>, bool),
-    cells: &[Plane<N>],
-    last_age: u16,
-    sink: &mut Sink<'_, S, N>,
-    next_ages: &mut [Plane<N>],
+fn age<V: Vectors, const WORDS: usize>(
+    vectors: V,
+    outcome: Outcome<'_, WORDS>,
+    sink: &mut Sink<'_, V, WORDS>,
+    next_ages: &mut [Plane<WORDS>],
 ) {
-    let ages = &cells[1..=next_ages.len()];
-    for i in 0..N {
-        let lives = load(simd, result, i) ^ splat(inverted);
-        let (mut dying, mut not_last) = (u64x4::splat(simd, 0), u64x4::splat(simd, 0));
+    let (live, ages) = outcome.cells[..=next_ages.len()].split_first().expect("there is a live plane");
+    for i in 0..WORDS / V::WORDS {
+        let lives = vectors.load(&outcome.lives[i * V::WORDS..]) ^ vectors.splat(outcome.inversion);
+        let mut dying = vectors.splat(0);
+        let mut not_last = vectors.splat(0);
         for (bit, age) in ages.iter().enumerate() {
-            dying |= load(simd, age, i);
-            not_last |= load(simd, age, i) ^ splat(last_age >> bit & 1 == 1);
+            let last = vectors.splat(u64::from(outcome.last_age >> bit & 1).wrapping_neg());
+            dying = dying | vector_of(vectors, age, i);
+            not_last = not_last | (vector_of(vectors, age, i) ^ last);
         }
-        sink.put(simd, i, lives & !dying);
-        let mut carry = dying | (load(simd, &cells[0], i) & !lives);
+        sink.put(i, lives & !dying);
+        let mut carry = dying | (vector_of(vectors, live, i) & !lives);
         for (age, next) in ages.iter().zip(next_ages.iter_mut()) {
-            let bits = (load(simd, age, i) ^ carry) & not_last;
-            carry &= load(simd, age, i);
-            sink.changed[2] |= bits ^ load(simd, next, i);
-            bits.store_array(&mut next[i]);
+            let bits = (vector_of(vectors, age, i) ^ carry) & not_last;
+            carry = carry & vector_of(vectors, age, i);
+            sink.changed[2] = sink.changed[2] | (bits ^ vector_of(vectors, next, i));
+            vectors.store(bits, &mut next[Block::word_of_row(i)..]);
         }
     }
 }

@@ -6,10 +6,13 @@
 //! rows to its north, with the corner between them. It gives out the same for the next cubes along.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u16x16, u32x8, u64x4};
+use fearless_simd::{u16x16, u32x8, u64x4};
 
 use super::blocks::{Kernel, Scratch};
-use super::circuit::{self, Plane, Rows, Sink, Source};
+use super::circuit::{self, Sink};
+use super::instructions::with_machine;
+use super::sources::{Plane, Rows, Source};
+use super::vectors::{Machine, Vectors};
 use crate::cells::{LeafPlane, MAX_PLANES};
 use crate::limits::Work;
 
@@ -72,7 +75,7 @@ fn with_rows_above<S: Simd>(simd: S, rows: u16x16<S>, north: u32) -> [u16x16<S>;
 
 /// The three rows that each row of one generation is made from, each with its two cells to the west.
 #[derive(Clone, Copy)]
-struct Sheared<S: Simd>([Rows<S>; 3]);
+struct Sheared<S: Simd>([Rows<u64x4<S>>; 3]);
 
 /// The rows of each generation of a cube, with what lies to the north and west.
 type History = [[u32; SIDE + 2]; SIDE];
@@ -93,19 +96,19 @@ impl<S: Simd> Sheared<S> {
     }
 }
 
-impl<S: Simd> Source<S, 1> for Sheared<S> {
+impl<S: Simd, V: Vectors<Vector = u64x4<S>>> Source<V, 4> for Sheared<S> {
     #[inline(always)]
-    fn above(self, _: S) -> Rows<S> {
+    fn above(self, _: V) -> Rows<u64x4<S>> {
         self.0[0]
     }
 
     #[inline(always)]
-    fn rows(self, _: S, _: usize) -> Rows<S> {
+    fn rows(self, _: V, _: usize) -> Rows<u64x4<S>> {
         self.0[1]
     }
 
     #[inline(always)]
-    fn below(self, _: S) -> Rows<S> {
+    fn below(self, _: V) -> Rows<u64x4<S>> {
         self.0[2]
     }
 }
@@ -145,7 +148,7 @@ impl<'a, S: Simd> Sides<'a, S> {
     }
 
     #[inline(always)]
-    fn widened(&mut self, which: usize, east: u16x16<S>) -> Rows<S> {
+    fn widened(&mut self, which: usize, east: u16x16<S>) -> Rows<u64x4<S>> {
         let [far, near] = &mut self.west;
         let centre = (east + east) | (near[which] & 1);
         let west = (centre + centre) | (far[which] & 1);
@@ -162,22 +165,23 @@ impl<'a, S: Simd> Sides<'a, S> {
 }
 
 #[inline(always)]
-fn lanes<S: Simd>(simd: S, [plane]: &Plane<1>) -> u16x16<S> {
+fn lanes<S: Simd>(simd: S, plane: &Plane<4>) -> u16x16<S> {
     u64x4::load_array_ref(simd, plane).bitcast()
 }
 
 /// B3/S23, with everything in registers.
 #[inline(always)]
-fn step_life<S: Simd>(simd: S, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
+fn step_life<M: Machine>(machine: M, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
+    let (simd, vectors) = (machine.simd(), machine.narrow());
     let mut sides = Sides::new(simd, west, north);
     let mut cells = load(simd, top);
     for generation in 0..SIDE {
-        let mut next = [[0; 4]];
+        let mut next = [0; 4];
         let rows = sides.pass(simd, generation, cells);
         if let Some(history) = &mut history {
             history[generation] = rows.with_margin();
         }
-        circuit::life(simd, rows, &mut Sink::new(simd, &mut next));
+        circuit::life(vectors, rows, &mut Sink::new(vectors, &mut next));
         cells = lanes(simd, &next);
     }
     store(cells, top);
@@ -186,7 +190,8 @@ fn step_life<S: Simd>(simd: S, [top, west, north]: [&mut [u32]; 3], mut history:
 
 /// Any rule. The shear moves dying cells across the sides too, so those have every plane.
 #[inline(always)]
-fn step_any<S: Simd>(simd: S, kernel: &Kernel, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+fn step_any<M: Machine>(machine: M, kernel: &Kernel, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+    let (simd, vectors) = (machine.simd(), machine.narrow());
     let ([live_and_ages, centres], registers) = scratch.as_vectors(kernel.planes());
     let mut all_sides = [const { None }; MAX_PLANES];
     let planes = west.chunks_exact_mut(WEST_WORDS).zip(north.chunks_exact_mut(NORTH_WORDS));
@@ -199,11 +204,13 @@ fn step_any<S: Simd>(simd: S, kernel: &Kernel, [top, west, north]: [&mut [u32]; 
         let mut live = None;
         for ((sides, plane), centre) in all_sides.iter_mut().flatten().zip(&*live_and_ages).zip(&mut *centres) {
             let rows = sides.pass(simd, generation, lanes(simd, plane));
-            rows.rows(simd, 0).centre.store_array(&mut centre[0]);
+            vectors.store(rows.rows(vectors, 0).centre, centre);
             live.get_or_insert(rows);
         }
         let live = live.expect("there is a live plane");
-        kernel.generation(simd, generation % 2 == 1, live, centres, live_and_ages, registers);
+        let program = kernel.program(generation % 2 == 1).expect("B3/S23 is stepped apart");
+        circuit::inputs(vectors, live, program, registers);
+        kernel.run_program::<_, 4, 1>(vectors, program, centres, live_and_ages, registers);
     }
     top.copy_from_slice(bytemuck::cast_slice(live_and_ages));
     for sides in all_sides.iter_mut().filter_map(Option::take) {
@@ -215,7 +222,7 @@ impl Kernel {
     /// The cells of a cube under B3/S23 in each generation, from row -2 and column -2 on.
     pub fn history_of_life(&self, faces: [&mut [u32]; 3]) -> History {
         let mut history = [[0; SIDE + 2]; SIDE];
-        dispatch!(self.level, simd => step_life(simd, faces, Some(&mut history)));
+        with_machine!(self.instructions, machine => step_life(machine, faces, Some(&mut history)));
         history
     }
 }
@@ -238,14 +245,14 @@ impl CubeKernel for Kernel {
     }
 
     fn cube_work(&self) -> Work {
-        self.block_work() * if self.is_life() { LIFE_TENTHS } else { PROGRAM_TENTHS } / 10
+        self.block_work() * if self.program(false).is_none() { LIFE_TENTHS } else { PROGRAM_TENTHS } / 10
     }
 
     fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
-        if self.is_life() {
-            dispatch!(self.level, simd => step_life(simd, faces, None));
+        if self.program(false).is_none() {
+            with_machine!(self.instructions, machine => step_life(machine, faces, None));
         } else {
-            dispatch!(self.level, simd => step_any(simd, self, faces, scratch));
+            with_machine!(self.instructions, machine => step_any(machine, self, faces, scratch));
         }
     }
 

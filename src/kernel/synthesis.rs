@@ -4,45 +4,23 @@
 //! independent, and the search lives off that: it only ever needs a signal that is right on the
 //! neighbourhoods still in question, and takes an existing one, or one gate, wherever it can.
 
+use std::sync::{Arc, Mutex};
+
+use super::fusion::{CENTRE, COUNT, Circuit, row_of};
+use super::program::Program;
 use crate::rule::table::{MOORE, Table, count};
 
-/// Signals 0 to 8 are the cells from NW to SE, and the count's bits follow from the lowest up.
-pub(super) const CENTRE: usize = 4;
-pub(super) const COUNT: usize = 9;
-/// Always zero.
-const ZERO: usize = 13;
-pub(super) const INPUTS: usize = 14;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operation {
-    And,
-    /// `a & !b`
-    AndNot,
-    Or,
-    Xor,
-    /// `if c { a } else { b }`
-    Select,
-    /// `if c { a } else { !b }`
-    SelectNot,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Gate {
-    pub operation: Operation,
-    pub inputs: [usize; 3],
-    pub output: usize,
-}
-
-/// Gates over numbered registers, the first of which hold the inputs.
-#[derive(Clone, Debug)]
-pub(super) struct Program {
-    pub gates: Vec<Gate>,
-    pub registers: usize,
-    pub output: usize,
-    pub inverted: bool,
-    /// Whether anything but the count and the centre is read.
-    pub reads_neighbours: bool,
-}
+/// The programs of this many tables are kept for the next kernel that needs them.
+const KEPT_PROGRAMS: usize = 64;
+/// The order of the branches decides the size, so up to this many are tried.
+const MOST_ATTEMPTS: usize = 64;
+/// An attempt takes about the square of its gates and this many more.
+const EFFORT_BESIDES_GATES: usize = 8;
+/// This is a few milliseconds.
+const MOST_EFFORT: usize = 60_000;
+/// After this many attempts, a circuit that takes so little effort is left as it is.
+const LEAST_ATTEMPTS: usize = 8;
+const SMALL_EFFORT: usize = 250;
 
 /// A signal, possibly inverted.
 #[derive(Clone, Copy)]
@@ -58,8 +36,7 @@ impl std::ops::Not for Literal {
 
 #[derive(Clone)]
 struct Search {
-    signals: Vec<Table>,
-    gates: Vec<Gate>,
+    circuit: Circuit,
     /// The inputs in the order in which to branch on them.
     order: [usize; 13],
     /// A signal that settles this many 64ths of one side outright is taken out of turn.
@@ -69,35 +46,21 @@ struct Search {
 
 impl Search {
     fn value(&self, Literal(signal, inverted): Literal) -> Table {
-        if inverted { !self.signals[signal] } else { self.signals[signal] }
+        if inverted { !self.circuit.signals[signal] } else { self.circuit.signals[signal] }
     }
 
     fn literals(&self) -> impl Iterator<Item = Literal> + use<> {
-        (0..self.signals.len()).flat_map(|signal| [Literal(signal, false), Literal(signal, true)])
+        (0..self.circuit.signals.len()).flat_map(|signal| [Literal(signal, false), Literal(signal, true)])
     }
 
-    fn gate(&mut self, operation: Operation, inputs: [usize; 3]) -> Literal {
-        let [a, b, c] = inputs.map(|signal| self.signals[signal]);
-        let output = self.signals.len();
-        self.signals.push(match operation {
-            Operation::And => a & b,
-            Operation::AndNot => a & !b,
-            Operation::Or => a | b,
-            Operation::Xor => a ^ b,
-            Operation::Select => a & c | b & !c,
-            Operation::SelectNot => a & c | !b & !c,
-        });
-        self.gates.push(Gate { operation, inputs, output });
-        Literal(output, false)
+    fn gate(&mut self, value: Table, inputs: &[usize]) -> Literal {
+        self.circuit.signals.push(value);
+        self.circuit.inputs.push(inputs.to_vec());
+        Literal(self.circuit.signals.len() - 1, false)
     }
 
     fn and(&mut self, a: Literal, b: Literal) -> Literal {
-        match (a.1, b.1) {
-            (false, false) => self.gate(Operation::And, [a.0, b.0, b.0]),
-            (false, true) => self.gate(Operation::AndNot, [a.0, b.0, b.0]),
-            (true, false) => self.and(b, a),
-            (true, true) => !self.gate(Operation::Or, [a.0, b.0, b.0]),
-        }
+        self.gate(self.value(a) & self.value(b), &[a.0, b.0])
     }
 
     /// The literals that are true throughout `on`.
@@ -112,14 +75,30 @@ impl Search {
             for (index, &a) in covers.iter().enumerate() {
                 let left = off & self.value(a);
                 if let Some(&b) = covers[..index].iter().find(|&&b| (left & self.value(b)).is_empty()) {
-                    return Some(Literal(self.and(a, b).0, (a.1 && b.1) != inverted));
+                    return Some(Literal(self.and(a, b).0, inverted));
                 }
             }
         }
         let care = on | off;
         let seen: ahash::AHashMap<Table, Literal> = self.literals().map(|b| (self.value(b) & care, b)).collect();
-        let (a, b) = (0..self.signals.len()).find_map(|a| Some((a, *seen.get(&((self.signals[a] ^ on) & care))?)))?;
-        Some(Literal(self.gate(Operation::Xor, [a, b.0, b.0]).0, b.1))
+        let (a, b) = (0..self.circuit.signals.len())
+            .find_map(|a| Some((a, *seen.get(&((self.circuit.signals[a] ^ on) & care))?)))?;
+        Some(self.gate(self.circuit.signals[a] ^ self.value(b), &[a, b.0]))
+    }
+
+    /// The same for any function of three of the circuit's inputs.
+    fn triple_gate(&mut self, on: Table, off: Table) -> Option<Literal> {
+        // The count comes first, since the neighbours need not be stored unless they are read.
+        let triples = (2..self.order.len()).flat_map(|c| (1..c).flat_map(move |b| (0..b).map(move |a| [a, b, c])));
+        for triple in triples {
+            let inputs = triple.map(|place| self.order[place]);
+            let values = inputs.map(|input| self.circuit.signals[input]);
+            let rows = (0..8).map(|row| row_of(values, row)).filter(|&row| !(row & on).is_empty());
+            if rows.clone().all(|row| (row & off).is_empty()) {
+                return Some(self.gate(rows.fold(Table::default(), |value, row| value | row), &inputs));
+            }
+        }
+        None
     }
 
     /// A literal that is true on `on` and false on `off`.
@@ -127,12 +106,13 @@ impl Search {
         if let Some(&literal) = self.covering(on).iter().find(|&&literal| (off & self.value(literal)).is_empty()) {
             return literal;
         }
-        if let Some(literal) = self.single_gate(on, off) {
+        if let Some(literal) = self.single_gate(on, off).or_else(|| self.triple_gate(on, off)) {
             return literal;
         }
         let care = on | off;
-        let splits =
-            |signal: &usize| !(care & self.signals[*signal]).is_empty() && !(care & !self.signals[*signal]).is_empty();
+        let splits = |signal: &usize| {
+            !(care & self.circuit.signals[*signal]).is_empty() && !(care & !self.circuit.signals[*signal]).is_empty()
+        };
         let branch = self.order.into_iter().find(splits).expect("the cells tell any two neighbourhoods apart");
 
         // A literal that covers one side leaves less of the other to tell apart, for one cheap gate.
@@ -151,77 +131,51 @@ impl Search {
             let both = self.and(literal, rest);
             return if inverted { !both } else { both };
         }
-        let side = self.signals[branch];
+        let side = self.circuit.signals[branch];
         let high = self.build(on & side, off & side);
         let low = self.build(on & !side, off & !side);
-        let operation = if high.1 == low.1 { Operation::Select } else { Operation::SelectNot };
-        Literal(self.gate(operation, [high.0, low.0, branch]).0, high.1)
+        self.gate(side & self.value(high) | !side & self.value(low), &[high.0, low.0, branch])
     }
 }
 
-impl Program {
-    pub fn new(table: Table) -> Self {
-        let cells = (0..9).map(|cell| Table::from_fn(|cells| cells >> (8 - cell) & 1 == 1));
-        let counts = (0..4).map(|bit| Table::from_fn(|cells| count(cells & MOORE) >> bit & 1 == 1));
-        let signals: Vec<Table> = cells.chain(counts).chain([Table::default()]).collect();
-        let mut order = [COUNT + 2, COUNT + 1, COUNT, CENTRE, COUNT + 3, 1, 3, 5, 7, 0, 2, 6, 8];
-        let mut random = fastrand::Rng::with_seed(0);
-        let mut best: Option<Self> = None;
-        let mut effort = 0;
-        // The order of the branches decides the size, so try several, for a few milliseconds.
-        for attempt in 0..64 {
-            let mut search = Search {
-                signals: signals.clone(),
-                gates: Vec::new(),
-                order,
-                greed: [64, 32, 16, 8][attempt % 4],
-                random: random.fork(),
-            };
-            let output = search.build(table, !table);
-            effort += (search.gates.len() + 8).pow(2);
-            let program = Self::allocate(search.gates, output);
-            best = best.into_iter().chain([program]).min_by_key(Self::cost);
-            if effort > 60_000 || (attempt >= 8 && effort < 250 * attempt) {
-                break;
-            }
-            random.shuffle(&mut order[..4]);
-            random.shuffle(&mut order[5..]);
+fn search(table: Table) -> Program {
+    let cells = (0..9).map(|cell| Table::from_fn(|cells| cells >> (8 - cell) & 1 == 1));
+    let counts = (0..4).map(|bit| Table::from_fn(|cells| count(cells & MOORE) >> bit & 1 == 1));
+    let signals: Vec<Table> = cells.chain(counts).chain([Table::default()]).collect();
+    let blank = Circuit { inputs: vec![Vec::new(); signals.len()], signals };
+    let mut order = [COUNT + 2, COUNT + 1, COUNT, CENTRE, COUNT + 3, 1, 3, 5, 7, 0, 2, 6, 8];
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut best: Option<Program> = None;
+    let mut effort = 0;
+    for attempt in 0..MOST_ATTEMPTS {
+        let greed = [64, 32, 16, 8][attempt % 4];
+        let mut search = Search { circuit: blank.clone(), order, greed, random: random.fork() };
+        let Literal(output, _) = search.build(table, !table);
+        effort += (search.circuit.signals.len() - blank.signals.len() + EFFORT_BESIDES_GATES).pow(2);
+        best = best.into_iter().chain([search.circuit.into_program(output, table)]).min_by_key(Program::cost);
+        if effort > MOST_EFFORT || (attempt >= LEAST_ATTEMPTS && effort < SMALL_EFFORT * attempt) {
+            break;
         }
-        best.expect("there is at least one attempt")
+        random.shuffle(&mut order[..4]);
+        random.shuffle(&mut order[5..]);
     }
+    best.expect("there is at least one attempt")
+}
 
-    /// Roughly the loads and stores for each vector of cells.
-    fn cost(&self) -> usize {
-        let cost = |gate: &Gate| if matches!(gate.operation, Operation::Select | Operation::SelectNot) { 3 } else { 2 };
-        self.gates.iter().map(cost).sum::<usize>() + if self.reads_neighbours { 12 } else { 0 }
-    }
+/// The program for a table. The search takes milliseconds, so a process makes it once for each table.
+pub(super) fn compile(table: Table) -> Arc<Program> {
+    static KEPT: Mutex<Vec<(Table, Arc<Program>)>> = Mutex::new(Vec::new());
 
-    /// Reuses registers as signals die, so that they all stay in the first-level cache.
-    fn allocate(mut gates: Vec<Gate>, Literal(output, inverted): Literal) -> Self {
-        let mut last_use = vec![0; INPUTS + gates.len()];
-        for gate in &gates {
-            for signal in gate.inputs {
-                last_use[signal] = gate.output;
-            }
-        }
-        last_use[output] = usize::MAX;
-        let reads_neighbours = (0..COUNT).any(|cell| cell != CENTRE && last_use[cell] != 0);
-        let mut register: Vec<usize> = (0..INPUTS).collect();
-        let (mut free, mut registers) = (Vec::new(), INPUTS);
-        for gate in &mut gates {
-            let signals = gate.inputs;
-            gate.inputs = signals.map(|signal| register[signal]);
-            for signal in signals {
-                if signal > ZERO && last_use[signal] == gate.output && !free.contains(&register[signal]) {
-                    free.push(register[signal]);
-                }
-            }
-            gate.output = free.pop().unwrap_or_else(|| {
-                registers += 1;
-                registers - 1
-            });
-            register.push(gate.output);
-        }
-        Self { gates, registers, output: register[output], inverted, reads_neighbours }
+    // Waiting could be for ever: a `fork` may have left the lock with a thread that is gone.
+    if let Ok(kept) = KEPT.try_lock()
+        && let Some((_, program)) = kept.iter().find(|(known, _)| *known == table)
+    {
+        return Arc::clone(program);
     }
+    let program = Arc::new(search(table));
+    if let Ok(mut kept) = KEPT.try_lock() {
+        kept.insert(0, (table, Arc::clone(&program)));
+        kept.truncate(KEPT_PROGRAMS);
+    }
+    program
 }

@@ -1,24 +1,9 @@
 //! Every kernel that this CPU can run, against a cell-by-cell simulator.
 
-use fearless_simd::Level;
-
 use super::*;
 use crate::cells::{Block, encode, planes_for};
 use crate::rule::Rule;
 use crate::rule::table::{Table, bit, offsets};
-
-fn levels() -> Vec<Level> {
-    let best = Level::new();
-    let mut levels = vec![Level::fallback(), best];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(
-        [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-            .into_iter()
-            .flatten(),
-    );
-    levels.dedup_by_key(|level| std::mem::discriminant(level));
-    levels
-}
 
 fn naive(cells: &[Vec<u8>], table: Table, states: u16) -> Vec<Vec<u8>> {
     let alive = |x: i64, y: i64| cells.get(y as usize).and_then(|row| row.get(x as usize)) == Some(&1);
@@ -67,10 +52,10 @@ fn kernels_equal_a_naive_simulator() {
             let start: Vec<_> = (0..9).map(|i| blocks(&history[0], i % 3 * 64, i / 3 * 64, planes)).collect();
             let portable = Kernel::from_tables([table; 2], states);
             let mut reference = portable.clone();
-            reference.level = Level::fallback();
-            for level in levels() {
+            reference.instructions = InstructionSet::Integers;
+            for level in InstructionSet::all().chain([InstructionSet::Integers]) {
                 let mut kernel = portable.clone();
-                kernel.level = level;
+                kernel.instructions = level;
                 let mut scratch = kernel.scratch();
                 let mut next = vec![Block::EMPTY; planes];
                 kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);

@@ -1,19 +1,22 @@
 //! The edges of a bounded grid, for the dense stepper.
 //!
-//! Before a step, each live cell on an edge is copied to the positions just outside that stand
-//! for it. After the step, everything outside is cleared. The cost follows the live cells.
+//! Before a step, the cells on an edge are copied to the positions just outside that stand for them,
+//! their ghosts. After the step, everything outside is cleared. Only tiles that exist cost anything.
 
+use super::seams::{Ghosts, Line, Seam, join};
 use crate::cells::{Block, Position, set_bits};
 use crate::rule::Grid;
+
+/// The room that a list of seams starts with, which only tiles at corners outgrow.
+const USUAL_SEAMS: usize = 4;
 
 /// A tile that is not wholly in the grid's interior.
 struct EdgeTile {
     tile: usize,
-    place: Position,
     inside: Block,
-    on_edge: Block,
-    /// Whether `on_edge` has any cell.
+    /// Whether it holds cells of the edge.
     touches: bool,
+    seams: Vec<Seam>,
 }
 
 pub(super) struct Edges {
@@ -48,7 +51,7 @@ impl Edges {
     }
 
     pub fn bytes(&self) -> usize {
-        self.tiles.capacity() * size_of::<EdgeTile>()
+        self.tiles.capacity() * (size_of::<EdgeTile>() + USUAL_SEAMS * size_of::<Seam>())
     }
 
     pub fn tile_count(&self) -> usize {
@@ -60,11 +63,32 @@ impl Edges {
         let (left, top) = corner(&self.grid);
         let (columns, end_columns) = masks(64 * place.0 - left, self.grid.x.size);
         let (rows, end_rows) = masks(64 * place.1 - top, self.grid.y.size);
-        if columns & rows != u64::MAX || end_columns | end_rows != 0 {
-            let inside = Block::from_rows(|y| if rows >> y & 1 == 1 { columns } else { 0 });
-            let on_edge =
-                Block::from_rows(|y| inside.row(y) & if end_rows >> y & 1 == 1 { u64::MAX } else { end_columns });
-            self.tiles.push(EdgeTile { tile, place, inside, on_edge, touches: on_edge != Block::EMPTY });
+        if columns & rows == u64::MAX && end_columns | end_rows == 0 {
+            return;
+        }
+        let across = set_bits(end_rows).map(|y| (Line::Row(y), columns));
+        let down = set_bits(end_columns).map(|x| (Line::Column(x), rows));
+        let mut seams = Vec::new();
+        let mut touches = false;
+        for (line, cells) in across.chain(down) {
+            touches |= cells != 0;
+            for index in set_bits(cells) {
+                let (x, y) = line.position(place, index);
+                self.ghosts_of((x - left, y - top), |(i, j)| {
+                    let is_beside = i == -1 || i == self.grid.x.size;
+                    join(&mut seams, line, index, (i + left, j + top), is_beside && self.grid.x.size != 0);
+                });
+            }
+        }
+        let inside = Block::from_rows(|y| if rows >> y & 1 == 1 { columns } else { 0 });
+        self.tiles.push(EdgeTile { tile, inside, touches, seams });
+    }
+
+    /// Visits the ghosts of a cell. All positions here count from the grid's corner.
+    fn ghosts_of(&self, cell: Position, mut visit: impl FnMut(Position)) {
+        self.grid.ghosts(cell, &mut visit);
+        for corner in self.grid.corners().filter(|&corner| self.grid.source(corner) == Some(cell)) {
+            visit(corner);
         }
     }
 
@@ -77,31 +101,21 @@ impl Edges {
         self.tiles.iter().filter(|edge| edge.touches).map(|edge| edge.tile)
     }
 
-    /// The positions outside the grid that stand for live cells.
-    pub fn ghosts<'a>(&self, live: impl Fn(usize) -> &'a Block, is_live: impl Fn(Position) -> bool) -> Vec<Position> {
-        let (left, top) = corner(&self.grid);
-        let mut ghosts = Vec::with_capacity(256);
-        for edge in self.tiles.iter().filter(|edge| edge.touches) {
-            let (cells, on_edge) = (live(edge.tile).words(), edge.on_edge.words());
-            let any = |vector: usize| {
-                (4 * vector..4 * vector + 4).fold(0, |any, word| any | cells[word] & on_edge[word]) != 0
-            };
-            for word in (0..16).filter(|&vector| any(vector)).flat_map(|vector| 4 * vector..4 * vector + 4) {
-                let j = 64 * edge.place.1 + (word / 4 + word % 4 * 16) as i64 - top;
-                for x in set_bits(cells[word] & on_edge[word]) {
-                    self.grid
-                        .ghosts((64 * edge.place.0 + x as i64 - left, j), |(i, j)| ghosts.push((i + left, j + top)));
+    /// The ghosts of the live cells in these tiles' planes.
+    #[inline(always)]
+    pub fn ghosts(&self, blocks: &[Block], planes: usize) -> Vec<Ghosts> {
+        let mut ghosts = Vec::with_capacity(self.tiles.len());
+        for edge in &self.tiles {
+            for seam in &edge.seams {
+                if let Some(live) = seam.ghosts(&blocks[edge.tile * planes]) {
+                    ghosts.push(live);
                 }
             }
         }
-        let corners = self
-            .grid
-            .corners()
-            .filter(|&ghost| self.grid.source(ghost).is_some_and(|(i, j)| is_live((i + left, j + top))));
-        ghosts.extend(corners.map(|(i, j)| (i + left, j + top)));
         ghosts
     }
 
+    #[inline(always)]
     pub fn clear_outside(&self, blocks: &mut [Block], planes: usize) {
         for edge in &self.tiles {
             for plane in &mut blocks[edge.tile * planes..][..planes] {

@@ -5,6 +5,7 @@ mod edges;
 mod novelty;
 mod query;
 mod sandbox;
+mod seams;
 mod step;
 mod tiles;
 

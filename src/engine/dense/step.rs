@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::tiles::{Buffer, Tile, Tiles, UNCOUNTED, place_of, reach_of};
-use crate::cells::{Block, Position, state_in_tile};
+use super::tiles::{Buffer, Tile, Tiles, UNCOUNTED};
+use crate::cells::Block;
 use crate::engine::costs;
-use crate::error::Result;
-use crate::kernel::{Kernel, Reach, Scratch};
+use crate::error::{Error, Result};
+use crate::kernel::{Kernel, Reach, Scratch, with_machine};
 use crate::limits::Work;
 
 /// The fewest tiles in a task.
@@ -83,36 +83,29 @@ impl Tiles {
     pub fn step(&mut self, kernel: &Kernel, odd: bool, shared: bool) -> Result<Work> {
         self.make_wanted()?;
         self.sweep_if_due();
-        let work = self.add_ghosts().map(|edge_work| {
+        let work = self.add_ghosts(kernel).map(|edge_work| {
             let awake = self.step_tiles(kernel, odd, shared) as Work;
             costs::GENERATION + costs::SCANNED_TILE * self.tiles.len() as Work + kernel.block_work() * awake + edge_work
         });
         if let Some(edges) = &self.edges {
-            edges.clear_outside(&mut self.now.blocks, self.planes);
+            with_machine!(kernel.instructions, _machine => edges.clear_outside(&mut self.now.blocks, self.planes));
         }
         work
     }
 
     /// Copies the live cells on a bounded grid's edges to the positions outside that stand for them.
     /// Returns the work.
-    fn add_ghosts(&mut self) -> Result<Work> {
+    fn add_ghosts(&mut self, kernel: &Kernel) -> Result<Work> {
         let Some(edges) = &self.edges else { return Ok(0) };
-        let is_seen = |(x, y): Position| {
-            state_in_tile(&self.planes_at(place_of((x, y)))[..1], (x & 63) as usize, (y & 63) as usize) != 0
-        };
-        let ghosts = edges.ghosts(|tile| &self.planes_of(tile)[0], is_seen);
-        let work = costs::EDGE_TILE * edges.tile_count() as Work + costs::GHOST * ghosts.len() as Work;
-        let mut last = None;
-        for (x, y) in ghosts {
-            let place = place_of((x, y));
-            let tile = match last {
-                Some((known, tile)) if known == place => tile,
-                _ => self.tile_at(place)?,
-            };
-            last = Some((place, tile));
-            *self.now.blocks[tile * self.planes].row_mut((y & 63) as usize) |= 1 << (x & 63);
-            self.want(tile, reach_of((x, y)));
-        }
+        let work = costs::EDGE_TILE * edges.tile_count() as Work;
+        with_machine!(kernel.instructions, _machine => {
+            for ghosts in self.edges.as_ref().map_or_else(Vec::new, |edges| edges.ghosts(&self.now.blocks, self.planes)) {
+                let tile = self.tile_at(ghosts.place)?;
+                ghosts.line.add(&mut self.now.blocks[tile * self.planes], ghosts.cells);
+                self.want(tile, ghosts.line.reach(ghosts.cells));
+            }
+            Ok::<_, Error>(())
+        })?;
         self.make_wanted()?;
         for tile in self.edges.iter().flat_map(|edges| edges.tiles_on_edge()) {
             self.now.awake[tile].store(true, Relaxed);

@@ -289,8 +289,7 @@ impl Tiles {
 }
 
 /// The sides of a tile from which a cell at this position can be seen.
-#[inline]
-pub(super) fn reach_of((x, y): Position) -> Reach {
+fn reach_of((x, y): Position) -> Reach {
     let cell = 1 << (x & 63);
     reach(if y & 63 == 0 { cell } else { 0 }, cell, if y & 63 == 63 { cell } else { 0 })
 }

@@ -1,0 +1,112 @@
+//! A rule's circuit as chains of three-input gates, and how those are run.
+//!
+//! A chain keeps its value for many rows in the CPU's registers, and each link combines it with two
+//! operands by any function. So a link does the work of several gates, and only whole chains are stored.
+
+use super::vectors::{TruthTable, Vectors};
+
+/// A register holds a block, with a vector before it and one after it.
+pub(super) const REGISTER_WORDS: usize = 80;
+/// The first registers hold the cells to the west, the cells themselves and those to the east.
+pub(super) const COLUMNS: usize = 3;
+/// Then come the bits of the count of neighbours, from the lowest up.
+pub(super) const COUNT_BITS: usize = 4;
+/// Then one that is never written.
+pub(super) const ZERO_REGISTER: usize = COLUMNS + COUNT_BITS;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Operand {
+    first_word: u32,
+    /// The vectors to skip. In a column, 0 is the row above a cell, 1 its own and 2 the row below.
+    row: u32,
+}
+
+impl Operand {
+    pub fn new(register: usize, row: usize) -> Self {
+        Self { first_word: (register * REGISTER_WORDS) as u32, row: row as u32 }
+    }
+
+    /// Where its vector `i` starts in the registers.
+    #[inline(always)]
+    pub fn start<V: Vectors>(self, i: usize) -> usize {
+        self.first_word as usize + (self.row as usize + i) * V::WORDS
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    /// A function of the chain's value and the operands, in [normal form](is_normal).
+    pub table: u8,
+    pub operands: [Operand; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Chain {
+    pub first: Operand,
+    pub links: Vec<Link>,
+    pub output: Operand,
+}
+
+#[derive(Debug)]
+pub(super) struct Program {
+    pub chains: Vec<Chain>,
+    pub registers: usize,
+    pub output: Operand,
+    pub is_inverted: bool,
+    /// Whether anything but the count and the cell itself is read.
+    pub reads_neighbours: bool,
+}
+
+/// The same function with its last two inputs exchanged.
+pub(super) const fn swapped(table: u8) -> u8 {
+    table & 0b1001_1001 | (table & 0b0010_0010) << 1 | (table & 0b0100_0100) >> 1
+}
+
+/// Any function has this form once its result is inverted, its operands are exchanged, or both. That
+/// leaves 80 of the 256 to compile.
+pub(super) const fn is_normal(table: u8) -> bool {
+    table & 1 == 0 && table <= swapped(table)
+}
+
+#[inline(always)]
+fn apply<V: Vectors, const TABLE: TruthTable>(vectors: V, values: &mut [V::Vector], [first, second]: [&[u64]; 2]) {
+    for (i, value) in values.iter_mut().enumerate() {
+        let at = i * V::WORDS;
+        *value = vectors.logic::<TABLE>(*value, vectors.load(&first[at..]), vectors.load(&second[at..]));
+    }
+}
+
+impl Program {
+    /// Roughly the loads and stores for each vector of cells.
+    pub fn cost(&self) -> usize {
+        const STORING_NEIGHBOURS: usize = 3;
+
+        let chains: usize = self.chains.iter().map(|chain| 2 + 2 * chain.links.len()).sum();
+        chains + if self.reads_neighbours { STORING_NEIGHBOURS } else { 0 }
+    }
+
+    /// Runs the chains on `COUNT` vectors, from vector `first` on.
+    #[inline(always)]
+    pub fn run<V: Vectors, const COUNT: usize>(&self, vectors: V, first: usize, registers: &mut [u64]) {
+        let words = |operand: Operand| operand.start::<V>(first)..operand.start::<V>(first) + COUNT * V::WORDS;
+        for chain in &self.chains {
+            let mut values = [vectors.splat(0); COUNT];
+            for (i, value) in values.iter_mut().enumerate() {
+                *value = vectors.load(&registers[words(chain.first)][i * V::WORDS..]);
+            }
+            for link in &chain.links {
+                let operands = [&registers[words(link.operands[0])], &registers[words(link.operands[1])]];
+                seq_macro::seq!(TABLE in 0..=255 {
+                    match link.table {
+                        #(TABLE => if const { is_normal(TABLE) } {
+                            apply::<V, TABLE>(vectors, &mut values, operands);
+                        })*
+                    }
+                });
+            }
+            for (i, value) in values.into_iter().enumerate() {
+                vectors.store(value, &mut registers[words(chain.output)][i * V::WORDS..]);
+            }
+        }
+    }
+}
