@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use context::Context;
 use cubes::Cubes;
 pub(crate) use dense::Sandbox;
-use dense::{Novelty, Tiles};
+use dense::{Novelty, PASS, Tiles};
 use field::Field;
 use length::Length;
 pub use policy::Algorithm;
@@ -451,19 +451,30 @@ impl Engine {
         let mut sample = Sample::default();
         let mut generations = 0;
         let mut stepping = 0;
-        let outcome: Result<()> = pool.run(|| {
-            while generations < most && stepping < slice.quota {
-                stepping += tiles.step(&self.kernel, odd, pool.is_parallel())?;
-                generations += 1;
-                odd = !odd;
-                if slice.sampled {
-                    self.novelty.watch(tiles, &mut sample);
-                }
+        let mut watch = |tiles: &Tiles, generations: u64| {
+            if slice.sampled {
+                self.novelty.watch(tiles, generations, &mut sample);
             }
-            Ok(())
-        });
+        };
+        while generations + PASS <= most && stepping < slice.quota {
+            let Some(work) = tiles.pass(&self.kernel, odd, &pool) else { break };
+            stepping += work;
+            generations += PASS;
+            watch(tiles, PASS);
+        }
         if generations == 0 {
-            outcome?;
+            let outcome: Result<()> = pool.run(|| {
+                while generations < most && stepping < slice.quota {
+                    stepping += tiles.step(&self.kernel, odd, pool.is_parallel())?;
+                    generations += 1;
+                    odd = !odd;
+                    watch(tiles, 1);
+                }
+                Ok(())
+            });
+            if generations == 0 {
+                outcome?;
+            }
         }
         let tiles = tiles.count();
         self.generation += generations;

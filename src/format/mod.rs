@@ -11,6 +11,7 @@ mod plaintext;
 mod reader;
 mod rle;
 mod runs;
+mod short_runs;
 mod text;
 mod writer;
 

@@ -1,11 +1,9 @@
 //! The run-length body that RLE and MCell share.
 //!
-//! This is a hand-written state machine rather than `nom`: nearly all of a large file is here, and
-//! its inner loop has no branch that depends on the cells.
-
-use std::hint::select_unpredictable;
+//! This is a hand-written state machine rather than `nom`, since nearly all of a large file is here.
 
 use super::reader::Reader;
+use super::short_runs::{ShortRuns, Stretch};
 use crate::error::{Error, Result};
 use crate::tree::Builder;
 
@@ -16,27 +14,6 @@ pub(super) enum Dialect {
     MCell,
 }
 
-/// Byte classes for the fast loop. A digit is its own value.
-const DEAD: u8 = 16;
-const LIVE: u8 = 17;
-const SPACE: u8 = 32;
-const OTHER: u8 = 64;
-
-const CLASSES: [u8; 256] = {
-    let mut classes = [OTHER; 256];
-    let mut digit = 0;
-    while digit < 10 {
-        classes[(b'0' + digit) as usize] = digit;
-        digit += 1;
-    }
-    classes[b'b' as usize] = DEAD;
-    classes[b'.' as usize] = DEAD;
-    classes[b'o' as usize] = LIVE;
-    classes[b'A' as usize] = LIVE;
-    classes[b'\n' as usize] = SPACE;
-    classes
-};
-
 pub(super) struct Body {
     pub builder: Builder,
     dialect: Dialect,
@@ -45,46 +22,24 @@ pub(super) struct Body {
     count: Option<u64>,
     /// The number of 24s that a lower-case prefix adds to the next capital.
     prefix: Option<u32>,
-    /// The fast loop's output.
-    words: [u32; 256],
+    short_runs: ShortRuns,
 }
 
 impl Body {
     pub fn new(builder: Builder, dialect: Dialect) -> Self {
-        Self { builder, dialect, x: 0, y: 0, count: None, prefix: None, words: [0; 256] }
+        Self { builder, dialect, x: 0, y: 0, count: None, prefix: None, short_runs: ShortRuns::new() }
     }
 
     /// Takes short runs of states 0 and 1 from the start of `text`, and returns the bytes taken.
     fn short_runs(&mut self, text: &[u8]) -> Result<usize> {
-        let mut filled = (self.x as u32).wrapping_add(self.builder.skew()) % 32;
-        let left = self.x - i128::from(filled);
-        let (mut cells, mut words, mut count, mut taken) = (0u64, 0u8, 0u32, 0);
-        // Each byte fills at most one word, so these cannot overrun.
-        for &byte in &text[..text.len().min(255)] {
-            let class = CLASSES[usize::from(byte)];
-            if class == OTHER || count > 32 || u32::from(class) | count == 0 {
-                break;
-            }
-            let is_run = class & DEAD != 0;
-            let length = select_unpredictable(is_run, count.max(1), 0);
-            let extended = select_unpredictable(class < 10, count * 10 + u32::from(class), count);
-            count = select_unpredictable(is_run, 0, extended);
-            let live = u64::from(class & 1);
-            cells |= ((live << length) - live) << filled;
-            filled += length;
-            self.words[usize::from(words)] = cells as u32;
-            words += (filled / 32) as u8;
-            cells >>= filled & 32;
-            filled %= 32;
-            taken += 1;
+        let first = (self.x as u32).wrapping_add(self.builder.skew()) % 32;
+        let left = self.x - i128::from(first);
+        let Stretch { bytes, end, words } = self.short_runs.read(text, first as usize);
+        for (at, &word) in words.iter().enumerate().filter(|&(_, &word)| word != 0) {
+            self.builder.word(left + 64 * at as i128, self.y, word, 1)?;
         }
-        self.words[usize::from(words)] = cells as u32;
-        for (at, &word) in self.words[..=usize::from(words)].iter().enumerate().filter(|word| *word.1 != 0) {
-            self.builder.word(left + 32 * at as i128, self.y, word, 1)?;
-        }
-        self.x = left + 32 * i128::from(words) + i128::from(filled);
-        self.count = (count > 0).then_some(count.into());
-        Ok(taken)
+        self.x = left + end as i128;
+        Ok(bytes)
     }
 
     fn take_count(&mut self) -> Result<i128> {
@@ -113,15 +68,12 @@ impl Body {
         loop {
             let ahead = reader.text.ahead()?;
             let Some(&byte) = ahead.first() else { return Ok(()) };
-            if rle
-                && self.count.is_none()
-                && self.prefix.is_none()
-                && CLASSES[usize::from(byte)] != OTHER
-                && byte != b'0'
-            {
+            if rle && self.count.is_none() && self.prefix.is_none() && ShortRuns::may_start(ahead) {
                 let taken = self.short_runs(ahead)?;
-                reader.text.consume(taken);
-                continue;
+                if taken > 0 {
+                    reader.text.consume(taken);
+                    continue;
+                }
             }
             // A line break may part a prefix from its capital only where prefixes are in use.
             let waits = byte.is_ascii_whitespace() && reader.file_states() > 25;

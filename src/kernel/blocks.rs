@@ -116,50 +116,46 @@ impl Kernel {
         next: &mut [Plane<WORDS>],
         registers: &mut [u64],
     ) -> [V::Vector; 3] {
-        for part in 0..WORDS / V::WORDS / COUNT {
-            program.run::<V, COUNT>(vectors, part * COUNT, registers);
-        }
-        let outcome = Outcome {
-            lives: registers[program.output.start::<V>(0)..].first_chunk().expect("a register holds a plane"),
-            inversion: if program.is_inverted { u64::MAX } else { 0 },
-            cells,
-            last_age: self.states - 2,
-        };
         let (live, ages) = next.split_first_mut().expect("there is a live plane");
         let mut sink = Sink::new(vectors, live);
-        circuit::settle(vectors, outcome, &mut sink, ages);
+        for part in 0..WORDS / V::WORDS / COUNT {
+            let outcome = Outcome {
+                lives: program.run::<V, COUNT>(vectors, part * COUNT, registers),
+                first: part * COUNT,
+                inversion: if program.is_inverted { u64::MAX } else { 0 },
+                cells,
+                last_age: self.states - 2,
+            };
+            circuit::settle(vectors, outcome, &mut sink, ages);
+        }
         sink.changed
     }
 
-    /// It stays a function of its own, so that its code is there once for each instruction set.
-    #[inline(never)]
-    fn finish_block(&self, program: &Program, cells: &[Block], next: &mut [Block], registers: &mut [u64]) -> Reach {
-        with_machine!(self.instructions, machine => {
-            let changed =
-                self.run_program::<_, 64, VECTORS_AT_ONCE>(machine, program, planes(cells), planes_mut(next), registers);
-            reach_of_changes(machine, changed)
-        })
-    }
-
-    /// Writes the generation after `cells` to `next`, and returns the blocks that the change to `next` can affect.
+    /// Writes the generation after `cells` to `next`. Returns the [changes](Sink::changed).
     #[inline(always)]
     fn generation<M: Machine>(
         &self,
         machine: M,
-        odd: bool,
+        program: Option<&Program>,
         source: impl Source<M, 64>,
         cells: &[Block],
         next: &mut [Block],
         registers: &mut [Block],
-    ) -> Reach {
-        if let Some(program) = self.program(odd) {
+    ) -> [M::Vector; 3] {
+        if let Some(program) = program {
             let registers = bytemuck::cast_slice_mut(registers);
             circuit::inputs(machine, source, program, registers);
-            return self.finish_block(program, cells, next, registers);
+            return self.run_program::<_, 64, VECTORS_AT_ONCE>(
+                machine,
+                program,
+                planes(cells),
+                planes_mut(next),
+                registers,
+            );
         }
         let mut sink = Sink::new(machine, &mut next[0].0);
         circuit::life(machine, source, &mut sink);
-        reach_of_changes(machine, sink.changed)
+        sink.changed
     }
 
     /// Advances the [square](Scratch::square) in the scratch, and returns its planes. Only the cells
@@ -169,7 +165,8 @@ impl Kernel {
         let registers = &mut scratch.registers;
         with_machine!(self.instructions, machine => {
             for generation in 0..generations {
-                self.generation(machine, odd ^ (generation % 2 == 1), Alone(&cells[0]), cells, next, registers);
+                let program = self.program(odd ^ (generation % 2 == 1));
+                self.generation(machine, program, Alone(&cells[0]), cells, next, registers);
                 std::mem::swap(&mut cells, &mut next);
             }
         });
@@ -178,6 +175,7 @@ impl Kernel {
 
     /// Steps the block in the middle of `around`, whose planes are `cells`, into `next`.
     /// Returns the blocks that the change to `next` can affect.
+    #[inline(never)]
     pub fn step_block(
         &self,
         around: &[&Block; 9],
@@ -187,7 +185,26 @@ impl Kernel {
         scratch: &mut Scratch,
     ) -> Reach {
         let registers = &mut scratch.registers;
-        with_machine!(self.instructions, machine => self.generation(machine, odd, Surrounded(around), cells, next, registers))
+        with_machine!(self.instructions, machine => {
+            reach_of_changes(machine, self.generation(machine, self.program(odd), Surrounded(around), cells, next, registers))
+        })
+    }
+
+    /// The same for a loop that is compiled for the kernel's instructions, and into which B3/S23 is inlined.
+    #[inline(always)]
+    pub fn step_block_on(
+        &self,
+        machine: impl Machine,
+        around: [&Block; 9],
+        cells: &[Block],
+        odd: bool,
+        next: &mut [Block],
+        scratch: &mut Scratch,
+    ) -> Reach {
+        if self.programs.is_some() {
+            return self.step_block(&{ around }, cells, odd, next, scratch);
+        }
+        reach_of_changes(machine, self.generation(machine, None, Surrounded(&around), cells, next, &mut []))
     }
 
     /// The number of cells that are not dead.

@@ -13,6 +13,8 @@ const MAJORITY: TruthTable = 0b1110_1000;
 const EITHER_UNLESS: TruthTable = 0b0001_0100;
 /// `a & (b | c)`
 const WITH_ANY: TruthTable = 0b1110_0000;
+/// `a ^ (b & c)`
+const FLIPPED_BY_BOTH: TruthTable = 0b0111_1000;
 /// `a | (b ^ c)`
 const OR_DIFFERENT: TruthTable = 0b1111_0110;
 
@@ -78,17 +80,17 @@ impl<'a, V: Vectors, const WORDS: usize> Sink<'a, V, WORDS> {
     }
 }
 
-/// Runs the body for each vector of a plane, unrolled. With debug assertions it loops, as the unrolled
+/// Runs the body for each of up to 16 vectors, unrolled. With debug assertions it loops, as the unrolled
 /// checks take minutes to compile.
 macro_rules! unrolled {
-    (|$i:ident| $body:block) => {
+    ($count:expr, |$i:ident| $body:block) => {
         #[cfg(debug_assertions)]
-        for $i in 0..WORDS / V::WORDS $body
+        for $i in 0..$count $body
         #[cfg(not(debug_assertions))]
-        unrolled!(@ $i, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        unrolled!(@ $count, $i, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     };
-    (@ $i:ident, $body:block, $($n:literal)*) => {{$(
-        if const { $n < WORDS / V::WORDS } {
+    (@ $count:expr, $i:ident, $body:block, $($n:literal)*) => {{$(
+        if const { $n < $count } {
             let $i: usize = $n;
             $body
         }
@@ -100,7 +102,7 @@ macro_rules! for_each_vector {
     ($vectors:ident, $source:ident, |$i:ident, $sums:ident| $body:block) => {
         let mut middle = row_sums($vectors, $source.above($vectors));
         let mut below = row_sums($vectors, $source.rows($vectors, 0));
-        unrolled!(|$i| {
+        unrolled!(WORDS / V::WORDS, |$i| {
             let above = middle;
             middle = below;
             let is_last = $i == WORDS / V::WORDS - 1;
@@ -133,18 +135,20 @@ pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     program: &Program,
     registers: &mut [u64],
 ) {
+    let Program { reads_eights, reads_neighbours, .. } = *program;
     let (columns, rest) = registers.as_chunks_mut::<REGISTER_WORDS>().0.split_at_mut(COLUMNS);
     let columns: &mut [_; COLUMNS] = columns.as_mut_array().expect("it was split there");
     let count: &mut [_; COUNT_BITS] = rest.first_chunk_mut().expect("registers hold the inputs");
     for_each_vector!(vectors, source, |i, sums| {
         let [low, high] = neighbours(vectors, sums);
-        let fours = low.twos & high.ones;
         let at = i * V::WORDS;
         vectors.store(low.ones, &mut count[0][at..]);
         vectors.store(low.twos ^ high.ones, &mut count[1][at..]);
-        vectors.store(high.twos ^ fours, &mut count[2][at..]);
-        vectors.store(high.twos & fours, &mut count[3][at..]);
-        if program.reads_neighbours {
+        vectors.store(vectors.logic::<FLIPPED_BY_BOTH>(high.twos, low.twos, high.ones), &mut count[2][at..]);
+        if reads_eights {
+            vectors.store(high.twos & low.twos & high.ones, &mut count[3][at..]);
+        }
+        if reads_neighbours {
             if i == 0 {
                 store_rows(vectors, sums[0].rows, columns, 0);
                 store_rows(vectors, sums[1].rows, columns, 1);
@@ -163,11 +167,12 @@ fn store_rows<V: Vectors>(vectors: V, rows: Rows<V::Vector>, columns: &mut [[u64
     vectors.store(rows.east, &mut columns[2][i * V::WORDS..]);
 }
 
-/// What the planes of one generation are made from.
+/// What some vectors of one generation's planes are made from.
 #[derive(Clone, Copy)]
-pub(super) struct Outcome<'a, const WORDS: usize> {
-    /// The cells that live by the rule's table, in the order of a register, and what they must be inverted by.
-    pub lives: &'a Plane<WORDS>,
+pub(super) struct Outcome<'a, Vector, const WORDS: usize, const COUNT: usize> {
+    /// The cells that live by the rule's table, from vector `first` on, and what they must be inverted by.
+    pub lives: [Vector; COUNT],
+    pub first: usize,
     pub inversion: u64,
     /// The planes before.
     pub cells: &'a [Plane<WORDS>],
@@ -177,9 +182,9 @@ pub(super) struct Outcome<'a, const WORDS: usize> {
 /// Turns a program's result into the next generation. Under Generations, only dead cells are
 /// born, cells that fail to survive start to age, and those at the last age die.
 #[inline(always)]
-pub(super) fn settle<V: Vectors, const WORDS: usize>(
+pub(super) fn settle<V: Vectors, const WORDS: usize, const COUNT: usize>(
     vectors: V,
-    outcome: Outcome<'_, WORDS>,
+    outcome: Outcome<'_, V::Vector, WORDS, COUNT>,
     sink: &mut Sink<'_, V, WORDS>,
     next_ages: &mut [Plane<WORDS>],
 ) {
@@ -193,15 +198,16 @@ pub(super) fn settle<V: Vectors, const WORDS: usize>(
 }
 
 #[inline(always)]
-fn age<V: Vectors, const WORDS: usize>(
+fn age<V: Vectors, const WORDS: usize, const COUNT: usize>(
     vectors: V,
-    outcome: Outcome<'_, WORDS>,
+    outcome: Outcome<'_, V::Vector, WORDS, COUNT>,
     sink: &mut Sink<'_, V, WORDS>,
     next_ages: &mut [Plane<WORDS>],
 ) {
     let (live, ages) = outcome.cells[..=next_ages.len()].split_first().expect("there is a live plane");
-    for i in 0..WORDS / V::WORDS {
-        let lives = vectors.load(&outcome.lives[i * V::WORDS..]) ^ vectors.splat(outcome.inversion);
+    unrolled!(COUNT, |offset| {
+        let i = outcome.first + offset;
+        let lives = outcome.lives[offset] ^ vectors.splat(outcome.inversion);
         let mut dying = vectors.splat(0);
         let mut not_last = vectors.splat(0);
         for (bit, age) in ages.iter().enumerate() {
@@ -217,5 +223,5 @@ fn age<V: Vectors, const WORDS: usize>(
             sink.changed[2] = sink.changed[2] | (bits ^ vector_of(vectors, next, i));
             vectors.store(bits, &mut next[Block::word_of_row(i)..]);
         }
-    }
+    });
 }

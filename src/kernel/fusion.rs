@@ -1,13 +1,14 @@
 //! Turns a circuit into a program: fuses its gates into functions of three inputs, and chains those.
 
-use super::program::{COLUMNS, Chain, Link, Operand, Program, ZERO_REGISTER, is_normal, swapped};
+use super::program::{COLUMNS, COUNT_BITS, Link, Operand, Program, ZERO_REGISTER, is_normal, swapped};
 use crate::rule::table::Table;
 
 /// Signals 0 to 8 are the cells from NW to SE, and the count's bits follow from the lowest up.
 pub(super) const CENTRE: usize = 4;
 pub(super) const COUNT: usize = 9;
 /// After those comes one that is always zero, and then the gates.
-pub(super) const INPUTS: usize = 14;
+const ZERO: usize = COUNT + COUNT_BITS;
+const INPUTS: usize = ZERO + 1;
 
 /// Signals, each of which is some function of earlier ones.
 #[derive(Clone)]
@@ -52,48 +53,46 @@ impl Circuit {
     /// A gate's table in normal form, and the two operands that go with `first`. This may invert the gate.
     fn link(&mut self, gate: usize, first: usize) -> (u8, [usize; 2]) {
         let mut others = self.inputs[gate].iter().copied().filter(|&input| input != first);
-        let second = others.next().unwrap_or(first);
-        let third = others.next();
-        let values =
-            [self.signals[first], self.signals[second], third.map_or_else(Table::default, |third| self.signals[third])];
+        let [second, third] = [others.next(), others.next()];
         // A table that ignores a missing operand spares its load.
-        let used_bits = if third.is_some() { 0b111 } else { 0b110 };
+        let used_bits = 0b100 | usize::from(second.is_some()) << 1 | usize::from(third.is_some());
+        let [second, third] = [second, third].map(|operand| operand.unwrap_or(ZERO));
+        let values = [first, second, third].map(|signal| self.signals[signal]);
         let is_set = |row: usize| !(row_of(values, row & used_bits) & self.signals[gate]).is_empty();
         let mut table: u8 = (0..8).map(|row| u8::from(is_set(row)) << row).sum();
         if table & 1 == 1 {
             table = !table;
             self.signals[gate] = !self.signals[gate];
         }
-        let third = third.unwrap_or(second);
         if is_normal(table) { (table, [second, third]) } else { (swapped(table), [third, second]) }
     }
 
     /// The program for a function that is the signal `output` or its inverse.
     pub fn into_program(mut self, output: usize, function: Table) -> Program {
+        // The last link must give the result, even if that is an input.
+        self.signals.push(self.signals[output]);
+        self.inputs.push(vec![output]);
+        let output = self.signals.len() - 1;
         let gates = self.fuse(output);
-        let mut registers = Registers::new(&self, &gates, output);
-        let mut chains = Vec::new();
-        let mut rest = &gates[..];
-        while let [head, ..] = *rest {
-            // A chain goes on while only the next gate needs its value.
-            let continuing = rest.windows(2).take_while(|pair| registers.last_reader[pair[0]] == pair[1]);
-            let (chain, later) = rest.split_at(1 + continuing.count());
-            let mut value = self.inputs[head][0];
-            let first = registers.operands[value];
-            let mut links = Vec::new();
-            for &gate in chain {
-                let (table, operands) = self.link(gate, value);
-                links.push(Link { table, operands: operands.map(|signal| registers.operands[signal]) });
-                value = gate;
-            }
-            chains.push(Chain { first, links, output: registers.assign(value) });
-            rest = later;
+        let mut registers = Registers::new(&self, &gates);
+        let mut links = Vec::new();
+        for (place, &gate) in gates.iter().enumerate() {
+            let carried = gates[..place].last().copied().filter(|before| self.inputs[gate].contains(before));
+            let value = carried.unwrap_or(self.inputs[gate][0]);
+            let (table, operands) = self.link(gate, value);
+            let is_needed_later = gates.get(place + 1).is_some_and(|&next| registers.last_reader[gate] > next);
+            links.push(Link {
+                start: carried.is_none().then_some(registers.operands[value]),
+                table,
+                operands: operands.map(|signal| registers.operands[signal]),
+                output: is_needed_later.then(|| registers.assign(gate)),
+            });
         }
         Program {
-            chains,
+            links,
             registers: ZERO_REGISTER + 1 + registers.holders.len(),
-            output: registers.operands[output],
             is_inverted: self.signals[output] != function,
+            reads_eights: registers.last_reader[COUNT + COUNT_BITS - 1] != 0,
             reads_neighbours: (0..COUNT).any(|cell| cell != CENTRE && registers.last_reader[cell] != 0),
         }
     }
@@ -109,14 +108,13 @@ struct Registers {
 }
 
 impl Registers {
-    fn new(circuit: &Circuit, gates: &[usize], output: usize) -> Self {
+    fn new(circuit: &Circuit, gates: &[usize]) -> Self {
         let mut last_reader = vec![0; circuit.signals.len()];
         for &gate in gates {
             for &input in &circuit.inputs[gate] {
                 last_reader[input] = gate;
             }
         }
-        last_reader[output] = usize::MAX;
         let operand = |signal: usize| match signal {
             ..COUNT => Operand::new(signal % COLUMNS, signal / COLUMNS),
             COUNT..INPUTS => Operand::new(COLUMNS + signal - COUNT, 0),

@@ -1,7 +1,7 @@
-//! A rule's circuit as chains of three-input gates, and how those are run.
+//! A rule's circuit as a chain of three-input gates, and how that is run.
 //!
-//! A chain keeps its value for many rows in the CPU's registers, and each link combines it with two
-//! operands by any function. So a link does the work of several gates, and only whole chains are stored.
+//! The chain keeps one value for many rows in the CPU's registers, and each link combines it with two
+//! operands by any function. So a link does the work of several gates, and few results are stored.
 
 use super::vectors::{TruthTable, Vectors};
 
@@ -28,31 +28,29 @@ impl Operand {
 
     /// Where its vector `i` starts in the registers.
     #[inline(always)]
-    pub fn start<V: Vectors>(self, i: usize) -> usize {
+    fn start<V: Vectors>(self, i: usize) -> usize {
         self.first_word as usize + (self.row as usize + i) * V::WORDS
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
+    /// What replaces the chain's value first, unless the link carries on from the one before.
+    pub start: Option<Operand>,
     /// A function of the chain's value and the operands, in [normal form](is_normal).
     pub table: u8,
     pub operands: [Operand; 2],
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Chain {
-    pub first: Operand,
-    pub links: Vec<Link>,
-    pub output: Operand,
+    /// Where the result goes, if more than the next link needs it.
+    pub output: Option<Operand>,
 }
 
 #[derive(Debug)]
 pub(super) struct Program {
-    pub chains: Vec<Chain>,
+    pub links: Vec<Link>,
     pub registers: usize,
-    pub output: Operand,
     pub is_inverted: bool,
+    /// Whether the count's highest bit is read, which only tells 8 neighbours from none.
+    pub reads_eights: bool,
     /// Whether anything but the count and the cell itself is read.
     pub reads_neighbours: bool,
 }
@@ -79,34 +77,43 @@ fn apply<V: Vectors, const TABLE: TruthTable>(vectors: V, values: &mut [V::Vecto
 impl Program {
     /// Roughly the loads and stores for each vector of cells.
     pub fn cost(&self) -> usize {
-        const STORING_NEIGHBOURS: usize = 3;
+        const STORING_NEIGHBOURS: usize = 5;
 
-        let chains: usize = self.chains.iter().map(|chain| 2 + 2 * chain.links.len()).sum();
-        chains + if self.reads_neighbours { STORING_NEIGHBOURS } else { 0 }
+        let cost = |link: &Link| 2 + usize::from(link.start.is_some()) + 2 * usize::from(link.output.is_some());
+        let links: usize = self.links.iter().map(cost).sum();
+        links + usize::from(self.reads_eights) + if self.reads_neighbours { STORING_NEIGHBOURS } else { 0 }
     }
 
-    /// Runs the chains on `COUNT` vectors, from vector `first` on.
+    /// The chain's last value for `COUNT` vectors, from vector `first` on.
     #[inline(always)]
-    pub fn run<V: Vectors, const COUNT: usize>(&self, vectors: V, first: usize, registers: &mut [u64]) {
+    pub fn run<V: Vectors, const COUNT: usize>(
+        &self,
+        vectors: V,
+        first: usize,
+        registers: &mut [u64],
+    ) -> [V::Vector; COUNT] {
         let words = |operand: Operand| operand.start::<V>(first)..operand.start::<V>(first) + COUNT * V::WORDS;
-        for chain in &self.chains {
-            let mut values = [vectors.splat(0); COUNT];
-            for (i, value) in values.iter_mut().enumerate() {
-                *value = vectors.load(&registers[words(chain.first)][i * V::WORDS..]);
+        let mut values = [vectors.splat(0); COUNT];
+        for link in &self.links {
+            if let Some(start) = link.start {
+                for (value, words) in values.iter_mut().zip(registers[words(start)].chunks_exact(V::WORDS)) {
+                    *value = vectors.load(words);
+                }
             }
-            for link in &chain.links {
-                let operands = [&registers[words(link.operands[0])], &registers[words(link.operands[1])]];
-                seq_macro::seq!(TABLE in 0..=255 {
-                    match link.table {
-                        #(TABLE => if const { is_normal(TABLE) } {
-                            apply::<V, TABLE>(vectors, &mut values, operands);
-                        })*
-                    }
-                });
-            }
-            for (i, value) in values.into_iter().enumerate() {
-                vectors.store(value, &mut registers[words(chain.output)][i * V::WORDS..]);
+            let operands = [&registers[words(link.operands[0])], &registers[words(link.operands[1])]];
+            seq_macro::seq!(TABLE in 0..=255 {
+                match link.table {
+                    #(TABLE => if const { is_normal(TABLE) } {
+                        apply::<V, TABLE>(vectors, &mut values, operands);
+                    })*
+                }
+            });
+            if let Some(output) = link.output {
+                for (&value, words) in values.iter().zip(registers[words(output)].chunks_exact_mut(V::WORDS)) {
+                    vectors.store(value, words);
+                }
             }
         }
+        values
     }
 }

@@ -44,6 +44,33 @@ impl Pool {
         !matches!(self, Self::CallingThread)
     }
 
+    pub fn threads(&self) -> usize {
+        match self {
+            Self::CallingThread => 1,
+            Self::Callers => rayon::current_num_threads(),
+            Self::Shared(pool) => pool.current_num_threads(),
+        }
+    }
+
+    /// Does a task for each thread. The calling one takes the first, and so need not be woken.
+    pub fn map<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        if !self.is_parallel() {
+            return tasks.into_iter().map(work).collect();
+        }
+        let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
+        self.in_place_scope(|scope| {
+            let mut tasks = tasks.into_iter().zip(&mut results);
+            let own = tasks.next();
+            for (task, result) in tasks {
+                scope.spawn(|_| *result = Some(work(task)));
+            }
+            if let Some((task, result)) = own {
+                *result = Some(work(task));
+            }
+        });
+        results.into_iter().flatten().collect()
+    }
+
     /// Runs `work` on the calling thread, with a scope whose tasks go to these threads. There must be several.
     pub fn in_place_scope<'scope, T>(&self, work: impl FnOnce(&Scope<'scope>) -> T) -> T {
         match self {

@@ -28,9 +28,12 @@ pub(crate) struct Builder {
     /// then keeps its leaves.
     skew_x: i128,
     skew_y: i128,
-    /// Where each open leaf starts in `planes`.
+    /// The number of each open leaf, and by that its place and its planes.
     open: AHashMap<Position, usize>,
+    places: Vec<Position>,
     planes: Vec<LeafPlane>,
+    /// The leaf after the one written last. In a full row of leaves it is the next to be written.
+    likely: usize,
     /// The store's cost after the last collection.
     live_cost: usize,
 }
@@ -46,7 +49,9 @@ impl Builder {
             skew_x,
             skew_y,
             open: AHashMap::new(),
+            places: Vec::new(),
             planes: Vec::new(),
+            likely: 0,
             live_cost: 0,
         }
     }
@@ -58,27 +63,24 @@ impl Builder {
 
     /// Sets the cells from (x, y) rightwards whose bits are set. The position is within 2^120.
     #[inline]
-    pub fn word(&mut self, x: i128, y: i128, cells: u32, state: u8) -> Result<()> {
+    pub fn word(&mut self, x: i128, y: i128, cells: u64, state: u8) -> Result<()> {
         if x.abs().max(y.abs()) > NEAR {
-            for bit in set_bits(cells.into()) {
+            for bit in set_bits(cells) {
                 self.cell(&(x + bit as i128, y).into(), state)?;
             }
             return Ok(());
         }
         let (x, y) = ((x + self.skew_x) as i64, (y + self.skew_y) as i64);
-        let spread = u64::from(cells) << (x & 31);
-        for (column, cells) in [(x >> 5, spread as u32), ((x >> 5) + 1, (spread >> 32) as u32)] {
+        let spread = u128::from(cells) << (x & 31);
+        for part in 0..3 {
+            let (column, cells) = ((x >> 5) + part, (spread >> (32 * part)) as u32);
             if cells == 0 {
                 continue;
             }
-            let planes = self.store.planes();
-            if self.planes.len() >= OPEN_PLANES {
-                self.flush()?;
-            }
-            let start = *self.open.entry((column, y >> 5)).or_insert_with(|| {
-                self.planes.resize(self.planes.len() + planes, [0; 32]);
-                self.planes.len() - planes
-            });
+            let place = (column, y >> 5);
+            let leaf = if self.places.get(self.likely) == Some(&place) { self.likely } else { self.leaf_at(place)? };
+            self.likely = leaf + 1;
+            let start = leaf * self.store.planes();
             for plane in set_bits(encode(state).into()) {
                 self.planes[start + plane][(y & 31) as usize] |= cells;
             }
@@ -86,13 +88,25 @@ impl Builder {
         Ok(())
     }
 
+    /// The number of the leaf at a place, which is opened if need be.
+    fn leaf_at(&mut self, place: Position) -> Result<usize> {
+        if self.planes.len() >= OPEN_PLANES {
+            self.flush()?;
+        }
+        Ok(*self.open.entry(place).or_insert_with(|| {
+            self.planes.resize(self.planes.len() + self.store.planes(), [0; 32]);
+            self.places.push(place);
+            self.places.len() - 1
+        }))
+    }
+
     /// Sets `length` cells from (x, y) rightwards.
     pub fn run(&mut self, x: i128, y: i128, length: u128, state: u8) -> Result<()> {
         if length >= LONG_RUN || x.abs().max(y.abs()) > NEAR {
             return self.rectangle(&(x, y).into(), length.into(), state);
         }
-        for done in (0..length).step_by(32) {
-            self.word(x + done as i128, y, u32::MAX >> (32 - (length - done).min(32)), state)?;
+        for done in (0..length).step_by(64) {
+            self.word(x + done as i128, y, u64::MAX >> (64 - (length - done).min(64)), state)?;
         }
         Ok(())
     }
@@ -113,13 +127,13 @@ impl Builder {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let mut starts: Vec<_> = self.open.drain().collect();
-        starts.sort_unstable_by_key(|&(_, start)| start);
+        self.open.clear();
+        let places = std::mem::take(&mut self.places);
         let mut planes = std::mem::take(&mut self.planes);
         self.update(|store, tree| {
-            let mut leaves = Vec::with_capacity(starts.len());
-            for &(place, start) in &starts {
-                leaves.push((place, store.add_leaf(&planes[start..])?));
+            let mut leaves = Vec::with_capacity(places.len());
+            for (&place, leaf) in places.iter().zip(planes.chunks_exact(store.planes())) {
+                leaves.push((place, store.add_leaf(leaf)?));
             }
             let cells = store.assemble(leaves, LEAF_LEVEL)?;
             store.combine(Combine::Union, tree, cells)

@@ -37,7 +37,7 @@ pub(crate) fn soup(area: &Rect, density: f64, seed: u64, rule: &Rule, limits: &L
                 for bit in 0..(width - x).min(32) {
                     cells |= u32::from(next_random(&mut state) >> 32 < threshold) << bit;
                 }
-                builder.word(x, y, cells, 1)?;
+                builder.word(x, y, cells.into(), 1)?;
                 if (x / 32 + y) % WORDS_PER_CHECK == 0 {
                     limits.check()?;
                 }

@@ -45,7 +45,10 @@ impl Tiles {
         let near = store.pad(near, TILE_LEVEL + 1)?;
         let origin = Point { x: -shift.x, y: -shift.y + 1 };
         let mut tiles = Self::new(kernel, grid, origin, store.budget());
-        for (place, square) in store.squares(near, TILE_LEVEL) {
+        let mut squares: Vec<_> = store.squares(near, TILE_LEVEL).collect();
+        // Rows that lie end to end in memory are fetched ahead by the CPU.
+        squares.sort_unstable_by_key(|&((x, y), _)| (y, x));
+        for (place, square) in squares {
             let tile = tiles.tile_at(place)?;
             for plane in 0..tiles.planes {
                 tiles.now.blocks[tile * tiles.planes + plane] = store.block(store.children(square), plane);

@@ -1,8 +1,11 @@
-//! The dense stepper: 64x64 tiles, one generation at a time, with no hashing of cells.
+//! The dense stepper: 64x64 tiles, with no hashing of cells.
 
+mod band;
 mod convert;
 mod edges;
+mod generation;
 mod novelty;
+mod pass;
 mod query;
 mod sandbox;
 mod seams;
@@ -11,5 +14,6 @@ mod tiles;
 
 pub(super) use convert::{TILE_LEVEL, is_compact};
 pub(super) use novelty::Novelty;
+pub(super) use pass::PASS;
 pub(crate) use sandbox::Sandbox;
 pub(super) use tiles::Tiles;

@@ -9,7 +9,7 @@ use super::tiles::Tiles;
 use crate::engine::policy::Sample;
 
 /// Hashlife's smallest results are this many generations apart, so it too sees only these.
-const STRIDE: u32 = 16;
+const STRIDE: u64 = 16;
 /// The most tiles that one look hashes, roughly.
 const SAMPLE: usize = 128;
 /// How many hashes are remembered: enough for a full sample with a period of several hundred looks.
@@ -25,15 +25,16 @@ pub(in crate::engine) struct Novelty {
     /// One in 2^`sparseness` tiles is in the sample.
     sparseness: u32,
     /// Since the last look.
-    generations: u32,
+    generations: u64,
 }
 
 impl Novelty {
-    /// To be called after each generation. Adds what it sees to `sample`.
+    /// To be called after each generation or pass. Adds what it sees to `sample`.
     #[inline]
-    pub fn watch(&mut self, tiles: &Tiles, sample: &mut Sample) {
-        self.generations = (self.generations + 1) % STRIDE;
-        if self.generations == 0 {
+    pub fn watch(&mut self, tiles: &Tiles, generations: u64, sample: &mut Sample) {
+        self.generations += generations;
+        if self.generations >= STRIDE {
+            self.generations = 0;
             self.look(tiles, sample);
         }
     }

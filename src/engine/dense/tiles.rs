@@ -20,7 +20,7 @@ use crate::limits::{Budget, Lease};
 use crate::rule::Grid;
 
 /// The tile that stands in for every missing one, and stays empty.
-const NO_TILE: u32 = 0;
+pub(super) const NO_TILE: u32 = 0;
 /// A tile's own side among the nine from NW to SE.
 const ITSELF: usize = 4;
 const ALL_SIDES: Reach = 0x1ff;
@@ -42,7 +42,7 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    fn exists(&self) -> bool {
+    pub fn exists(&self) -> bool {
         self.around[ITSELF] != NO_TILE
     }
 }
@@ -64,6 +64,8 @@ pub(in crate::engine) struct Tiles {
     pub(super) next: Buffer,
     /// Tiles whose neighbours on these sides must exist before the next step.
     pub(super) wanted: Vec<(u32, Reach)>,
+    /// The number of tiles that ran in the last generation.
+    pub(super) awake: usize,
     /// The number of tiles at which to look for empty ones.
     sweep_at: usize,
     pub(super) edges: Option<Edges>,
@@ -71,7 +73,7 @@ pub(in crate::engine) struct Tiles {
     pub(super) origin: Point,
     /// One for each task.
     pub(super) scratches: Vec<Scratch>,
-    lease: Lease,
+    pub(super) lease: Lease,
     /// Whether the lease also covers a copy of the cells as a tree.
     keeps_room_for_copy: bool,
 }
@@ -102,6 +104,7 @@ impl Tiles {
             now: Buffer::default(),
             next: Buffer::default(),
             wanted: Vec::new(),
+            awake: 0,
             sweep_at: 0,
             edges: grid.map(Edges::new),
             origin,
@@ -255,11 +258,10 @@ impl Tiles {
     }
 
     /// Frees the tiles that are asleep and empty, once there are a quarter more than last time.
-    pub(super) fn sweep_if_due(&mut self) {
-        const LEAST_GROWTH: usize = 16;
-
+    /// Returns whether it was time to.
+    pub(super) fn sweep_if_due(&mut self) -> bool {
         if self.count() < self.sweep_at {
-            return;
+            return false;
         }
         for tile in 0..self.tiles.len() {
             let is_idle = |buffer: &Buffer| {
@@ -273,6 +275,13 @@ impl Tiles {
         if let Some(edges) = &mut self.edges {
             edges.retain(|tile| self.tiles[tile].exists());
         }
+        self.put_off_sweep();
+        true
+    }
+
+    pub(super) fn put_off_sweep(&mut self) {
+        const LEAST_GROWTH: usize = 16;
+
         self.sweep_at = self.count() + self.count() / 4 + LEAST_GROWTH;
     }
 
