@@ -24,7 +24,7 @@
 //! # Features
 //!
 //! - `cli` (default): the `macrolife` command. Libraries should turn default features off.
-//! - `image`: PNG and GIF encoding.
+//! - `image`: PNG and GIF encoding, and `Pattern::save_picture`.
 
 #![deny(missing_docs, unsafe_code)]
 
@@ -45,7 +45,9 @@ mod rule;
 mod store;
 mod tree;
 
-pub use api::{Census, Identity, Kind, ObjectCount, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
+pub use api::{
+    Census, Identity, Kind, Matches, ObjectCount, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells,
+};
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
 pub use engine::Algorithm;
 pub use error::{Error, ErrorKind};
@@ -54,7 +56,7 @@ pub use geometry::{Point, Rect, Transform};
 pub use limits::CancelToken;
 pub use number::Int;
 pub use platform::files::OutputFile;
-#[cfg(feature = "image")]
-pub use render::GifWriter;
 pub use render::{Camera, Image, Theme};
+#[cfg(feature = "image")]
+pub use render::{GifWriter, Motion, Picture};
 pub use rule::Rule;

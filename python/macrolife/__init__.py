@@ -9,9 +9,12 @@ True
 x grows to the right and y downwards. Arrays are indexed [row, column], that is [y, x].
 """
 
-from ._board import game_of_life, step
+from . import _native
+from ._board import game_of_life, step, trajectory
 from ._native import Pattern, Universe, step_cells
 from ._results import Census, Identity, ObjectCount, Rect, Sample
+
+__version__ = _native.VERSION
 
 __all__ = [
     "Census",
@@ -24,4 +27,5 @@ __all__ = [
     "game_of_life",
     "step",
     "step_cells",
+    "trajectory",
 ]

@@ -1,7 +1,8 @@
-"""Steps of 2D arrays: brings any dtype and layout into the plain one that the engine takes."""
+"""Steps of arrays: brings any dtype and layout into the plain one that the engine takes."""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -9,43 +10,76 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 
+_LIFE = "B3/S23"
+# A stepper holds its rule's circuit, a few kilobytes.
+_stepper = lru_cache(maxsize=256)(_native.Stepper)
 
-def _checked(cells: ArrayLike) -> NDArray[Any]:
+
+def _checked(cells: ArrayLike, *, may_be_stack: bool = True) -> NDArray[Any]:
     try:
         array = np.asarray(cells)
     except ValueError as error:
         raise ValueError("the rows of a board must all have the same length") from error
     if array.size == 0 and not isinstance(cells, np.ndarray):
-        array = np.zeros((len(array), 0), np.uint8)
-    if array.ndim != 2:
-        raise ValueError(f"a board has 2 dimensions, not {array.ndim}")
-    if array.dtype.kind not in "biu":
-        raise TypeError(f"a board holds integers or bools, not {array.dtype}")
+        array = np.zeros(array.shape if array.ndim > 1 else (0, 0), np.uint8)
+    if array.ndim != 2 and not (array.ndim == 3 and may_be_stack):
+        allowed = "a board has 2 dimensions and a stack 3" if may_be_stack else "a board has 2 dimensions"
+        raise ValueError(f"{allowed}, not {array.ndim}")
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"a board holds integers, floats or bools, not {array.dtype}")
     return array
 
 
-def _plain_copy(array: NDArray[Any]) -> NDArray[Any]:
-    return array.astype(array.dtype.newbyteorder("="), order="C")
-
-
-def _as_integers(array: NDArray[Any]) -> NDArray[Any]:
-    return array.view(np.uint8) if array.dtype.kind == "b" else array
+def _states(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return the cells as contiguous bytes, refusing any that a byte would change."""
+    with np.errstate(invalid="ignore"):
+        states = np.ascontiguousarray(array, np.uint8)
+    if array.dtype == np.uint8 or (states == array).all():
+        return states
+    place = tuple(np.argwhere(states != array)[0])
+    axes = ("board", "row", "column")[-array.ndim :]
+    named = ", ".join(f"{axis} {index}" for axis, index in zip(axes, place, strict=True))
+    raise ValueError(f"{named} holds {array[place]!s}, which is not a cell state")
 
 
 def states_of(cells: ArrayLike) -> NDArray[np.uint8]:
-    """Return the cells as contiguous bytes, refusing any that a byte would change."""
-    array = _checked(cells)
-    states = np.ascontiguousarray(array, np.uint8)
-    for y, x in np.argwhere(states != array)[:1]:
-        raise ValueError(f"row {y}, column {x} holds {array[y, x]}, which is not a cell state")
-    return states
+    """Return one board as contiguous bytes."""
+    return _states(_checked(cells, may_be_stack=False))
 
 
-def game_of_life(board: list[list[int]] | list[list[bool]] | NDArray[Any]) -> None:
+def _has_plain_type(array: NDArray[Any]) -> bool:
+    return array.dtype.kind != "f" or array.dtype.char in "fd"
+
+
+def _is_plain(array: NDArray[Any]) -> bool:
+    flags = array.flags
+    return flags.c_contiguous and flags.aligned and array.dtype.isnative and _has_plain_type(array)
+
+
+def _plain_copy(array: NDArray[Any]) -> NDArray[Any]:
+    return array.astype(array.dtype.newbyteorder("="), order="C") if _has_plain_type(array) else _states(array)
+
+
+def _as_numbers(array: NDArray[Any]) -> NDArray[Any]:
+    return array.view(np.uint8) if array.dtype.kind == "b" else array
+
+
+def _like(source: NDArray[Any], stepped: NDArray[Any], rule: str) -> NDArray[Any]:
+    if stepped.dtype.kind == "b" and rule != _LIFE and _as_numbers(stepped).max(initial=0) > 1:
+        raise ValueError(f"an array of bools cannot hold the states of {rule}")
+    return stepped.astype(source.dtype, copy=False)
+
+
+def _check_count(generations: int) -> None:
+    if generations < 0:
+        raise ValueError("generations must not be negative")
+
+
+def game_of_life(board: list[list[int]] | list[list[bool]] | list[list[float]] | NDArray[Any]) -> None:
     """Advance a list of lists or a NumPy array of 0s and 1s by one generation of Life, in place.
 
-    Everything outside the board is dead. Ragged, read-only or non-binary input raises ValueError or
-    TypeError, and the board is unchanged.
+    An array may be a stack of boards. Everything outside a board is dead. Ragged, read-only or
+    non-binary input raises ValueError or TypeError, and the board is unchanged.
     """
     if isinstance(board, list):
         _native.step_lists(board)
@@ -53,17 +87,14 @@ def game_of_life(board: list[list[int]] | list[list[bool]] | NDArray[Any]) -> No
     if not isinstance(board, np.ndarray):
         raise TypeError(f"a board is a list of lists or a NumPy array, not {type(board).__name__}")
     array = _checked(board)
-    flags = array.flags
-    if not flags.writeable:
+    if not array.flags.writeable:
         raise ValueError("the board is read-only; step() returns a new array instead")
-    if flags.c_contiguous and flags.aligned and array.dtype.isnative:
-        _native.step_array(_as_integers(array))
+    if _is_plain(array):
+        _stepper(_LIFE, "dead").advance(_as_numbers(array), 1)
         return
     if any(stride == 0 and length > 1 for stride, length in zip(array.strides, array.shape, strict=True)):
         raise ValueError("the board's cells share memory; step() returns a new array instead")
-    work = _plain_copy(array)
-    _native.step_array(_as_integers(work))
-    array[...] = work
+    array[...] = step(array)
 
 
 def step(
@@ -71,13 +102,31 @@ def step(
 ) -> NDArray[Any]:
     """Return a new array, of the same dtype, `generations` later under any supported rule.
 
-    Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge.
+    The array is a board of shape (H, W), or a stack (N, H, W) of boards that are each stepped on their
+    own. Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge.
     """
-    if generations < 0:
-        raise ValueError("generations must not be negative")
-    source = _checked(array)
-    work = _plain_copy(source)
-    _native.step_array(_as_integers(work), generations, None if rule == "B3/S23" else rule, edges)
-    if work.dtype.kind == "b" and (_as_integers(work) > 1).any():
-        raise ValueError(f"an array of bools cannot hold the states of {rule}")
-    return work.astype(source.dtype, copy=False)
+    _check_count(generations)
+    source, stepper = _checked(array), _stepper(rule, edges)
+    if generations == 1 and _is_plain(source):
+        stepped = np.empty(source.shape, source.dtype)
+        stepper.step_into(_as_numbers(source), _as_numbers(stepped))
+    else:
+        stepped = _plain_copy(source)
+        stepper.advance(_as_numbers(stepped), generations)
+    return _like(source, stepped, rule)
+
+
+def trajectory(
+    array: ArrayLike, generations: int, rule: str = "B3/S23", edges: Literal["dead", "wrap"] = "dead"
+) -> NDArray[Any]:
+    """Return a board and its next `generations` generations, in shape (generations + 1, H, W).
+
+    The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W).
+    """
+    _check_count(generations)
+    source, stepper = _checked(array), _stepper(rule, edges)
+    first = _plain_copy(source)
+    frames = np.empty((generations + 1, *first.shape), first.dtype)
+    frames[0] = first
+    stepper.trajectory(_as_numbers(frames))
+    return _like(source, frames, rule)

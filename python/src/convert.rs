@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use macrolife::{CancelToken, Error, ErrorKind, Int, ObjectCount, Options, Point, Rect};
+use macrolife::{CancelToken, Error, ErrorKind, Int, Motion, ObjectCount, Options, Point, Rect, Theme};
 use pyo3::exceptions::{PyMemoryError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyTuple};
@@ -71,6 +71,27 @@ pub fn point([x, y]: [Integer; 2]) -> Point {
 
 pub fn rect([left, top, width, height]: [Integer; 4]) -> Rect {
     Rect::new(left.0, top.0, width.0, height.0)
+}
+
+/// The value that a name stands for, or an error that lists the names.
+fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+        PyValueError::new_err(format!("{what} must be one of {}, not {name:?}", names.join(", ")))
+    })
+}
+
+pub fn theme(name: &str) -> PyResult<Theme> {
+    choose("theme", name, &[("dark", Theme::Dark), ("light", Theme::Light)])
+}
+
+pub fn motion(name: &str) -> PyResult<Motion> {
+    choose("camera", name, &[("fixed", Motion::Fixed), ("follow", Motion::Follow), ("grow", Motion::Grow)])
+}
+
+/// Pulls a count into the range of `u32`, so that the library's own limits name what is wrong with it.
+pub fn count(number: Integer) -> u32 {
+    u32::try_from(&number.0).unwrap_or(if number.0 < 0 { 0 } else { u32::MAX })
 }
 
 /// Makes one of the classes in `macrolife._results`.

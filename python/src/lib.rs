@@ -11,9 +11,12 @@ mod universe;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::board::{step_array, step_cells, step_lists};
+    use crate::board::{Stepper, step_cells, step_lists};
     #[pymodule_export]
     use crate::pattern::Pattern;
     #[pymodule_export]
     use crate::universe::Universe;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

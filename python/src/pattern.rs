@@ -16,9 +16,9 @@ const TRANSFORMS: [&str; 8] =
 
 /// Cells that never change, with a rule and a generation.
 ///
-/// Patterns are equal if their cells are, and combine with |, &, - and ^.
-#[pyclass(module = "macrolife", frozen, eq)]
-#[derive(PartialEq)]
+/// Patterns are equal if their cells are, serve as keys, and combine with |, &, - and ^.
+#[pyclass(module = "macrolife", frozen, eq, hash, mapping)]
+#[derive(PartialEq, Hash)]
 pub struct Pattern(pub macrolife::Pattern);
 
 impl Pattern {
@@ -80,11 +80,7 @@ shared::methods!(Pattern {
     /// Return a pattern with a cell at the top left corner of each occurrence of `needle`.
     #[pyo3(signature = (needle, *, any_orientation = false, any_phase = false))]
     fn find(&self, py: Python<'_>, needle: &Self, any_orientation: bool, any_phase: bool) -> PyResult<Self> {
-        self.derive(py, |pattern| {
-            let needle = needle.0.clone().with_options(pattern.options().clone());
-            let needles = needle.with_rule(pattern.rule().unbounded())?.variants(any_orientation, any_phase)?;
-            needles.iter().try_fold(macrolife::Pattern::default(), |found, needle| pattern.find(needle)?.union(&found))
-        })
+        self.derive(py, |pattern| Ok(pattern.find_any(&needle.0, any_orientation, any_phase, 0)?.corners))
     }
 
     /// Return the pattern with each cell in its bounds replaced by a tile, `pitch` = (x, y) apart.

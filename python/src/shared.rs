@@ -1,6 +1,6 @@
 //! What `Pattern` and `Universe` have in common.
 
-use macrolife::{Camera, Error, Image, Pattern, Point, Rect, Rule};
+use macrolife::{Camera, Error, Image, Pattern, Point, Rect, Rule, Universe};
 use numpy::PyReadonlyArray2;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
@@ -30,17 +30,23 @@ pub fn from_cells(
     cells.py().detach(build).map_err(raise)
 }
 
+pub fn states_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray2<'py, u8>> {
+    Ok(array.py().import("macrolife._board")?.call_method1("states_of", (array,))?.extract()?)
+}
+
+pub fn rows_of<'a>(states: &'a PyReadonlyArray2<'_, u8>) -> PyResult<Vec<&'a [u8]>> {
+    Ok(states.as_slice()?.chunks(states.as_array().ncols().max(1)).collect())
+}
+
 pub fn from_array(
     array: &Bound<'_, PyAny>,
     rule: Option<&str>,
     memory: Option<u64>,
     threads: Option<usize>,
 ) -> PyResult<Pattern> {
-    let py = array.py();
-    let states: PyReadonlyArray2<'_, u8> =
-        py.import("macrolife._board")?.call_method1("states_of", (array,))?.extract()?;
-    let rows: Vec<_> = states.as_slice()?.chunks(states.as_array().ncols().max(1)).collect();
-    interruptible(py, &convert::options(rule, memory, threads)?, |options| Pattern::from_board(&rows, &options))
+    let states = states_of(array)?;
+    let rows = rows_of(&states)?;
+    interruptible(array.py(), &convert::options(rule, memory, threads)?, |options| Pattern::from_board(&rows, &options))
 }
 
 pub fn cell_set<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) -> PyResult<Bound<'py, PyAny>> {
@@ -50,6 +56,15 @@ pub fn cell_set<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) 
         set.add((Integer(cell.x), Integer(cell.y)))?;
     }
     Ok(set.into_any())
+}
+
+pub fn advanced(pattern: Pattern, generations: Integer) -> Result<Pattern, Error> {
+    if generations.0 == 0 {
+        return Ok(pattern);
+    }
+    let mut life = Universe::new(pattern)?;
+    life.advance(generations.0)?;
+    life.into_pattern()
 }
 
 /// A PNG of the whole pattern.
@@ -178,11 +193,61 @@ macro_rules! methods {
                 let census = interruptible(py, &options, |options| {
                     let pattern = self.pattern()?.with_options(options);
                     let Some(generations) = generations else { return pattern.census() };
-                    let mut life = macrolife::Universe::new(pattern)?;
-                    life.advance(generations.0)?;
-                    life.into_pattern()?.census_now()
+                    shared::advanced(pattern, generations)?.census_now()
                 })?;
                 convert::result(py, "Census", (Integer(census.generation), convert::objects(py, census.objects)?, Integer(census.unidentified_cells)))
+            }
+
+            /// Save a .png, or a .gif of the run, from `generations` later. The pattern or universe is unchanged.
+            ///
+            /// `size` is (width, height) in pixels, `region` is (left, top, width, height), and `zoom` is the pixels
+            /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". A GIF has `frames` that are
+            /// `step` generations apart, or with `double` twice as many each time. `camera` is "fixed", "follow"
+            /// or "grow". What is left out is chosen to suit the pattern.
+            #[pyo3(signature = (
+                path, *, generations = Integer(0.into()), size = None, region = None, zoom = None, theme = "dark",
+                frames = None, step = None, double = false, camera = None, fps = Integer(15.into())
+            ))]
+            #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
+            fn render(
+                &self,
+                py: Python<'_>,
+                path: PathBuf,
+                generations: Integer,
+                size: Option<[Integer; 2]>,
+                region: Option<[Integer; 4]>,
+                zoom: Option<f64>,
+                theme: &str,
+                frames: Option<Integer>,
+                step: Option<Integer>,
+                double: bool,
+                camera: Option<&str>,
+                fps: Integer,
+            ) -> PyResult<()> {
+                let mut picture = macrolife::Picture::default();
+                picture.size = size.map(|size| size.map(convert::count).into());
+                picture.region = region.map(convert::rect);
+                picture.zoom = zoom.map(f64::log2);
+                picture.theme = convert::theme(theme)?;
+                picture.frames = frames.map(convert::count);
+                picture.step = step.map(|step| step.0);
+                picture.double = double;
+                picture.motion = camera.map(convert::motion).transpose()?;
+                picture.fps = convert::count(fps);
+                let notes = interruptible(py, self.0.options(), |options| {
+                    picture.check(&path)?;
+                    shared::advanced(self.pattern()?.with_options(options), generations)?.save_picture(&path, &picture, |_, _| {})
+                })?;
+                shared::warn(py, &notes)
+            }
+
+            #[pyo3(signature = (dtype = None, copy = None))]
+            fn __array__<'py>(this: &Bound<'py, Self>, dtype: Option<&Bound<'py, PyAny>>, copy: Option<bool>) -> PyResult<Bound<'py, PyAny>> {
+                this.py().import("macrolife._window")?.call_method1("as_array", (this, dtype, copy))
+            }
+
+            fn __getitem__<'py>(this: &Bound<'py, Self>, key: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+                this.py().import("macrolife._window")?.call_method1("read", (this, key))
             }
 
             fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyBytes>> {

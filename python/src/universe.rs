@@ -14,7 +14,7 @@ use crate::pattern::Pattern;
 use crate::shared;
 
 /// A pattern that evolves. After any exception it is valid, at the generation that it reports.
-#[pyclass(module = "macrolife")]
+#[pyclass(module = "macrolife", mapping)]
 pub struct Universe(macrolife::Universe);
 
 impl Universe {
@@ -63,6 +63,20 @@ shared::methods!(Universe {
     #[pyo3(signature = (x, y, state = 1))]
     fn set(&mut self, x: Integer, y: Integer, state: u8) -> PyResult<()> {
         self.0.set((x.0, y.0), state).map_err(raise)
+    }
+
+    /// Replace a rectangle of cells with a 2D array of states, its first cell at (x, y).
+    #[pyo3(signature = (array, x = Integer(0.into()), y = Integer(0.into())))]
+    fn set_array(this: &Bound<'_, Self>, array: &Bound<'_, PyAny>, x: Integer, y: Integer) -> PyResult<()> {
+        // The array may be made from this very universe, which is therefore borrowed only afterwards.
+        let states = shared::states_of(array)?;
+        let rows = shared::rows_of(&states)?;
+        let life = &mut this.try_borrow_mut()?.0;
+        this.py().detach(|| life.set_board((x.0, y.0), &rows)).map_err(raise)
+    }
+
+    fn __setitem__(this: &Bound<'_, Self>, key: &Bound<'_, PyAny>, states: &Bound<'_, PyAny>) -> PyResult<()> {
+        this.py().import("macrolife._window")?.call_method1("write", (this, key, states)).map(drop)
     }
 
     /// Return a copy of the current cells.

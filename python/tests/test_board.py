@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 DTYPES = [bool, np.uint8, np.int8, np.uint16, np.int16, np.uint32, np.int32, np.uint64, np.int64, np.longlong, ">i4"]
+DTYPES += [np.float16, np.float32, np.float64, np.longdouble, ">f8"]
 LAYOUTS = {
     "rows": lambda array: array,
     "columns": np.asfortranarray,
@@ -37,6 +38,9 @@ def test_lists_change_in_place_and_keep_their_types():
     bools = [[True, True], [True, False]]
     macrolife.game_of_life(bools)
     assert bools[1][1] is True
+    floats = [[1.0, 1.0], [1.0, 0.0]]
+    macrolife.game_of_life(floats)
+    assert repr(floats) == "[[1.0, 1.0], [1.0, 1.0]]"
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -58,10 +62,43 @@ def test_rules_edges_and_generations():
     assert (macrolife.step(soup(), 0) == soup()).all()
 
 
-@pytest.mark.parametrize("board", [[], [[]], np.zeros((0, 3), int), np.zeros((3, 0), bool)])
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32, np.float16])
+@pytest.mark.parametrize(("edges", "mode"), [("dead", "constant"), ("wrap", "wrap")])
+@pytest.mark.parametrize("shape", [(40, 32, 32), (7, 1, 1), (3, 70, 65), (1, 5, 9)])
+def test_each_board_of_a_stack_steps_on_its_own(shape, edges, mode, dtype):
+    stack = np.random.default_rng(2).integers(0, 2, shape).astype(dtype)
+    once = np.array([naive(board, mode) for board in stack])
+    twice = np.array([naive(board, mode) for board in once])
+    for generations, expected in [(1, once), (2, twice)]:
+        stepped = macrolife.step(stack, generations, edges=edges)
+        assert stepped.dtype == dtype and np.array_equal(stepped, expected)
+    frames = macrolife.trajectory(stack, 2, edges=edges)
+    assert frames.dtype == dtype and np.array_equal(frames, [stack, once, twice])
+
+
+def test_a_trajectory_starts_with_the_board():
+    expected = [soup()]
+    for _ in range(9):
+        expected.append(naive(expected[-1], "wrap", (3, 6)))
+    assert np.array_equal(macrolife.trajectory(soup(), 9, rule="HighLife", edges="wrap"), expected)
+    assert np.array_equal(macrolife.trajectory(soup(), 0), [soup()])
+    with pytest.raises(ValueError, match="row 0, column 1 holds 3"):
+        macrolife.trajectory([[0, 3]], 0)
+    with pytest.raises(ValueError, match="bools cannot hold"):
+        macrolife.trajectory([[True]], 2, "/2/3")
+
+
+def test_a_long_trajectory_has_no_seams():
+    across, down = [[0, 0, 0], [1, 1, 1], [0, 0, 0]], [[0, 1, 0]] * 3
+    frames = macrolife.trajectory(across, 40_001)
+    assert (frames[::2] == across).all() and (frames[1::2] == down).all()
+
+
+@pytest.mark.parametrize("board", [[], [[]], np.zeros((0, 4, 4)), np.zeros((0, 3), int), np.zeros((3, 0), bool)])
 def test_empty_boards(board):
     assert macrolife.game_of_life(board) is None
     assert macrolife.step(board).size == 0
+    assert len(macrolife.trajectory(board, 2)) == 3
 
 
 @pytest.mark.parametrize(
@@ -74,7 +111,14 @@ def test_empty_boards(board):
         ([[1, 1, 1]] * 3, "same list"),
         (np.array([[1, 1], [1, 256]]), "row 1, column 1"),
         (np.array([[1, 1], [-1, 0]]).T, "row 0, column 1"),
-        (np.ones((2, 2)), "float64"),
+        (np.array([[1, 1], [0.5, 0]]), "row 1, column 0 holds 0.5"),
+        (np.array([[1, np.nan]], np.float32), "row 0, column 1 holds NaN"),
+        (np.array([[1, np.inf]], np.float16), "row 0, column 1 holds inf"),
+        (np.array([[1, 1 + 2**-52]]), "row 0, column 1 holds 1.0000000000000002"),
+        (np.array([[[1, 1]], [[1, 2.0]]]), "board 1, row 0, column 1 holds 2"),
+        (np.array([[[1, 1]], [[0.25, 1]]], np.longdouble), "board 1, row 0, column 0 holds 0.25"),
+        (np.ones((2, 2), complex), "complex128"),
+        (np.ones((1, 1, 2, 2), int), "not 4"),
         (np.ones(3, int), "2 dimensions"),
         (np.broadcast_to(1, (3, 3)), "read-only"),
     ],

@@ -21,9 +21,9 @@ impl Pattern {
         self.map(|store, tree| store.transform(tree, transform))
     }
 
-    /// The cells within a rectangle, left where they are.
+    /// The cells within a rectangle, left where they are. The cost does not depend on the cells outside it.
     pub fn crop(&self, area: &Rect) -> Result<Self> {
-        self.map(|store, tree| store.crop(tree, area))
+        Ok(Self::new(self.snapshot.crop(area, &self.options.limits())?, &self.options))
     }
 
     /// The cells of either, also written `&a | &b`. Where both have a cell, this one's state wins.

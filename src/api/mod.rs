@@ -1,16 +1,22 @@
 //! The public values. They hold options and hand the work to the modules below, none of which names them.
 
 mod algebra;
+#[cfg(feature = "image")]
+mod animation;
 mod census;
 mod identity;
+mod matches;
 mod options;
 mod pattern;
+#[cfg(feature = "image")]
+mod picture;
 mod queries;
 mod series;
 mod universe;
 
 pub use census::{Census, ObjectCount};
 pub use identity::{Identity, Kind};
+pub use matches::Matches;
 pub use options::Options;
 pub use pattern::Pattern;
 pub use series::{Sample, Spacing};

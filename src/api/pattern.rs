@@ -1,6 +1,7 @@
 //! Patterns as immutable values.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
@@ -69,7 +70,7 @@ impl Pattern {
     /// everything around the board is the background of generation 0.
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
         let rule = options.rule.clone().unwrap_or_default();
-        Ok(Self::new(board::read_rows(board, &rule, &options.limits())?, options))
+        Ok(Self::new(board::read_rows(board, Point::default(), &rule, false, &options.limits())?, options))
     }
 
     /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
@@ -154,6 +155,12 @@ impl PartialEq for Pattern {
 }
 
 impl Eq for Pattern {}
+
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.snapshot.store.digest(self.snapshot.tree));
+    }
+}
 
 impl fmt::Debug for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

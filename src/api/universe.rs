@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use super::options::Options;
 use super::pattern::Pattern;
-use crate::board::Cell;
+use crate::board::{self, Cell};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -125,6 +125,22 @@ impl Universe {
         self.rule().check_state(state)?;
         self.rule().check_bounds(|| (state != 0).then(|| Rect::new(&cell.x, &cell.y, 1, 1)))?;
         self.engine.set(&cell, state)
+    }
+
+    /// Replaces a rectangle of cells with the true states in these rows, the first at `corner`. It is the
+    /// reverse of [`to_board`](Self::to_board). On error no cell is changed.
+    ///
+    /// ```
+    /// let mut life: macrolife::Universe = "3o!".parse()?;
+    /// life.set_board((2, 0), &[[0, 1], [1, 0]])?;
+    /// assert_eq!(life.to_pattern()?, "2obo$2bo!".parse()?);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn set_board<T: Cell, R: AsRef<[T]>>(&mut self, corner: impl Into<Point>, board: &[R]) -> Result<()> {
+        let corner = corner.into();
+        let area = Rect::new(&corner.x, &corner.y, board.first().map_or(0, |row| row.as_ref().len()), board.len());
+        let patch = board::read_rows(board, corner, self.rule(), self.generation().bit(0), &self.options.limits())?;
+        self.engine.replace(&area, &patch)
     }
 
     /// The limits and settings in force.

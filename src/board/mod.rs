@@ -137,31 +137,32 @@ impl BoardStepper {
         Ok(())
     }
 
-    /// A board and its next `generations` generations, end to end.
+    /// Fills `frames` with the trajectory of the board or [stack](Self::advance_stack) in its first `length`
+    /// cells: each further `length` cells get the generation after those before. On error it is unchanged.
     ///
     /// ```
     /// use macrolife::{BoardStepper, Edges, Rule};
     ///
     /// let stepper = BoardStepper::new(&Rule::default(), Edges::Dead)?;
-    /// assert_eq!(stepper.trajectory(&[1u8, 1, 1], 3, 2)?, [1, 1, 1, /* then */ 0, 1, 0, /* then */ 0, 0, 0]);
+    /// let mut frames = [1u8, 1, 1, 9, 9, 9, 9, 9, 9];
+    /// stepper.trajectory(&mut frames, 3, 3, 1)?;
+    /// assert_eq!(frames, [1, 1, 1, /* then */ 0, 1, 0, /* then */ 0, 0, 0]);
     /// # Ok::<(), macrolife::Error>(())
     /// ```
-    pub fn trajectory<T: Cell>(&self, board: &[T], width: usize, generations: usize) -> Result<Vec<T>> {
-        let height = rows_in(board, width)?;
-        check_stack(board, width, height, self.states)?;
-        let length = board.len().saturating_mul(generations.saturating_add(1));
-        let mut frames = Vec::new();
-        frames.try_reserve_exact(length).map_err(|_| {
-            Error::too_large(format!("there is no memory for {generations} generations of {} cells", board.len()))
-        })?;
-        frames.extend_from_slice(board);
-        while frames.len() < length {
-            let last = frames.len() - board.len();
-            frames.resize(frames.len() + board.len(), T::default());
-            let (now, next) = frames[last..].split_at_mut(board.len());
-            self.step_into(now, next, width, height)?;
+    pub fn trajectory<T: Cell>(&self, frames: &mut [T], length: usize, width: usize, height: usize) -> Result<()> {
+        if frames.len() < length || !frames.len().is_multiple_of(length) {
+            return Err(Error::invalid(format!("{} cells do not make whole frames of {length}", frames.len())));
         }
-        Ok(frames)
+        check_stack(&frames[..length], width, height, self.states)?;
+        if length == 0 {
+            return Ok(());
+        }
+        let mut sweep = self.sweep(width, height);
+        for start in (length..frames.len()).step_by(length) {
+            let (now, next) = frames[start - length..start + length].split_at_mut(length);
+            sweep.step(&mut Flat { source: Some(now), target: next, width }, length / width);
+        }
+        Ok(())
     }
 
     fn sweep<T: Cell>(&self, width: usize, height: usize) -> Sweep<'_, T> {
@@ -176,11 +177,17 @@ fn rows_in<T>(board: &[T], width: usize) -> Result<usize> {
     Ok(board.len().checked_div(width).unwrap_or(0))
 }
 
-/// The true states in these rows, the first cell at (0, 0), amid the background of generation 0.
-pub(crate) fn read_rows<T: Cell, R: AsRef<[T]>>(board: &[R], rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+/// The true states in these rows, the first cell at `corner`, amid the background of an even or odd generation.
+pub(crate) fn read_rows<T: Cell, R: AsRef<[T]>>(
+    board: &[R],
+    corner: Point,
+    rule: &Rule,
+    odd: bool,
+    limits: &Limits,
+) -> Result<Snapshot> {
     let width = board.first().map_or(0, |row| row.as_ref().len());
-    let background = rule.background(false);
-    Snapshot::build(rule, Point::default(), limits, |builder| {
+    let background = rule.background(odd);
+    Snapshot::build(rule, corner, limits, |builder| {
         for (y, row) in board.iter().map(R::as_ref).enumerate() {
             check_row(row, y, width, rule.states())?;
             let mut x = 0;

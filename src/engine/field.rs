@@ -8,7 +8,7 @@ use crate::kernel::Kernel;
 use crate::limits::Budget;
 use crate::number::Int;
 use crate::store::{Id, Roots, Store};
-use crate::tree::{Holder, Tree};
+use crate::tree::{Holder, Snapshot, Tree};
 
 /// Trees are trimmed, and lie in the engine's store.
 pub(super) enum Field {
@@ -133,6 +133,19 @@ impl Field {
             return Ok(());
         }
         self.change(store, kept, |store, tree| store.set_state(tree, cell, state))
+    }
+
+    /// Like [`set`](Self::set), for all the cells of a rectangle. Those of `patch` lie within it.
+    pub fn replace(&mut self, store: &mut Store, kept: &mut dyn Roots, area: &Rect, patch: &Snapshot) -> Result<()> {
+        if let Self::Tiles(tiles) = self
+            && tiles.replace(area, patch).is_ok()
+        {
+            return Ok(());
+        }
+        self.change(store, kept, |store, tree| {
+            let patch = store.import(&patch.store, patch.tree)?;
+            store.replace_within(tree, area, patch)
+        })
     }
 }
 

@@ -175,6 +175,12 @@ impl Engine {
         self.with_caches_as_reserve(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
     }
 
+    /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
+    pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
+        self.repeat = Repeat::default();
+        self.with_caches_as_reserve(|engine| engine.field.replace(&mut engine.store, &mut engine.repeat, area, patch))
+    }
+
     /// Goes to other cells under the same rule, and keeps the caches.
     pub fn restart(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.repeat = Repeat::default();

@@ -5,12 +5,18 @@ mod density;
 #[cfg(feature = "image")]
 mod encode;
 mod image;
+#[cfg(feature = "image")]
+mod picture;
 
 pub use camera::Camera;
 #[cfg(feature = "image")]
 pub use encode::GifWriter;
 use image::ink;
 pub use image::{Image, Theme};
+#[cfg(feature = "image")]
+pub(crate) use picture::has_extension;
+#[cfg(feature = "image")]
+pub use picture::{Motion, Picture};
 
 use crate::geometry::Rect;
 use crate::rule::Grid;

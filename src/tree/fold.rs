@@ -2,13 +2,17 @@
 //!
 //! They take `&self` and bring their own working memory, so a node holds only what stepping needs.
 
+use std::hash::BuildHasher;
+
 use ahash::{AHashMap, AHashSet};
+use foldhash::quality::FixedState;
 
 use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, Tree};
 use crate::cells::{LeafPlane, occupied, state_at};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
+use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 
 /// Up to this level, a sum of at most one for each cell fits in a [`Memo`].
@@ -135,6 +139,30 @@ impl Store {
             twins.insert(ours, theirs);
         }
         true
+    }
+
+    /// A hash that is equal for trees with the [same cells](Self::same_cells).
+    pub fn digest(&self, tree: Tree) -> u32 {
+        self.digest_square(tree.root, tree.level, &mut Memo::new(self))
+    }
+
+    fn digest_square(&self, id: Id, level: u32, memo: &mut Memo<u32>) -> u32 {
+        if id == EMPTY {
+            return 0;
+        }
+        memo.get(id).unwrap_or_else(|| {
+            let hasher = FixedState::default();
+            let hash = if id.is_leaf() {
+                let planes = self.leaf(id);
+                let used = planes.iter().rposition(|plane| *plane != [0; 32]).map_or(0, |last| last + 1);
+                hasher.hash_one(planes[..used].as_flattened())
+            } else {
+                let digest = |child| deeper(level, || self.digest_square(child, level - 1, memo));
+                hasher.hash_one(self.children(id).map(digest))
+            };
+            // A memo cannot hold all ones.
+            memo.insert(id, hash as u32 >> 1)
+        })
     }
 
     /// Calls `visit` with every distinct leaf.

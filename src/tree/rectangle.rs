@@ -1,4 +1,6 @@
-//! Rectangles as trees, at a cost that follows their levels: filling, cropping, and setting one cell.
+//! Rectangles as trees, at a cost that follows their levels: filling, cropping, and replacing cells.
+
+use ahash::AHashMap;
 
 use super::algebra::Combine;
 use super::quadtree::{LEAF_LEVEL, Tree, check_level};
@@ -6,7 +8,8 @@ use crate::cells::encode;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::store::{EMPTY, Store};
+use crate::platform::stack::deeper;
+use crate::store::{EMPTY, Id, Store};
 
 impl Store {
     /// A rectangle of cells in one state.
@@ -46,6 +49,47 @@ impl Store {
     pub fn crop(&mut self, tree: Tree, area: &Rect) -> Result<Tree> {
         let mask = self.rectangle(area, 1)?;
         self.combine(Combine::Intersection, tree, mask)
+    }
+
+    /// Copies the cells within a rectangle from another store with as many planes, and visits no others.
+    pub fn import_within(&mut self, source: &Self, tree: Tree, area: &Rect) -> Result<Tree> {
+        let mask = self.rectangle(area, 1)?;
+        let mask = self.middle(mask, tree.level)?;
+        let root = self.import_masked(source, (tree.root, mask.root), tree.level, &mut AHashMap::new())?;
+        Ok(Tree { root, ..tree })
+    }
+
+    fn import_masked(
+        &mut self,
+        source: &Self,
+        (id, mask): (Id, Id),
+        level: u32,
+        memo: &mut AHashMap<(Id, Id), Id>,
+    ) -> Result<Id> {
+        if id == EMPTY || mask == EMPTY {
+            return Ok(EMPTY);
+        }
+        if let Some(&done) = memo.get(&(id, mask)) {
+            return Ok(done);
+        }
+        let copy = if level == LEAF_LEVEL {
+            self.make_leaf(|store, plane| std::array::from_fn(|y| source.leaf(id)[plane][y] & store.leaf(mask)[0][y]))?
+        } else {
+            let mut children = source.children(id);
+            for (child, part) in children.iter_mut().zip(self.children(mask)) {
+                *child = deeper(level, || self.import_masked(source, (*child, part), level - 1, memo))?;
+            }
+            self.join(children)?
+        };
+        memo.insert((id, mask), copy);
+        Ok(copy)
+    }
+
+    /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
+    pub fn replace_within(&mut self, tree: Tree, area: &Rect, patch: Tree) -> Result<Tree> {
+        let mask = self.rectangle(area, 1)?;
+        let rest = self.combine(Combine::Difference, tree, mask)?;
+        self.combine(Combine::Union, patch, rest)
     }
 
     pub fn set_state(&mut self, tree: Tree, cell: &Point, state: u8) -> Result<Tree> {

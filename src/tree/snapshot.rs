@@ -146,6 +146,14 @@ impl Snapshot {
         Self::derive([self], Metadata::clone(&self.metadata), limits, |store, [tree]| make(store, tree))
     }
 
+    /// The cells within a rectangle, at a cost that follows them and not the rest.
+    pub fn crop(&self, area: &Rect, limits: &Limits) -> Result<Self> {
+        let _held = self.lease(&limits.budget);
+        Self::derive([], Metadata::clone(&self.metadata), limits, |store, []| {
+            store.import_within(&self.store, self.tree, area)
+        })
+    }
+
     /// The same cells under another rule, which must have their states and room for them.
     pub fn with_rule(&self, rule: Rule, limits: &Limits) -> Result<Self> {
         Self::derive([self], Metadata { rule, ..Metadata::clone(&self.metadata) }, limits, |_, [tree]| Ok(tree))

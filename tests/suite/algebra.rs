@@ -134,3 +134,23 @@ fn a_soup_follows_its_seed_and_density() {
     // SplitMix64's published first outputs for the seed 0 start with e2, 6e, 06 and f8.
     assert_eq!(Pattern::soup(&Rect::new(0, 0, 4, 1), 0.5, 0, &Options::new()).unwrap(), "b2o!".parse().unwrap());
 }
+
+#[test]
+fn equal_patterns_are_one_key() {
+    let mut keys = std::collections::HashSet::new();
+    for (rule, cells, _) in samples(7) {
+        let start = pattern(&rule, &cells);
+        let there_and_back = start.translate((int("2^70") + 5, 3)).unwrap().translate((-int("2^70") - 5, -3)).unwrap();
+        assert!(keys.insert(start));
+        assert!(keys.contains(&there_and_back.with_rule("23/3/256".parse().unwrap()).unwrap()));
+    }
+}
+
+#[test]
+fn a_small_crop_needs_no_room_for_a_copy_of_the_rest() {
+    let soup = Pattern::soup(&Rect::new(0, 0, 4096, 4096), 0.5, 1, &Options::new()).unwrap();
+    let area = Rect::new(1000, 2000, 50, 70);
+    let capped = soup.with_options(Options::new().memory(4 << 20));
+    assert_eq!(capped.translate((0, 0)).unwrap_err().kind(), macrolife::ErrorKind::Memory);
+    assert!(capped.crop(&area).unwrap().cells().eq(capped.cells_in(&area)));
+}

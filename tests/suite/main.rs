@@ -16,6 +16,7 @@ mod limits;
 mod model;
 mod naive;
 mod objects;
+mod passes;
 mod released;
 mod render;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Format, Int, Rect};
+use macrolife::{Format, Matches};
 
 use crate::args::{Settings, Target, is_standard};
 use crate::console::Outcome;
@@ -46,33 +46,17 @@ impl Find {
             .map(|path| Target::new(path, self.format, Format::Macrocell, self.json))
             .transpose()?;
         let patterns = self.settings.load_all(&[&self.file, &self.needle])?;
-        // The needle's phases are those that it has where it is sought.
-        let rule = patterns[0].rule().unbounded();
-        let (mut count, mut listed, mut corners) = (Int::default(), Vec::new(), None);
-        for needle in patterns[1].with_rule(rule)?.variants(self.any_orientation, self.any_phase)? {
-            let found = patterns[0].find(&needle)?;
-            let size = needle.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-            count += found.population();
-            listed.extend(found.cells().take(self.limit).map(|(corner, _)| Rect {
-                left: corner.x,
-                top: corner.y,
-                ..size.clone()
-            }));
-            listed.sort_by(|a, b| (&a.top, &a.left).cmp(&(&b.top, &b.left)));
-            listed.truncate(self.limit);
-            if target.is_some() {
-                corners = Some(corners.map_or_else(|| Ok(found.clone()), |corners| &found | &corners)?);
-            }
-        }
-        if let Some((target, corners)) = target.zip(corners) {
+        let Matches { count, places, corners, .. } =
+            patterns[0].find_any(&patterns[1], self.any_orientation, self.any_phase, self.limit)?;
+        if let Some(target) = target {
             target.write(&corners)?;
             if is_standard(target.path) {
                 return Ok(());
             }
         }
         let lines =
-            listed.iter().map(|place| format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top));
-        let matches = listed.iter().map(|place| bounds_json(Some(place))).collect();
+            places.iter().map(|place| format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top));
+        let matches = places.iter().map(|place| bounds_json(Some(place))).collect();
         Report::default().number("count", Some(&count)).field("matches", matches, lines).print(self.json)
     }
 }

@@ -1,14 +1,13 @@
 //! The `macrolife` command. It uses only the library's public API.
 
 mod algebra;
-mod animate;
 mod args;
 mod census;
 mod console;
 mod convert;
 mod find;
-mod framing;
 mod identify;
+mod picture;
 mod plot;
 mod render;
 mod report;

@@ -1,15 +1,13 @@
-//! `render`: still pictures and text. Animations are in `animate`.
+//! `render`: pictures, animations and text.
 
-use std::io::BufWriter;
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Int, OutputFile, Pattern, Rect, Universe};
+use macrolife::{Int, Pattern, Rect, Universe};
 
-use crate::animate::Animation;
 use crate::args::{self, Settings, is_standard};
 use crate::console::{self, Exit, Outcome};
-use crate::framing::Framing;
+use crate::picture::PictureArgs;
 use crate::signals;
 
 /// The largest pattern that is printed as text, on a side.
@@ -26,9 +24,7 @@ pub struct Render {
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]
-    framing: Framing,
-    #[command(flatten)]
-    animation: Animation,
+    picture: PictureArgs,
     #[command(flatten)]
     settings: Settings,
 }
@@ -50,18 +46,9 @@ fn print_text(pattern: &Pattern, region: Option<Rect>) -> Outcome {
 
 impl Render {
     pub fn run(self) -> Outcome {
-        let is = |extension: &str| self.output.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-        if !is("gif") && self.animation.is_requested() {
-            return Err(Exit::usage("an animation needs a file that ends in .gif"));
-        }
+        let picture = self.picture.for_output(&self.output)?;
         if !is_standard(&self.output) {
-            if !is("gif") && !is("png") {
-                return Err(Exit::failure(format!(
-                    "{}: the extension must be .png or .gif",
-                    console::shown(&self.output)
-                )));
-            }
-            OutputFile::check(&self.output)?;
+            picture.check(&self.output)?;
         }
         let mut pattern = self.settings.load(&self.file)?;
         if self.generations > 0 {
@@ -71,16 +58,16 @@ impl Render {
             pattern = life.into_pattern()?;
         }
         if is_standard(&self.output) {
-            return print_text(&pattern, self.framing.region);
+            return print_text(&pattern, picture.region);
         }
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
-        let mut file = BufWriter::new(OutputFile::create(&self.output)?);
-        if is("gif") {
-            self.animation.write(pattern.with_options(options), &self.framing, &mut file)?;
-        } else {
-            let camera = self.framing.camera(&pattern.rule().subject(pattern.bounds()), (1200, 900))?;
-            pattern.render(&camera, self.framing.theme.into()).write_png(&mut file)?;
-        }
-        Ok(file.into_inner().map_err(std::io::IntoInnerError::into_error)?.commit()?)
+        let mut bar = None;
+        let notes = pattern.with_options(options).save_picture(&self.output, &picture, |done, total| {
+            bar.get_or_insert_with(|| console::progress_bar(total.into(), "animating, {percent}%"))
+                .set_position(done.into());
+        })?;
+        drop(bar);
+        console::notes(notes);
+        Ok(())
     }
 }

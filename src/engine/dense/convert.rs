@@ -1,5 +1,7 @@
 //! Between tiles and trees.
 
+use ahash::AHashMap;
+
 use super::query::{FURTHEST, too_far_apart};
 use super::tiles::Tiles;
 use crate::cells::{Block, Position};
@@ -9,7 +11,7 @@ use crate::kernel::{Kernel, reach};
 use crate::number::Int;
 use crate::rule::Grid;
 use crate::store::{EMPTY, Store};
-use crate::tree::{LEAF_LEVEL, QUADRANTS, Tree};
+use crate::tree::{LEAF_LEVEL, QUADRANTS, Snapshot, Tree};
 
 /// The level of the squares that are tiles.
 pub(in crate::engine) const TILE_LEVEL: u32 = LEAF_LEVEL + 1;
@@ -57,6 +59,39 @@ impl Tiles {
             tiles.disturb(tile, reach(seen.row(0), seen.columns(), seen.row(63)));
         }
         Ok(tiles)
+    }
+
+    /// Replaces all the cells of a rectangle with those of `patch`. On failure the cells are as they were.
+    pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
+        let mut store = Store::new(self.planes, self.lease.budget());
+        let trees = [store.rectangle(area, 1)?, store.import(&patch.store, patch.tree)?];
+        let to_positions = Point { x: -&self.origin.x, y: -&self.origin.y + 1 };
+        let mut squares = [(); 2].map(|()| AHashMap::new());
+        for (squares, tree) in squares.iter_mut().zip(trees) {
+            let near = store.translate(tree, &to_positions)?;
+            if near.level > MAX_LEVEL {
+                return Err(too_far_apart());
+            }
+            let near = store.pad(near, TILE_LEVEL + 1)?;
+            squares.extend(store.squares(near, TILE_LEVEL));
+        }
+        let [masks, patches] = squares;
+
+        // The order of new tiles must not depend on a hash, so that runs repeat exactly.
+        let mut places: Vec<_> = masks.keys().copied().collect();
+        places.retain(|place| patches.contains_key(place) || self.index.contains_key(place));
+        places.sort_unstable_by_key(|&(x, y)| (y, x));
+        let tiles = places.iter().map(|&place| self.tile_at(place)).collect::<Result<Vec<_>>>()?;
+        for (place, tile) in places.iter().zip(tiles) {
+            let mask = store.block(store.children(masks[place]), 0);
+            let leaves = store.children(patches.get(place).copied().unwrap_or(EMPTY));
+            for (plane, block) in self.now.blocks[tile * self.planes..][..self.planes].iter_mut().enumerate() {
+                let cells = store.block(leaves, plane);
+                *block = Block::from_rows(|y| block.row(y) & !mask.row(y) | cells.row(y));
+            }
+            self.disturb(tile, reach(mask.row(0), mask.columns(), mask.row(63)));
+        }
+        Ok(())
     }
 
     /// Builds a tree of all the cells, or of at least those within `area`.

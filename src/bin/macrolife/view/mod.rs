@@ -16,7 +16,7 @@ use ratatui::crossterm::execute;
 
 use crate::args::Settings;
 use crate::console::{Exit, Outcome};
-use crate::framing::ThemeName;
+use crate::picture::ThemeName;
 use crate::signals;
 use app::App;
 

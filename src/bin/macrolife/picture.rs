@@ -1,0 +1,121 @@
+//! The arguments that say what a picture or an animation shows.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use macrolife::{Int, Motion, Picture, Point, Rect, Theme};
+
+use crate::args;
+use crate::console::{Exit, Outcome};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ThemeName {
+    Dark,
+    Light,
+}
+
+impl From<ThemeName> for Theme {
+    fn from(name: ThemeName) -> Self {
+        match name {
+            ThemeName::Dark => Self::Dark,
+            ThemeName::Light => Self::Light,
+        }
+    }
+}
+
+/// Pixels for a cell, as `8` or `1/64`, turned into a base-2 logarithm.
+fn zoom(text: &str) -> Result<f64, String> {
+    let part = |part: &str| {
+        args::positive(part)
+            .map(|number| number.log2())
+            .or_else(|error| part.parse::<f64>().map(f64::log2).map_err(|_| error))
+    };
+    let (pixels, cells) = text.split_once(['/', ':']).unwrap_or((text, "1"));
+    Some(part(pixels)? - part(cells)?)
+        .filter(|zoom| zoom.is_finite() && *zoom <= 8.0)
+        .ok_or_else(|| "it must be above 0 and at most 256".into())
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum MotionName {
+    /// Stays put, and shows the whole run
+    Fixed,
+    /// Moves with the pattern
+    Follow,
+    /// Zooms out as the pattern grows
+    Grow,
+}
+
+impl From<MotionName> for Motion {
+    fn from(name: MotionName) -> Self {
+        match name {
+            MotionName::Fixed => Self::Fixed,
+            MotionName::Follow => Self::Follow,
+            MotionName::Grow => Self::Grow,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Animation")]
+struct Animation {
+    /// The number of frames [default: one loop of a periodic pattern, else 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: Option<u32>,
+    /// Generations from one frame to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = args::positive)]
+    step: Option<Int>,
+    /// Double the step after each frame
+    #[arg(long)]
+    double: bool,
+    /// How the camera moves [default: follow for a spaceship, grow with --double, else fixed]
+    #[arg(long)]
+    camera: Option<MotionName>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=50))]
+    fps: u32,
+}
+
+#[derive(Args)]
+pub struct PictureArgs {
+    /// The picture's size in pixels [default: what suits the pattern, up to 1200x900, or 640x480 for a GIF]
+    #[arg(long, value_name = "WxH", value_parser = args::size)]
+    size: Option<Point>,
+    /// The cells to show [default: all of them]
+    #[arg(long, value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = args::rect, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Pixels for a cell's side, such as 8 or 1/64 [default: whatever fits]
+    #[arg(long, value_parser = zoom)]
+    zoom: Option<f64>,
+    /// The colours
+    #[arg(long, default_value = "dark")]
+    theme: ThemeName,
+    #[command(flatten)]
+    animation: Animation,
+}
+
+impl PictureArgs {
+    /// The choices, unless the flags are at odds with each other or with the output's name.
+    pub fn for_output(self, output: &Path) -> Outcome<Picture> {
+        let Animation { frames, step, double, camera, fps } = self.animation;
+        let is_gif = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
+        if !is_gif && (frames.is_some() || step.is_some() || double || camera.is_some()) {
+            return Err(Exit::usage("an animation needs a file that ends in .gif"));
+        }
+        if self.region.is_some() && camera.is_some_and(|camera| camera != MotionName::Fixed) {
+            return Err(Exit::usage("--region needs the fixed camera"));
+        }
+        let pixels = |side: Int| u32::try_from(side).unwrap_or(u32::MAX);
+        let mut picture = Picture::default();
+        picture.size = self.size.map(|size| (pixels(size.x), pixels(size.y)));
+        picture.region = self.region;
+        picture.zoom = self.zoom;
+        picture.theme = self.theme.into();
+        picture.frames = frames;
+        picture.step = step;
+        picture.double = double;
+        picture.motion = camera.map(Motion::from);
+        picture.fps = fps;
+        Ok(picture)
+    }
+}

@@ -1,0 +1,147 @@
+//! What a saved picture shows, and the camera that follows from that.
+
+use std::path::Path;
+
+use super::camera::Camera;
+use super::image::Theme;
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::number::Int;
+use crate::platform::files::OutputFile;
+
+const MOST_FRAMES: u32 = 1_000_000;
+/// Viewers slow down a GIF whose frames last less than 20 ms.
+const MOST_FPS: u32 = 50;
+/// 256 pixels for a cell's side.
+const CLOSEST_ZOOM: f64 = 8.0;
+/// The longest side that a zoom alone gives a picture.
+const LONGEST_ZOOMED_SIDE: u32 = 4096;
+
+/// How the camera of an animation moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Motion {
+    /// It stays put, and shows the whole run.
+    Fixed,
+    /// It moves with the pattern.
+    Follow,
+    /// It zooms out as the pattern grows.
+    Grow,
+}
+
+/// The choices for [`Pattern::save_picture`](crate::Pattern::save_picture). What is left at its default
+/// is chosen to suit the pattern. Needs the `image` feature.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The width and height in pixels. By default up to 1200x900, or 640x480 for a GIF.
+    pub size: Option<(u32, u32)>,
+    /// The cells to show. By default all of them.
+    pub region: Option<Rect>,
+    /// The zoom, as [`Camera::with_zoom`] takes it. By default whatever fits.
+    pub zoom: Option<f64>,
+    /// The colours.
+    pub theme: Theme,
+    /// The number of frames. By default one loop of a periodic pattern, else 100.
+    pub frames: Option<u32>,
+    /// The generations from one frame to the next. By default one.
+    pub step: Option<Int>,
+    /// Whether the step doubles after each frame.
+    pub double: bool,
+    /// By default the camera follows a spaceship, grows with a doubling step, and else is fixed.
+    pub motion: Option<Motion>,
+    /// Frames a second, from 1 to 50. By default 15.
+    pub fps: u32,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self {
+            size: None,
+            region: None,
+            zoom: None,
+            theme: Theme::default(),
+            frames: None,
+            step: None,
+            double: false,
+            motion: None,
+            fps: 15,
+        }
+    }
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+impl Picture {
+    /// Fails if these choices are out of range or at odds, or if the picture could not be saved at `path`.
+    /// It changes nothing, and spares a long run whose picture would be refused.
+    pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let is_gif = has_extension(path, "gif");
+        if !is_gif && !has_extension(path, "png") {
+            return Err(Error::invalid("the extension must be .png or .gif").in_file(path));
+        }
+        let is_animated = self.frames.is_some() || self.step.is_some() || self.double || self.motion.is_some();
+        let is_moving = self.motion.is_some_and(|motion| motion != Motion::Fixed);
+        let refuse = |cause: &str| Err(Error::invalid(cause));
+        if is_animated && !is_gif {
+            refuse("an animation needs a file that ends in .gif")
+        } else if self.region.is_some() && is_moving {
+            refuse("a region needs the fixed camera")
+        } else if self.region.as_ref().is_some_and(Rect::is_empty) {
+            refuse("a region's width and height must be positive")
+        } else if self.zoom.is_some_and(|zoom| !zoom.is_finite() || zoom > CLOSEST_ZOOM) {
+            refuse("the zoom must be above 0 and at most 256 pixels for a cell")
+        } else if self.frames.is_some_and(|frames| !(1..=MOST_FRAMES).contains(&frames)) {
+            refuse(&format!("the number of frames must be from 1 to {MOST_FRAMES}"))
+        } else if self.step.as_ref().is_some_and(|step| *step < 1) {
+            refuse("the step must be positive")
+        } else if !(1..=MOST_FPS).contains(&self.fps) {
+            refuse(&format!("fps must be from 1 to {MOST_FPS}"))
+        } else {
+            OutputFile::check(path)
+        }
+    }
+
+    /// The camera for `subject`, or for the region asked for. `largest` limits a size that was not asked for.
+    pub(crate) fn camera(&self, subject: &Rect, largest: (u32, u32), notes: &mut Vec<String>) -> Result<Camera> {
+        let (width, height) = self.size.unwrap_or(largest);
+        let area = self.region.as_ref().unwrap_or(subject);
+        let mut camera =
+            if self.region.is_some() { Camera::fit(area, width, height)? } else { Camera::frame(area, width, height)? };
+        if let Some(zoom) = self.zoom {
+            camera = camera.with_zoom(zoom);
+        }
+        let (width, height) = self.size.unwrap_or_else(|| self.suitable_size(&camera, area, largest));
+        Camera::fit(area, width, height)?;
+        let (across, down) = camera.zoom();
+        if across != down {
+            notes.push(format!(
+                "the pattern is long and thin, so it is stretched {:.0} times across; a region shows it in proportion",
+                (across - down).abs().exp2()
+            ));
+        }
+        Ok(camera.resized(width, height))
+    }
+
+    /// A region sets the picture's shape, and with a zoom also its size.
+    fn suitable_size(&self, camera: &Camera, area: &Rect, largest: (u32, u32)) -> (u32, u32) {
+        const ROUNDING_ERROR: f64 = 1e-6;
+        const MARGIN_PIXELS: u32 = 8;
+
+        if self.region.is_none() && self.zoom.is_none() {
+            return camera.size();
+        }
+        let zoom = camera.zoom().0;
+        let span = |cells: &Int| ((cells.log2() + zoom).exp2() - ROUNDING_ERROR).ceil() as u32;
+        let side = |cells: &Int, most: u32| match (&self.region, self.zoom) {
+            (None, _) => span(&(cells + 2)).saturating_add(MARGIN_PIXELS).min(LONGEST_ZOOMED_SIDE),
+            (Some(_), Some(_)) => span(cells),
+            // Zoomed out, a pixel on each side is for the alignment to the tree.
+            (Some(_), None) => span(cells).saturating_add(2 * u32::from(zoom < 0.0)).min(most),
+        };
+        (side(&area.width, largest.0), side(&area.height, largest.1))
+    }
+}
