@@ -3,7 +3,7 @@
 /// A type that can be a board's cell: `bool`, any primitive integer, `f32` or `f64`.
 pub trait Cell: Sealed {}
 
-pub trait Sealed: Copy + Default + std::fmt::Debug + PartialOrd {
+pub trait Sealed: Copy + Default + std::fmt::Debug + PartialOrd + Send + Sync + 'static {
     /// Whether all of these are states up to `highest`.
     fn all_within(cells: &[Self], highest: u8) -> bool;
     /// The state of a cell that has been checked.

@@ -1,11 +1,9 @@
 //! Checks that boards are whole and hold only cell states, before any of them is changed.
 
 use super::cell::Cell;
+use super::sharing::{CACHED_CELLS, threads_for};
 use crate::error::{Error, Result};
 use crate::kernel::{InstructionSet, with_machine};
-
-/// This many cells of any type fit in a second-level cache.
-pub(super) const CACHED_CELLS: usize = 1 << 15;
 
 fn all_within<T: Cell>(cells: &[T], states: u16) -> bool {
     with_machine!(InstructionSet::best(), _machine => T::all_within(cells, (states - 1) as u8))
@@ -23,15 +21,9 @@ pub(super) fn check_row<T: Cell>(row: &[T], y: usize, width: usize, states: u16)
     Err(Error::invalid(format!("row {y}, column {x} holds {:?}, but a cell must be {allowed}", row[x])))
 }
 
-/// Checks rows of two states.
-pub(super) fn check_rows<T: Cell, R: AsMut<[T]>>(board: &mut [R], width: usize) -> Result<()> {
-    // Backwards, so that the rows stepped first are the ones still in the cache.
-    if board.iter_mut().rev().any(|row| check_row(row.as_mut(), 0, width, 2).is_err()) {
-        for (y, row) in board.iter_mut().enumerate() {
-            check_row(row.as_mut(), y, width, 2)?;
-        }
-    }
-    Ok(())
+/// Whether rows have two states. It goes backwards, so that the rows stepped first are still in the cache.
+pub(super) fn are_binary<T: Cell, R: AsMut<[T]>>(rows: &mut [R], width: usize) -> bool {
+    rows.iter_mut().rev().all(|row| check_row(row.as_mut(), 0, width, 2).is_ok())
 }
 
 /// Checks boards that lie end to end. If there are several, the error names the board.
@@ -46,7 +38,9 @@ pub(super) fn check_stack<T: Cell>(boards: &[T], width: usize, height: usize, st
     if !boards.len().is_multiple_of(size) {
         return Err(Error::invalid(format!("{} cells do not make whole boards of {width}x{height}", boards.len())));
     }
-    if boards.rchunks(CACHED_CELLS).all(|part| all_within(part, states)) {
+    let (pool, shares) = threads_for(boards.len());
+    let shares = boards.chunks(boards.len().div_ceil(shares).max(1)).collect();
+    if !pool.map(shares, |share| share.rchunks(CACHED_CELLS).all(|part| all_within(part, states))).contains(&false) {
         return Ok(());
     }
     for (index, row) in boards.chunks(width).enumerate() {

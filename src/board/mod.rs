@@ -3,6 +3,8 @@
 mod cell;
 mod check;
 mod packing;
+mod rows;
+mod sharing;
 mod sweep;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -12,8 +14,12 @@ use crate::limits::Limits;
 use crate::rule::Rule;
 use crate::tree::{Runs, Snapshot, View};
 pub use cell::Cell;
-use check::{CACHED_CELLS, check_row, check_rows, check_stack};
-use sweep::{Flat, Sweep};
+use check::{are_binary, check_row, check_stack};
+use rows::Flat;
+use sharing::{Boards, threads_for};
+
+/// Threads need a list of a board's rows. For a board no taller than this, that is in proportion to one row.
+const MOST_ROWS_PER_COLUMN: usize = 16;
 
 /// What lies beyond the edges of a board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,7 +36,8 @@ pub enum Edges {
 ///
 /// The board may be a `Vec` of `Vec`s, an array of arrays, or any other slice of rows. The extra
 /// memory is in proportion to one row. Ragged rows, or a value other than 0 or 1, give an error
-/// that names the place and leave the board unchanged.
+/// that names the place and leave the board unchanged. Boards of millions of cells use every core,
+/// or the caller's own rayon pool.
 ///
 /// ```
 /// let mut board = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
@@ -40,12 +47,21 @@ pub enum Edges {
 /// ```
 pub fn game_of_life<T: Cell, R: AsMut<[T]>>(board: &mut [R]) -> Result<()> {
     let width = board.first_mut().map_or(0, |row| row.as_mut().len());
-    check_rows(board, width)?;
-    if width > 0 {
-        let height = board.len();
-        Sweep::new(&Kernel::for_true_states(&Rule::default()), width, height, false).step(board, height);
+    let (height, kernel) = (board.len(), Kernel::for_true_states(&Rule::default()));
+    let boards = Boards { kernel: &kernel, width, height, wraps: false };
+    let (pool, shares) = threads_for(width.saturating_mul(height));
+    if shares > 1 && height / MOST_ROWS_PER_COLUMN <= width {
+        let mut rows: Vec<&mut [T]> = board.iter_mut().map(R::as_mut).collect();
+        let share = height.div_ceil(shares);
+        if !pool.map(rows.chunks_mut(share).collect(), |rows| are_binary(rows, width)).contains(&false) {
+            boards.step_pieces(&pool, rows.chunks_mut(share).collect());
+            return Ok(());
+        }
+    } else if width > 0 && are_binary(board, width) {
+        boards.step_alone(board);
+        return Ok(());
     }
-    Ok(())
+    board.iter_mut().enumerate().try_for_each(|(y, row)| check_row(row.as_mut(), y, width, 2))
 }
 
 /// Steps flat, row-major boards under any rule, with dead or wrapping edges.
@@ -109,16 +125,8 @@ impl BoardStepper {
         generations: u64,
     ) -> Result<()> {
         check_stack(boards, width, height, self.states)?;
-        if boards.is_empty() {
-            return Ok(());
-        }
-        let mut sweep = self.sweep(width, height);
-        // A part stays in the cache for all its generations.
-        for part in boards.chunks_mut(CACHED_CELLS.next_multiple_of(width * height)) {
-            let rows = part.len() / width;
-            for _ in 0..generations {
-                sweep.step(&mut Flat { source: None, target: part, width }, rows);
-            }
+        if !boards.is_empty() {
+            self.boards(width, height).advance_stack(Flat { source: None, target: boards, width }, generations);
         }
         Ok(())
     }
@@ -131,8 +139,7 @@ impl BoardStepper {
         }
         check_stack(boards, width, height, self.states)?;
         if !boards.is_empty() {
-            self.sweep(width, height)
-                .step(&mut Flat { source: Some(boards), target: next, width }, boards.len() / width);
+            self.boards(width, height).advance_stack(Flat { source: Some(boards), target: next, width }, 1);
         }
         Ok(())
     }
@@ -157,16 +164,15 @@ impl BoardStepper {
         if length == 0 {
             return Ok(());
         }
-        let mut sweep = self.sweep(width, height);
         for start in (length..frames.len()).step_by(length) {
             let (now, next) = frames[start - length..start + length].split_at_mut(length);
-            sweep.step(&mut Flat { source: Some(now), target: next, width }, length / width);
+            self.boards(width, height).advance_stack(Flat { source: Some(now), target: next, width }, 1);
         }
         Ok(())
     }
 
-    fn sweep<T: Cell>(&self, width: usize, height: usize) -> Sweep<'_, T> {
-        Sweep::new(&self.kernel, width, height, self.edges == Edges::Wrap)
+    fn boards(&self, width: usize, height: usize) -> Boards<'_> {
+        Boards { kernel: &self.kernel, width, height, wraps: self.edges == Edges::Wrap }
     }
 }
 

@@ -1,7 +1,7 @@
-//! Moves the rows of a board into and out of a band of blocks.
+//! Moves the rows of a board into and out of a band of bits.
 
 use super::cell::Cell;
-use crate::cells::{Block, encode, state_in_tile};
+use crate::cells::{Block, decode, encode};
 use crate::kernel::Machine;
 
 /// Bit x is set where cell x is not dead.
@@ -61,99 +61,135 @@ fn unpack_rest<T: Cell>(machine: impl Machine, bits: u64, cells: &mut [T]) {
     }
 }
 
-/// 64 rows of a board, as a line of tiles with one more at each end.
+/// The height of a block.
+pub(super) const BAND_ROWS: usize = 64;
+
+/// Rows of a board as words, with one more word at each end. A row has its planes one after the other.
+///
+/// Packing straight into blocks would be slower: the words of a row would compete for the same cache sets.
 pub(super) struct Band {
-    blocks: Vec<Block>,
+    words: Vec<u64>,
+    width: usize,
     planes: usize,
+    /// The words in one plane of a row.
+    span: usize,
 }
 
 impl Band {
     pub fn new(width: usize, planes: usize) -> Self {
-        Self { blocks: vec![Block::EMPTY; (width.div_ceil(64) + 2) * planes], planes }
+        let span = width.div_ceil(64) + 2;
+        Self { words: vec![0; BAND_ROWS * planes * span], width, planes, span }
     }
 
-    /// The tiles that hold the board.
-    pub fn columns(&self) -> std::ops::Range<usize> {
-        1..self.blocks.len() / self.planes - 1
-    }
-
-    #[inline(always)]
-    pub fn tile(&self, column: usize) -> &[Block] {
-        &self.blocks[column * self.planes..][..self.planes]
+    /// The board lies in the columns from 1 to this.
+    pub fn columns(&self) -> usize {
+        self.span - 2
     }
 
     #[inline(always)]
-    pub fn tile_mut(&mut self, column: usize) -> &mut [Block] {
-        &mut self.blocks[column * self.planes..][..self.planes]
+    fn stride(&self) -> usize {
+        self.planes * self.span
     }
 
-    /// Fills row `y` from the board's cells; with `wraps`, also the cells just off its ends.
-    #[inline(always)]
-    pub fn load<T: Cell>(&mut self, machine: impl Machine, y: usize, cells: &[T], wraps: bool) {
-        let (whole, rest) = cells.as_chunks::<64>();
-        if self.planes == 1 {
-            for (block, cells) in self.blocks[1..].iter_mut().zip(whole) {
-                *block.row_mut(y) = pack(machine, cells);
+    pub fn read_tile(&self, column: usize, tile: &mut [Block]) {
+        for (plane, block) in tile.iter_mut().enumerate() {
+            let words = &self.words[plane * self.span + column..];
+            for y in 0..BAND_ROWS {
+                *block.row_mut(y) = words[y * self.stride()];
             }
-            *self.blocks[whole.len() + 1].row_mut(y) = pack_rest(machine, rest);
-        } else {
-            self.load_states(machine, y, cells);
-        }
-        if wraps {
-            let alive = |cell: T| u64::from(cell.state() == 1);
-            *self.blocks[0].row_mut(y) = alive(cells[cells.len() - 1]) << 63;
-            *self.blocks[(whole.len() + 1) * self.planes].row_mut(y) |= alive(cells[0]) << rest.len();
         }
     }
 
-    #[inline(always)]
-    fn load_states<T: Cell>(&mut self, machine: impl Machine, y: usize, cells: &[T]) {
-        self.clear(y);
-        for (tile, cells) in self.blocks[self.planes..].chunks_exact_mut(self.planes).zip(cells.chunks(64)) {
-            let mut codes = [0; 64];
-            for (code, cell) in codes.iter_mut().zip(cells) {
-                *code = encode(cell.state());
+    pub fn write_tile(&mut self, column: usize, tile: &[Block]) {
+        let stride = self.stride();
+        for (plane, block) in tile.iter().enumerate() {
+            let words = &mut self.words[plane * self.span + column..];
+            for y in 0..BAND_ROWS {
+                words[y * stride] = block.row(y);
             }
-            for (plane, block) in tile.iter_mut().enumerate() {
-                let mut bits = [0; 64];
-                for (bit, code) in bits.iter_mut().zip(&codes) {
-                    *bit = (code >> plane & 1) as u8;
+        }
+    }
+
+    /// Fills the rows from `y` on; with `wraps`, also the cells just off their ends.
+    #[inline(always)]
+    pub fn load<'r, T: Cell>(
+        &mut self,
+        machine: impl Machine,
+        y: usize,
+        rows: impl Iterator<Item = &'r [T]>,
+        wraps: bool,
+    ) {
+        let (width, planes, span, stride) = (self.width, self.planes, self.span, self.stride());
+        for (words, cells) in self.words[y * stride..].chunks_exact_mut(stride).zip(rows) {
+            let cells = &cells[..width];
+            let (whole, rest) = cells.as_chunks::<64>();
+            if planes == 1 {
+                for (word, cells) in words[1..].iter_mut().zip(whole) {
+                    *word = pack(machine, cells);
                 }
-                *block.row_mut(y) = machine.pack(&bits);
+                words[whole.len() + 1] = pack_rest(machine, rest);
+            } else {
+                pack_states(machine, cells, words, span);
+            }
+            if wraps {
+                let alive = |cell: T| u64::from(cell.state() == 1);
+                words[0] = alive(cells[width - 1]) << 63;
+                words[whole.len() + 1] |= alive(cells[0]) << rest.len();
             }
         }
     }
 
+    /// Writes out the rows from `y` on.
     #[inline(always)]
-    pub fn store<T: Cell>(&self, machine: impl Machine, y: usize, cells: &mut [T]) {
-        if self.planes > 1 {
-            return self.store_states(y, cells);
-        }
-        let (whole, rest) = cells.as_chunks_mut::<64>();
-        for (block, cells) in self.blocks[1..].iter().zip(&mut *whole) {
-            unpack(machine, block.row(y), cells);
-        }
-        unpack_rest(machine, self.blocks[whole.len() + 1].row(y), rest);
-    }
-
-    fn store_states<T: Cell>(&self, y: usize, cells: &mut [T]) {
-        for (column, cells) in self.columns().zip(cells.chunks_mut(64)) {
-            for (x, cell) in cells.iter_mut().enumerate() {
-                *cell = T::from_state(state_in_tile(self.tile(column), x, y));
+    pub fn store<'r, T: Cell>(&self, machine: impl Machine, y: usize, rows: impl Iterator<Item = &'r mut [T]>) {
+        let (width, planes, span, stride) = (self.width, self.planes, self.span, self.stride());
+        for (words, cells) in self.words[y * stride..].chunks_exact(stride).zip(rows) {
+            if planes > 1 {
+                unpack_states(words, span, cells);
+                continue;
             }
+            let (whole, rest) = cells[..width].as_chunks_mut::<64>();
+            for (&word, cells) in words[1..].iter().zip(&mut *whole) {
+                unpack(machine, word, cells);
+            }
+            unpack_rest(machine, words[whole.len() + 1], rest);
         }
     }
 
-    #[inline(always)]
     pub fn clear(&mut self, y: usize) {
-        for block in &mut self.blocks {
-            *block.row_mut(y) = 0;
-        }
+        let stride = self.stride();
+        self.words[y * stride..][..stride].fill(0);
     }
 
-    pub fn copy_row(&mut self, from: usize, to: usize) {
-        for block in &mut self.blocks {
-            *block.row_mut(to) = block.row(from);
+    /// Copies the rows from `y` on to the top.
+    pub fn move_to_top(&mut self, y: usize) {
+        let start = y * self.stride();
+        self.words.copy_within(start.., 0);
+    }
+}
+
+#[inline(always)]
+fn pack_states<T: Cell>(machine: impl Machine, cells: &[T], words: &mut [u64], span: usize) {
+    words.fill(0);
+    for (column, cells) in (1..).zip(cells.chunks(64)) {
+        let mut codes = [0; 64];
+        for (code, cell) in codes.iter_mut().zip(cells) {
+            *code = encode(cell.state());
+        }
+        for (plane, word) in words[column..].iter_mut().step_by(span).enumerate() {
+            let mut bits = [0; 64];
+            for (bit, code) in bits.iter_mut().zip(&codes) {
+                *bit = (code >> plane & 1) as u8;
+            }
+            *word = machine.pack(&bits);
+        }
+    }
+}
+
+fn unpack_states<T: Cell>(words: &[u64], span: usize, cells: &mut [T]) {
+    for (column, cells) in (1..).zip(cells.chunks_mut(64)) {
+        for (x, cell) in cells.iter_mut().enumerate() {
+            *cell = T::from_state(decode(words[column..].iter().step_by(span).map(|word| word >> x & 1 == 1)));
         }
     }
 }

@@ -3,127 +3,133 @@
 //! The boards' rows pass through the band in order, with the rows beyond each board's edges between
 //! them. So small boards share a band, and a large one needs no more memory than that.
 
+use std::ops::Range;
+
 use super::cell::Cell;
-use super::packing::Band;
-use crate::kernel::{Kernel, Machine, Scratch, with_machine};
+use super::packing::{BAND_ROWS, Band};
+use super::rows::Rows;
+use crate::cells::Block;
+use crate::kernel::{Kernel, Scratch, with_machine};
 
-/// The rows of some boards, which all have the same, positive width.
-pub(super) trait Rows<T> {
-    fn source(&mut self, y: usize) -> &[T];
-
-    /// Where the next generation of a row goes. It may be the row itself.
-    fn target(&mut self, y: usize) -> &mut [T];
+/// Some rows of the boards, and the row of the band at which they start.
+struct Run {
+    rows: Range<usize>,
+    y: usize,
 }
 
-impl<T, R: AsMut<[T]>> Rows<T> for [R] {
-    #[inline(always)]
-    fn source(&mut self, y: usize) -> &[T] {
-        self[y].as_mut()
-    }
-
-    #[inline(always)]
-    fn target(&mut self, y: usize) -> &mut [T] {
-        self[y].as_mut()
-    }
-}
-
-/// Rows that lie end to end.
-pub(super) struct Flat<'a, T> {
-    /// `None` to step in place.
-    pub source: Option<&'a [T]>,
-    pub target: &'a mut [T],
-    pub width: usize,
-}
-
-impl<T> Rows<T> for Flat<'_, T> {
-    #[inline(always)]
-    fn source(&mut self, y: usize) -> &[T] {
-        &self.source.unwrap_or(self.target)[y * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    fn target(&mut self, y: usize) -> &mut [T] {
-        &mut self.target[y * self.width..][..self.width]
-    }
-}
-
-/// Steps boards of one size.
-pub(super) struct Sweep<'a, T> {
+/// Steps boards of one width.
+pub(super) struct Sweep<'a> {
     kernel: &'a Kernel,
-    height: usize,
     wraps: bool,
     /// Its first and last rows are there only to be seen by the others.
     band: Band,
+    filled: usize,
+    /// The rows in the band that are yet to be written.
+    runs: Vec<Run>,
     next: Band,
-    /// For each row that the band has, the row of the boards that it is. `None` for one beyond an edge.
-    rows: Vec<Option<usize>>,
-    /// The first row of a board that wraps, which may be overwritten before its last row is stepped.
-    first_row: Vec<T>,
+    /// Three neighbouring tiles of the band, each in the place of its column modulo 3, and a tile that is stepped.
+    tiles: Vec<Block>,
     scratch: Scratch,
 }
 
-impl<'a, T: Cell> Sweep<'a, T> {
-    pub fn new(kernel: &'a Kernel, width: usize, height: usize, wraps: bool) -> Self {
+impl<'a> Sweep<'a> {
+    pub fn new(kernel: &'a Kernel, width: usize, wraps: bool) -> Self {
         let [band, next] = [(); 2].map(|()| Band::new(width, kernel.planes()));
-        let rows = Vec::with_capacity(64);
-        Self { kernel, height, wraps, band, next, rows, first_row: Vec::new(), scratch: kernel.scratch() }
+        let tiles = vec![Block::EMPTY; 4 * kernel.planes()];
+        Self { kernel, wraps, band, filled: 0, runs: Vec::new(), next, tiles, scratch: kernel.scratch() }
     }
 
-    /// Steps the boards that lie in the first `count` rows.
-    pub fn step(&mut self, rows: &mut (impl Rows<T> + ?Sized), count: usize) {
-        self.rows.clear();
-        with_machine!(self.kernel.instructions, machine => {
-            for top in (0..count).step_by(self.height) {
-                self.add_board(machine, rows, top);
+    /// Steps whole boards of this height.
+    pub fn step_boards<T: Cell>(&mut self, rows: &mut impl Rows<T>, height: usize) {
+        // A board's first row may be overwritten before its last is stepped.
+        let mut ends = [Vec::new(), Vec::new()];
+        for top in (0..rows.count()).step_by(height) {
+            if self.wraps {
+                rows.source(top + height - 1).clone_into(&mut ends[0]);
+                rows.source(top).clone_into(&mut ends[1]);
             }
-        });
-        self.flush(rows);
-    }
-
-    #[inline(always)]
-    fn add_board(&mut self, machine: impl Machine, rows: &mut (impl Rows<T> + ?Sized), top: usize) {
-        let (above, below) = (0, self.height + 1);
-        if self.wraps {
-            self.first_row.clear();
-            self.first_row.extend_from_slice(rows.source(top));
+            self.add(rows, top..top + height, ends.each_ref().map(|end| self.wraps.then_some(&end[..])));
         }
-        for place in above..=below {
-            if self.rows.len() == 64 {
-                self.flush(rows);
-            }
-            let row = (place != above && place != below).then(|| top + place - 1);
-            let cells = match row {
-                Some(row) => Some(rows.source(row)),
-                None if !self.wraps => None,
-                None if place == above => Some(rows.source(top + self.height - 1)),
-                None => Some(&self.first_row[..]),
-            };
-            match cells {
-                Some(cells) => self.band.load(machine, self.rows.len(), cells, self.wraps),
-                None => self.band.clear(self.rows.len()),
-            }
-            self.rows.push(row);
-        }
+        self.finish(rows);
     }
 
-    /// Steps and writes the inner rows of the band, and moves its last two rows to the top.
+    /// Steps a piece of a board, given the rows above and below it unless those are dead.
+    pub fn step_piece<T: Cell>(&mut self, rows: &mut impl Rows<T>, beyond: [Option<&[T]>; 2]) {
+        self.add(rows, 0..rows.count(), beyond);
+        self.finish(rows);
+    }
+
+    fn add<T: Cell>(&mut self, rows: &mut impl Rows<T>, mut rest: Range<usize>, [above, below]: [Option<&[T]>; 2]) {
+        self.add_beyond(rows, above);
+        while !rest.is_empty() {
+            self.make_room(rows);
+            let run = rest.start..rest.end.min(rest.start + BAND_ROWS - self.filled);
+            self.load(rows.sources(run.clone()));
+            rest.start = run.end;
+            self.runs.push(Run { rows: run.clone(), y: self.filled });
+            self.filled += run.len();
+        }
+        self.add_beyond(rows, below);
+    }
+
+    fn add_beyond<T: Cell>(&mut self, rows: &mut impl Rows<T>, cells: Option<&[T]>) {
+        self.make_room(rows);
+        match cells {
+            Some(cells) => self.load(std::iter::once(cells)),
+            None => self.band.clear(self.filled),
+        }
+        self.filled += 1;
+    }
+
     #[inline(never)]
-    fn flush(&mut self, rows: &mut (impl Rows<T> + ?Sized)) {
-        for column in self.band.columns() {
-            let around = std::array::from_fn(|side| &self.band.tile(column + side % 3 - 1)[0]);
-            let (cells, next) = (self.band.tile(column), self.next.tile_mut(column));
-            self.kernel.step_block(&around, cells, false, next, &mut self.scratch);
+    fn load<'r, T: Cell>(&mut self, rows: impl Iterator<Item = &'r [T]>) {
+        with_machine!(self.kernel.instructions, machine => self.band.load(machine, self.filled, rows, self.wraps));
+    }
+
+    /// Writes a band that is full, and moves its last two rows to the top.
+    fn make_room<T: Cell>(&mut self, rows: &mut impl Rows<T>) {
+        if self.filled < BAND_ROWS {
+            return;
         }
-        let last = self.rows.len() - 1;
+        let mut waiting = None;
+        if let Some(last) = self.runs.last_mut().filter(|run| run.y + run.rows.len() == BAND_ROWS) {
+            waiting = Some(Run { rows: last.rows.end - 1..last.rows.end, y: 1 });
+            last.rows.end -= 1;
+        }
+        self.finish(rows);
+        self.band.move_to_top(BAND_ROWS - 2);
+        self.runs.extend(waiting);
+        self.filled = 2;
+    }
+
+    #[inline(never)]
+    fn finish<T: Cell>(&mut self, rows: &mut impl Rows<T>) {
+        self.step_band();
         with_machine!(self.kernel.instructions, machine => {
-            for y in 1..last {
-                if let Some(row) = self.rows[y] {
-                    self.next.store(machine, y, rows.target(row));
-                }
+            for run in &self.runs {
+                self.next.store(machine, run.y, rows.targets(run.rows.clone()));
             }
         });
-        self.band.copy_row(last - 1, 0);
-        self.band.copy_row(last, 1);
-        self.rows.drain(..last - 1);
+        self.runs.clear();
+        self.filled = 0;
+    }
+
+    fn step_band(&mut self) {
+        let planes = self.kernel.planes();
+        let (window, stepped) = self.tiles.split_at_mut(3 * planes);
+        let place = |column: usize| column % 3 * planes..(column % 3 + 1) * planes;
+        let last = self.band.columns();
+        for column in 0..=last + 1 {
+            if self.wraps || (1..=last).contains(&column) {
+                self.band.read_tile(column, &mut window[place(column)]);
+            } else {
+                window[place(column).start] = Block::EMPTY;
+            }
+            if column >= 2 {
+                let around = std::array::from_fn(|side| &window[place(column - 2 + side % 3).start]);
+                self.kernel.step_block(&around, &window[place(column - 1)], false, stepped, &mut self.scratch);
+                self.next.write_tile(column - 1, stepped);
+            }
+        }
     }
 }

@@ -99,6 +99,32 @@ fn every_family_and_edge_equals_the_naive_simulator() {
 }
 
 #[test]
+fn boards_that_threads_share_equal_the_naive_simulator() {
+    let (rule, mut random) = (Automaton::life(), Rng::with_seed(4));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    for (count, width, height, wrap) in [(1, 1500, 1401, true), (1, 1500, 1401, false), (2001, 33, 32, true)] {
+        let stack: Vec<u16> = (0..count * width * height).map(|_| random.u16(..2)).collect();
+        let expected: Vec<u16> =
+            stack.chunks(width * height).flat_map(|board| naive_step(&rule, board, width as i64, wrap)).collect();
+        let stepper = BoardStepper::new(&Default::default(), if wrap { Edges::Wrap } else { Edges::Dead }).unwrap();
+        let (mut in_place, mut next) = (stack.clone(), vec![9; stack.len()]);
+        pool.install(|| stepper.advance_stack(&mut in_place, width, height, 1)).unwrap();
+        stepper.step_into(&stack, &mut next, width, height).unwrap();
+        assert!(in_place == expected && next == expected, "{count} of {width}x{height}");
+
+        *in_place.last_mut().unwrap() = 2;
+        assert!(stepper.advance_stack(&mut in_place, width, height, 1).is_err());
+        if !wrap {
+            let mut rows: Vec<_> = stack.chunks(width).map(<[u16]>::to_vec).collect();
+            game_of_life(&mut rows).unwrap();
+            rows.push(vec![2; width]);
+            assert!(game_of_life(&mut rows).unwrap_err().to_string().contains("row 1401, column 0"));
+            assert!(rows[..height].concat() == expected);
+        }
+    }
+}
+
+#[test]
 fn a_float_that_is_no_state_is_named_with_its_place() {
     let stepper = BoardStepper::new(&Default::default(), Edges::Dead).unwrap();
     for value in [0.5, -1.0, 2.0, 256.0, 1e-300, 1.0 + f64::EPSILON, 1e300, f64::INFINITY, f64::NAN] {
