@@ -6,7 +6,7 @@ use crate::kernel::Machine;
 
 /// Bit x is set where cell x is not dead.
 #[inline(always)]
-fn pack<T: Cell, const CELLS: usize>(machine: impl Machine, cells: &[T; CELLS]) -> u64 {
+fn pack<T: Cell>(machine: impl Machine, cells: &[T; 64]) -> u64 {
     let mut states = [0; 64];
     for (state, cell) in states.iter_mut().zip(cells) {
         *state = cell.state();
@@ -15,8 +15,8 @@ fn pack<T: Cell, const CELLS: usize>(machine: impl Machine, cells: &[T; CELLS]) 
 }
 
 #[inline(always)]
-fn unpack<T: Cell, const CELLS: usize>(machine: impl Machine, bits: u64, cells: &mut [T; CELLS]) {
-    for (cell, &state) in cells.iter_mut().zip(&machine.unpack(bits)) {
+fn set_states<T: Cell>(cells: &mut [T], states: &[u8]) {
+    for (cell, &state) in cells.iter_mut().zip(states) {
         *cell = T::from_state(state);
     }
 }
@@ -24,16 +24,23 @@ fn unpack<T: Cell, const CELLS: usize>(machine: impl Machine, bits: u64, cells: 
 /// Packs from `CELLS` to twice as many cells, as two pieces that may overlap.
 #[inline(always)]
 fn pack_ends<T: Cell, const CELLS: usize>(machine: impl Machine, cells: &[T]) -> u64 {
-    let first = pack::<T, CELLS>(machine, cells.first_chunk().expect("there is a whole piece"));
-    let last = pack::<T, CELLS>(machine, cells.last_chunk().expect("there is a whole piece"));
-    first | last << (cells.len() - CELLS)
+    let first: &[T; CELLS] = cells.first_chunk().expect("there is a whole piece");
+    let last: &[T; CELLS] = cells.last_chunk().expect("there is a whole piece");
+    let mut states = [0; 64];
+    for x in 0..CELLS {
+        states[x] = first[x].state();
+        states[CELLS + x] = last[x].state();
+    }
+    let bits = machine.pack(&states);
+    bits & ((1 << CELLS) - 1) | bits >> CELLS << (cells.len() - CELLS)
 }
 
 #[inline(always)]
 fn unpack_ends<T: Cell, const CELLS: usize>(machine: impl Machine, bits: u64, cells: &mut [T]) {
-    let last = bits >> (cells.len() - CELLS);
-    unpack::<T, CELLS>(machine, bits, cells.first_chunk_mut().expect("there is a whole piece"));
-    unpack::<T, CELLS>(machine, last, cells.last_chunk_mut().expect("there is a whole piece"));
+    let last_start = cells.len() - CELLS;
+    let states = machine.unpack(bits & ((1 << CELLS) - 1) | bits >> last_start << CELLS);
+    set_states(&mut cells[..CELLS], &states[..CELLS]);
+    set_states(&mut cells[last_start..][..CELLS], &states[CELLS..2 * CELLS]);
 }
 
 /// Packs fewer than 64 cells. Pieces of fixed sizes go straight into registers, where a copy would stall.
@@ -93,9 +100,9 @@ impl Band {
 
     pub fn read_tile(&self, column: usize, tile: &mut [Block]) {
         for (plane, block) in tile.iter_mut().enumerate() {
-            let words = &self.words[plane * self.span + column..];
+            let mut rows = self.words.chunks_exact(self.stride());
             for y in 0..BAND_ROWS {
-                *block.row_mut(y) = words[y * self.stride()];
+                *block.row_mut(y) = rows.next().expect("the band is whole")[plane * self.span + column];
             }
         }
     }
@@ -103,38 +110,35 @@ impl Band {
     pub fn write_tile(&mut self, column: usize, tile: &[Block]) {
         let stride = self.stride();
         for (plane, block) in tile.iter().enumerate() {
-            let words = &mut self.words[plane * self.span + column..];
+            let mut rows = self.words.chunks_exact_mut(stride);
             for y in 0..BAND_ROWS {
-                words[y * stride] = block.row(y);
+                rows.next().expect("the band is whole")[plane * self.span + column] = block.row(y);
             }
         }
     }
 
-    /// Fills the rows from `y` on; with `wraps`, also the cells just off their ends.
+    /// Fills the rows from `y` on. Narrow rows have loops of their own, as choosing how to pack one costs more
+    /// than packing it.
     #[inline(always)]
-    pub fn load<'r, T: Cell>(
-        &mut self,
-        machine: impl Machine,
-        y: usize,
-        rows: impl Iterator<Item = &'r [T]>,
-        wraps: bool,
-    ) {
-        let (width, planes, span, stride) = (self.width, self.planes, self.span, self.stride());
-        for (words, cells) in self.words[y * stride..].chunks_exact_mut(stride).zip(rows) {
-            let cells = &cells[..width];
-            let (whole, rest) = cells.as_chunks::<64>();
-            if planes == 1 {
-                for (word, cells) in words[1..].iter_mut().zip(whole) {
-                    *word = pack(machine, cells);
+    pub fn load<'r, T: Cell>(&mut self, machine: impl Machine, y: usize, rows: impl Iterator<Item = &'r [T]>) {
+        let (width, span, stride) = (self.width, self.span, self.stride());
+        let words = &mut self.words[y * stride..];
+        match width {
+            _ if self.planes > 1 => {
+                for (words, cells) in words.chunks_exact_mut(stride).zip(rows) {
+                    pack_states(machine, cells, words, span);
                 }
-                words[whole.len() + 1] = pack_rest(machine, rest);
-            } else {
-                pack_states(machine, cells, words, span);
             }
-            if wraps {
-                let alive = |cell: T| u64::from(cell.state() == 1);
-                words[0] = alive(cells[width - 1]) << 63;
-                words[whole.len() + 1] |= alive(cells[0]) << rest.len();
+            16..=32 => pack_narrow::<T, 16>(machine, rows, words),
+            33..=64 => pack_narrow::<T, 32>(machine, rows, words),
+            _ => {
+                for (words, cells) in words.chunks_exact_mut(stride).zip(rows) {
+                    let (whole, rest) = cells.as_chunks::<64>();
+                    for (word, cells) in words[1..].iter_mut().zip(whole) {
+                        *word = pack(machine, cells);
+                    }
+                    words[whole.len() + 1] = pack_rest(machine, rest);
+                }
             }
         }
     }
@@ -142,17 +146,35 @@ impl Band {
     /// Writes out the rows from `y` on.
     #[inline(always)]
     pub fn store<'r, T: Cell>(&self, machine: impl Machine, y: usize, rows: impl Iterator<Item = &'r mut [T]>) {
-        let (width, planes, span, stride) = (self.width, self.planes, self.span, self.stride());
-        for (words, cells) in self.words[y * stride..].chunks_exact(stride).zip(rows) {
-            if planes > 1 {
-                unpack_states(words, span, cells);
-                continue;
+        let words = &self.words[y * self.stride()..];
+        match self.width {
+            _ if self.planes > 1 => {
+                for (words, cells) in words.chunks_exact(self.stride()).zip(rows) {
+                    unpack_states(words, self.span, cells);
+                }
             }
-            let (whole, rest) = cells[..width].as_chunks_mut::<64>();
-            for (&word, cells) in words[1..].iter().zip(&mut *whole) {
-                unpack(machine, word, cells);
+            16..=32 => unpack_narrow::<T, 16>(machine, words, rows),
+            33..=64 => unpack_narrow::<T, 32>(machine, words, rows),
+            _ => {
+                for (words, cells) in words.chunks_exact(self.stride()).zip(rows) {
+                    let (whole, rest) = cells.as_chunks_mut::<64>();
+                    for (&word, cells) in words[1..].iter().zip(&mut *whole) {
+                        set_states(cells, &machine.unpack(word));
+                    }
+                    unpack_rest(machine, words[whole.len() + 1], rest);
+                }
             }
-            unpack_rest(machine, words[whole.len() + 1], rest);
+        }
+    }
+
+    /// Puts the live cell at either end of each row just off its other end.
+    pub fn wrap(&mut self) {
+        let (last, beyond, stride) = (self.width - 1, self.width, self.stride());
+        for words in self.words.chunks_exact_mut(stride) {
+            words[0] = words[1 + last / 64] >> (last % 64) << 63;
+            let first_cell = words[1] & 1;
+            let word = &mut words[1 + beyond / 64];
+            *word = *word & !(1 << (beyond % 64)) | first_cell << (beyond % 64);
         }
     }
 
@@ -165,6 +187,29 @@ impl Band {
     pub fn move_to_top(&mut self, y: usize) {
         let start = y * self.stride();
         self.words.copy_within(start.., 0);
+    }
+}
+
+/// Packs rows of `CELLS` to twice as many cells, each into the middle one of three words.
+#[inline(always)]
+fn pack_narrow<'r, T: Cell, const CELLS: usize>(
+    machine: impl Machine,
+    rows: impl Iterator<Item = &'r [T]>,
+    words: &mut [u64],
+) {
+    for ([_, word, _], cells) in words.as_chunks_mut().0.iter_mut().zip(rows) {
+        *word = pack_ends::<T, CELLS>(machine, cells);
+    }
+}
+
+#[inline(always)]
+fn unpack_narrow<'r, T: Cell, const CELLS: usize>(
+    machine: impl Machine,
+    words: &[u64],
+    rows: impl Iterator<Item = &'r mut [T]>,
+) {
+    for (&[_, word, _], cells) in words.as_chunks().0.iter().zip(rows) {
+        unpack_ends::<T, CELLS>(machine, word, cells);
     }
 }
 

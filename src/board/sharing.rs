@@ -8,14 +8,16 @@ use crate::platform::threads::{Pool, cores};
 
 /// This many cells of any type fit in a second-level cache.
 pub(super) const CACHED_CELLS: usize = 1 << 15;
-/// These take about 100 µs, which is several times the cost of waking a thread.
-const LEAST_SHARE: usize = 1 << 20;
+/// These take about 100 µs, which is more than waking a thread does.
+const LEAST_SHARE: usize = 1 << 19;
+/// With several shares each, a thread that wakes late leaves some of its part to the others.
+const SHARES_PER_THREAD: usize = 4;
 
 /// The threads for some cells, and the number of shares to make of them.
 pub(super) fn threads_for(cells: usize) -> (Pool, usize) {
     let most_shares = (cells / LEAST_SHARE).max(1);
     let pool = Pool::of(if most_shares > 1 { cores() } else { 1 });
-    let shares = most_shares.min(pool.threads());
+    let shares = if pool.is_parallel() { most_shares.min(SHARES_PER_THREAD * pool.threads()) } else { 1 };
     (pool, shares)
 }
 

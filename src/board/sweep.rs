@@ -83,7 +83,7 @@ impl<'a> Sweep<'a> {
 
     #[inline(never)]
     fn load<'r, T: Cell>(&mut self, rows: impl Iterator<Item = &'r [T]>) {
-        with_machine!(self.kernel.instructions, machine => self.band.load(machine, self.filled, rows, self.wraps));
+        with_machine!(self.kernel.instructions, machine => self.band.load(machine, self.filled, rows));
     }
 
     /// Writes a band that is full, and moves its last two rows to the top.
@@ -115,6 +115,9 @@ impl<'a> Sweep<'a> {
     }
 
     fn step_band(&mut self) {
+        if self.wraps {
+            self.band.wrap();
+        }
         let planes = self.kernel.planes();
         let (window, stepped) = self.tiles.split_at_mut(3 * planes);
         let place = |column: usize| column % 3 * planes..(column % 3 + 1) * planes;

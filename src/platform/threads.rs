@@ -52,22 +52,27 @@ impl Pool {
         }
     }
 
-    /// Does a task for each thread. The calling one takes the first, and so need not be woken.
+    /// Each thread takes the next task when it is free. The calling one starts at once, while the others wake.
     pub fn map<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
         if !self.is_parallel() {
             return tasks.into_iter().map(work).collect();
         }
         let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
-        self.in_place_scope(|scope| {
-            let mut tasks = tasks.into_iter().zip(&mut results);
-            let own = tasks.next();
-            for (task, result) in tasks {
-                scope.spawn(|_| *result = Some(work(task)));
-            }
-            if let Some((task, result)) = own {
+        let helpers = self.threads().min(tasks.len()).saturating_sub(1);
+        let queue = Mutex::new(tasks.into_iter().zip(&mut results));
+        let next = || queue.lock().expect("no task runs under the lock").next();
+        let work_off = || {
+            while let Some((task, result)) = next() {
                 *result = Some(work(task));
             }
+        };
+        self.in_place_scope(|scope| {
+            for _ in 0..helpers {
+                scope.spawn(|_| work_off());
+            }
+            work_off();
         });
+        drop(queue);
         results.into_iter().flatten().collect()
     }
 

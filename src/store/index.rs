@@ -9,6 +9,8 @@ use crate::error::Result;
 const SLOTS_PER_TEN_ROWS: usize = 14;
 /// What that comes to for each row.
 pub(super) const INDEX_BYTES_PER_ROW: usize = (4 * SLOTS_PER_TEN_ROWS).div_ceil(10);
+/// How many rows have their cache misses in flight together while an index is filled.
+const BATCH: usize = 32;
 
 pub(super) struct Index {
     slots: Region,
@@ -103,6 +105,23 @@ impl OpenIndex<'_> {
     #[inline(always)]
     pub fn insert(&self, place: Place, shared: bool, row: usize) {
         self.find_or_insert(place, shared, |_| false, || Some(row as u32));
+    }
+
+    /// Enters many such rows, with their cache misses overlapped.
+    pub fn insert_all(&self, shared: bool, mut rows: impl Iterator<Item = (usize, Place)>) {
+        let mut batch = Vec::with_capacity(BATCH);
+        loop {
+            for (row, place) in rows.by_ref().take(BATCH) {
+                self.prefetch(place);
+                batch.push((row, place));
+            }
+            if batch.is_empty() {
+                return;
+            }
+            for (row, place) in batch.drain(..) {
+                self.insert(place, shared, row);
+            }
+        }
     }
 
     /// The row that the first bucket suggests for a key, or 0.

@@ -220,25 +220,15 @@ impl<'a, const NODES: bool> OpenTable<'a, NODES> {
 
     /// Enters rows in the index, which must have none of their keys yet.
     pub fn index_rows(&self, rows: Range<usize>) {
-        let mut places = [None; BATCH];
         let mut leaf = vec![[0; 4]; self.layout.leaf_words / 4];
-        for start in rows.clone().step_by(BATCH) {
-            let batch = start..rows.end.min(start + BATCH);
-            for (row, place) in batch.clone().zip(&mut places) {
-                let mut node = [[0; 4]];
-                let key = if NODES { &mut node[..] } else { &mut leaf[..] };
-                for (copy, words) in key.iter_mut().zip(self.key(row)) {
-                    *copy = words;
-                }
-                let is_used = key.iter().any(|&words| words != [0; 4]);
-                *place = is_used.then(|| self.locate(key.as_flattened()));
-                self.index.prefetch(place.unwrap_or_default());
+        let used = rows.filter_map(|row| {
+            let mut node = [[0; 4]];
+            let key = if NODES { &mut node[..] } else { &mut leaf[..] };
+            for (copy, words) in key.iter_mut().zip(self.key(row)) {
+                *copy = words;
             }
-            for (row, place) in batch.zip(&places) {
-                if let Some(place) = *place {
-                    self.index.insert(place, self.shared, row);
-                }
-            }
-        }
+            key.iter().any(|&words| words != [0; 4]).then(|| (row, self.locate(key.as_flattened())))
+        });
+        self.index.insert_all(self.shared, used);
     }
 }

@@ -38,7 +38,7 @@ fn a_bad_board_is_unchanged_and_the_place_is_named() {
 }
 
 fn side(random: &mut Rng) -> usize {
-    random.choice([1, 2, 5, 63, 64, 65, 128, 150]).unwrap()
+    random.choice([1, 2, 5, 11, 16, 27, 32, 33, 63, 64, 65, 128, 150]).unwrap()
 }
 
 #[test]

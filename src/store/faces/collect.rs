@@ -122,17 +122,12 @@ impl<'a> Marker<'a> {
     }
 }
 
-/// The rows at which faces start, as opposed to the further rows of leaves.
 fn starts_of_faces(rows: &[[u32; FACE_WORDS]]) -> Marks {
-    let mut starts = Marks::new(rows.len());
-    let mut next = 1;
-    for (row, words) in rows.iter().enumerate() {
-        if row == next {
-            starts.insert(row);
-            next += rows_taken(words[KEY]);
-        }
+    let mut marks = Marks::new(rows.len());
+    for row in starts(rows.len(), |row| rows[row][KEY]) {
+        marks.insert(row);
     }
-    starts
+    marks
 }
 
 /// A surviving face's row, with the memos whose faces all survive and no parents yet.
@@ -240,8 +235,7 @@ impl Faces {
         let rows = &open.faces.rows[..open.faces.len()];
         let key_at = |row: usize| load_four(&rows[row].as_chunks().0[KEY / 4]);
         let youngest_of = |key: [u32; 4]| key[0].max(key[1]).max(key[2].max(key[3])) as usize;
-        let mut row = 1;
-        while row < rows.len() {
+        for row in starts(rows.len(), |row| key_at(row)[0]) {
             open.faces.prefetch(youngest_of(key_at((row + BATCH).min(rows.len() - 1))).min(row));
             let key = key_at(row);
             if key[0] & LEAF == 0 {
@@ -250,7 +244,6 @@ impl Faces {
                     None => rows[row][KEY].store(key[0] | INDEXED, Relaxed),
                 }
             }
-            row += rows_taken(key[0]);
         }
     }
 }

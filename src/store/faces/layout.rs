@@ -144,3 +144,14 @@ pub(super) fn leaf_hash(kept: u32) -> u64 {
     const ODD_MULTIPLIER: u32 = 0x9e37_79b9;
     u64::from(kept) << 32 | u64::from(kept.wrapping_mul(ODD_MULTIPLIER))
 }
+
+/// The rows at which faces start, as opposed to the further rows of leaves. `first_word` is that of a row's key.
+#[inline(always)]
+pub(super) fn starts(rows: usize, first_word: impl Fn(usize) -> u32) -> impl Iterator<Item = usize> {
+    let mut next = 1;
+    std::iter::from_fn(move || {
+        let row = Some(next).filter(|&row| row < rows)?;
+        next += rows_taken(first_word(row));
+        Some(row)
+    })
+}

@@ -5,16 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use foldhash::fast::RandomState;
 
 use super::arena::{Arena, LEAST_CAPACITY};
-use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, rows_taken};
+use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, starts};
 use super::writer::OpenFaces;
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
-use crate::store::index::{OpenIndex, Place};
 use crate::store::region::load_four;
 use crate::store::sizing::{Capacity, Rows, Sizing};
-
-/// How many rows have their cache misses in flight together while an index is filled.
-const BATCH: usize = 32;
 
 pub(crate) struct Faces {
     pub(super) faces: Arena<FACE_WORDS>,
@@ -24,24 +20,6 @@ pub(crate) struct Faces {
     lease: Lease,
     /// The bytes of the budget that the tables leave to others.
     pub headroom: usize,
-}
-
-/// Enters rows in an index, with their cache misses overlapped.
-fn fill(index: OpenIndex<'_>, mut rows: impl Iterator<Item = (usize, u64)>) {
-    let mut batch: Vec<(usize, Place)> = Vec::with_capacity(BATCH);
-    loop {
-        for (row, hash) in rows.by_ref().take(BATCH) {
-            let place = index.locate(hash);
-            index.prefetch(place);
-            batch.push((row, place));
-        }
-        if batch.is_empty() {
-            return;
-        }
-        for (row, place) in batch.drain(..) {
-            index.insert(place, false, row);
-        }
-    }
 }
 
 impl Faces {
@@ -138,21 +116,17 @@ impl Faces {
     /// Enters the faces that say that they are in the index.
     pub(super) fn index_faces(&mut self) {
         let open = self.open();
-        let mut next = 1;
-        let rows = open.faces.rows[..open.faces.len()].iter().enumerate();
-        let indexed = rows.filter_map(|(row, words)| {
-            if row < next {
-                return None;
-            }
-            let mut key = load_four(&words.as_chunks().0[KEY / 4]);
-            next = row + rows_taken(key[0]);
+        let key_at = |row: usize| load_four(&open.faces.rows[row].as_chunks().0[KEY / 4]);
+        let indexed = starts(open.faces.len(), |row| key_at(row)[0]).filter_map(|row| {
+            let mut key = key_at(row);
             if key[0] & INDEXED == 0 {
                 return None;
             }
             key[0] &= !INDEXED;
-            Some((row, if key[0] & LEAF == 0 { open.hash_of_children(key) } else { leaf_hash(key[1]) }))
+            let hash = if key[0] & LEAF == 0 { open.hash_of_children(key) } else { leaf_hash(key[1]) };
+            Some((row, open.faces.index.locate(hash)))
         });
-        fill(open.faces.index, indexed);
+        open.faces.index.insert_all(false, indexed);
     }
 
     pub(super) fn index_memos(&mut self) {
@@ -162,6 +136,6 @@ impl Faces {
             let operation = words[OPERATION].load(Relaxed) & !REUSED;
             (operation != 0).then(|| (row, open.hash_of_memo(load_four(&words.as_chunks().0[0]), operation)))
         });
-        fill(open.memos.index, used);
+        open.memos.index.insert_all(false, used.map(|(row, hash)| (row, open.memos.index.locate(hash))));
     }
 }
