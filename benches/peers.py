@@ -117,10 +117,14 @@ def run(
 
 
 def medians(entrants: Sequence[Entrant], first: Sequence[Result], repeat: int) -> list[Result]:
-    """Run those whose `first` run finished again, in turn, so that all meet the same noise."""
+    """Run those whose `first` run finished again, in turn, so that all meet the same noise.
+
+    A run is slower when it follows one that used much memory, so each round starts one entrant later.
+    """
     runs = [[result] for result in first]
-    for _ in range(repeat - 1):
-        for entrant, results in zip(entrants, runs, strict=True):
+    pairs = list(zip(entrants, runs, strict=True))
+    for start in range(1, repeat):
+        for entrant, results in pairs[start % len(pairs) :] + pairs[: start % len(pairs)]:
             if results[0].seconds:
                 results.append(entrant(None))
     return [sorted(results, key=Result.rank)[len(results) // 2] for results in runs]

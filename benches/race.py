@@ -36,6 +36,8 @@ QUICK_GENERATIONS = 2**20
 QUICK_CELLS = 10**6
 # The least cap, in MiB. Both programs take about 6 before they hold a cell.
 LEAST_CAP = 16
+# The gain from threads can be smaller than the noise, so it gets this many times as many runs.
+THREAD_ROUNDS = 3
 # gol_engines' table for the streams, in GiB.
 STREAM_TABLE = 4
 
@@ -81,9 +83,9 @@ class Race:
     def macrolife(self, *arguments: object) -> bool:
         return subprocess.run([self.binary, *map(str, arguments)], check=False, capture_output=True).returncode == 0
 
-    def soup(self, side: int, rule: str) -> Path:
+    def soup(self, size: str, rule: str) -> Path:
         path = self.scratch / "soup.rle"
-        self.macrolife("soup", side, "--seed", 1, "--rule", rule, "-o", path)
+        self.macrolife("soup", size, "--seed", 1, "--rule", rule, "-o", path)
         return path
 
     def ours(self, work: Workload, *flags: str) -> Entrant:
@@ -146,6 +148,15 @@ class Race:
     def others(self) -> None:
         self.against_all("others")
 
+    def threads(self) -> None:
+        heading("Workload", "All threads", "One", "Ratio")
+        for work in self.workloads("main"):
+            entrants = [self.ours(work), self.ours(work, "--threads", "1")]
+            results = peers.race(entrants, [], [], THREAD_ROUNDS * self.arguments.repeat)
+            agree(work.name, results, work.population)
+            shared, alone = results
+            row(work.name, shared, alone, f"{alone.over(shared):.2f}x")
+
     def streams(self) -> None:
         heading("Workload", "macrolife", "StreamLife", "gol_engines", "vs StreamLife", "vs fastest")
         for work in self.workloads("streams"):
@@ -166,19 +177,19 @@ class Race:
     def soups(self) -> None:
         heading("Soup", "macrolife", "Golly", "Ratio")
         hashlife = ("--algorithm", "hashlife", "--threads", "1")
-        for side, rule, generations, algorithm, flags in [
-            (8192, "B3/S23", 0, "QuickLife", ()),
-            (4096, "B3/S23", 1000, "QuickLife", ()),
-            (2048, "B36/S23", 3000, "QuickLife", ()),
-            (2048, "B3/S2-i34q", 3000, "QuickLife", ()),
-            (256, "345/2/4", 1500, "Generations", ()),
-            (1000, "B3/S23:T1000,1000", 10000, "QuickLife", ()),
-            (512, "B36/S23", 2048, "HashLife", hashlife),
-            (512, "B3/S2-i34q", 2048, "HashLife", hashlife),
-            (512, "345/2/4", 512, "Generations", hashlife),
+        for size, rule, generations, algorithm, flags in [
+            ("8192x8192", "B3/S23", 0, "QuickLife", ()),
+            ("4096x4096", "B3/S23", 1000, "QuickLife", ()),
+            ("2048x2048", "B36/S23", 3000, "QuickLife", ()),
+            ("2048x2048", "B3/S2-i34q", 3000, "QuickLife", ()),
+            ("256x256", "345/2/4", 1500, "Generations", ()),
+            ("900x700", "B3/S23:T900,700", 10000, "QuickLife", ()),
+            ("512x512", "B36/S23", 2048, "HashLife", hashlife),
+            ("512x512", "B3/S2-i34q", 2048, "HashLife", hashlife),
+            ("512x512", "345/2/4", 512, "Generations", hashlife),
         ]:
-            file = self.soup(side, rule)
-            name = f"{side}x{side} {rule}, {generations} generations, against {algorithm}{' (H)' if flags else ''}"
+            file = self.soup(size, rule)
+            name = f"{size} {rule}, {generations} generations, against {algorithm}{' (H)' if flags else ''}"
             ours = peers.macrolife(self.binary, file, generations, *flags)
             self.versus(name, ours, peers.golly(file, generations, algorithm))
 
@@ -204,14 +215,14 @@ class Race:
             peers.self_timed([driver, "steps", lidka, 30000]),
             peers.golly(lidka, 30000, "QuickLife", step=1),
         )
-        file = self.soup(4096, "B3/S23")
+        file = self.soup("4096x4096", "B3/S23")
         step, copy = (peers.self_timed([driver, task, file]) for task in ("step-board", "copy-board"))
         self.versus("`game_of_life` on 4096x4096 bytes, against copying them", step, copy)
         file = self.macrocell("caterpillar.mc.gz")
         for task, numbers in [("translate", (1234567, -7654321)), ("crop", (-(10**6), -(10**6), 1001001, 2 * 10**6))]:
             ours = peers.self_timed([driver, task, file, *numbers])
             self.versus(f"caterpillar, {task}, against lifelib", ours, peers.lifelib_call(file, task, numbers))
-        edit = peers.self_timed([driver, "edit", self.soup(8192, "B3/S23")])
+        edit = peers.self_timed([driver, "edit", self.soup("8192x8192", "B3/S23")])
         self.versus("A `set`, a `get` and a 32x32 window on an 8192x8192 soup", edit, peers.not_run)
 
     def python(self) -> None:
@@ -295,6 +306,7 @@ def chart(ratios: dict[str, float]) -> str:
 SUITES: dict[str, Callable[[Race], None]] = {
     "main": Race.main,
     "others": Race.others,
+    "threads": Race.threads,
     "streams": Race.streams,
     "soups": Race.soups,
     "caps": Race.caps,
@@ -312,7 +324,7 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="take the median of this many runs")
     parser.add_argument("--part", type=int, default=4, help="a cap is one part in this many of our uncapped peak")
     parser.add_argument("--patience", type=float, default=4, help="stop a capped Golly at this many times our time")
-    parser.add_argument("--longest", type=float, default=15, help="stop our capped run after this many seconds")
+    parser.add_argument("--longest", type=float, default=30, help="stop our capped run after this many seconds")
     parser.add_argument("--driver", type=Path, help="use this instead of building benches/library.rs")
     parser.add_argument("--binary", type=Path, help="race this instead of building the release binary")
     parser.add_argument("--chart", type=Path, help="draw the main suite as SVG")

@@ -36,7 +36,7 @@ pub enum Edges {
 ///
 /// The board may be a `Vec` of `Vec`s, an array of arrays, or any other slice of rows. The extra
 /// memory is in proportion to one row. Ragged rows, or a value other than 0 or 1, give an error
-/// that names the place and leave the board unchanged. Boards of millions of cells use every core,
+/// that names the place and leave the board unchanged. From a million cells on it uses every core,
 /// or the caller's own rayon pool.
 ///
 /// ```
@@ -67,7 +67,7 @@ pub fn game_of_life<T: Cell, R: AsMut<[T]>>(board: &mut [R]) -> Result<()> {
 /// Steps flat, row-major boards under any rule, with dead or wrapping edges.
 ///
 /// A board holds true cell states, under B0 too. A rule's circuit is derived once, when the first
-/// stepper for it is made.
+/// stepper for it is made. Threads are used as in [`game_of_life`].
 ///
 /// ```
 /// use macrolife::{BoardStepper, Edges};
