@@ -31,7 +31,7 @@ pub fn from_cells(
 }
 
 pub fn states_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray2<'py, u8>> {
-    Ok(array.py().import("macrolife._board")?.call_method1("states_of", (array,))?.extract()?)
+    array.py().import("macrolife._board")?.call_method1("states_of", (array,))?.extract()
 }
 
 pub fn rows_of<'a>(states: &'a PyReadonlyArray2<'_, u8>) -> PyResult<Vec<&'a [u8]>> {

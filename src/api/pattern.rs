@@ -156,6 +156,7 @@ impl PartialEq for Pattern {
 
 impl Eq for Pattern {}
 
+/// It goes by the cells, which never change, so Clippy's `mutable_key_type` may be allowed for it.
 impl Hash for Pattern {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u32(self.snapshot.store.digest(self.snapshot.tree));

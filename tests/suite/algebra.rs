@@ -136,6 +136,7 @@ fn a_soup_follows_its_seed_and_density() {
 }
 
 #[test]
+#[allow(clippy::mutable_key_type, reason = "a pattern's cells never change")]
 fn equal_patterns_are_one_key() {
     let mut keys = std::collections::HashSet::new();
     for (rule, cells, _) in samples(7) {

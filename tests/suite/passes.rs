@@ -9,6 +9,8 @@ use crate::naive::{Automaton, Cells, collected, moved};
 const GENERATIONS: u64 = 70;
 /// No cell crosses half of this in [`GENERATIONS`]. It is odd, so that copies meet the tiles' edges in every way.
 const PITCH: i64 = 173;
+/// An emulator keeps books on all the address space that is reserved, which follows the cap.
+const CAP: u64 = 256 << 20;
 
 /// Copies of a small soup that never meet, so the naive simulator has only one to run.
 fn copies(cells: &Cells, columns: i64, rows: i64) -> Cells {
@@ -28,12 +30,16 @@ fn passes_equal_the_naive_simulator() {
         let soup = rule.soup(&mut random, 12);
         let expected = copies(&rule.advance(&soup, 0..GENERATIONS), columns, rows);
         for threads in [1, 2, 5] {
-            let options = Options::new().algorithm(Algorithm::Dense).threads(threads);
+            let options = Options::new().algorithm(Algorithm::Dense).threads(threads).memory(CAP);
             let mut life = Universe::new(rule.pattern(&copies(&soup, columns, rows), &options)).unwrap();
             // A pass may start at an odd generation.
             life.advance(threads).and_then(|()| life.advance_to(GENERATIONS)).unwrap();
             assert_eq!(life.population(), expected.len(), "{} on {threads} threads", rule.name());
-            assert!(collected(life.cells()) == expected, "{} on {threads} threads", rule.name());
+            assert!(
+                collected(life.into_pattern().unwrap().cells()) == expected,
+                "{} on {threads} threads",
+                rule.name()
+            );
         }
     }
 }
