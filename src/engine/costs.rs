@@ -31,7 +31,7 @@ pub(super) const CUT_LEAVES: Work = 800;
 /// A new square of the base level, apart from its generations in the kernel.
 pub(super) const BASE_SQUARE: Work = 250;
 /// A generation in the kernel costs this many tenths of one in a tile, as it needs no neighbours.
-pub(super) const BASE_GENERATION_TENTHS: Work = 5;
+pub(super) const BASE_GENERATION_TENTHS: Work = 7;
 /// A batch of squares, whose first cache misses overlap with nothing.
 pub(super) const BATCH: Work = 300;
 /// Building one node or leaf outside the recursion. Most are those of a torus, moved to tile the plane.

@@ -14,7 +14,7 @@ use crate::rule::Rule;
 use crate::rule::table::Table;
 
 /// The work of one generation of a block under B3/S23.
-const LIFE_WORK: Work = 75;
+const LIFE_WORK: Work = 52;
 /// Under any other rule: counting the neighbours, each load or store of its program, and settling each plane.
 const COUNTING_WORK: Work = 70;
 const ACCESS_WORK: Work = 3;

@@ -52,7 +52,7 @@ const WEST_WORDS: usize = 2 * VECTOR;
 /// The north face is rows -2 and -1 in a word for each generation. Then come those two lanes of each column.
 const NORTH_WORDS: usize = SIDE + 2;
 /// A cube takes this many tenths of the work of one generation of a block, which has as many vectors.
-const LIFE_TENTHS: Work = 10;
+const LIFE_TENTHS: Work = 16;
 /// A gate that is interpreted for one vector at a time costs more.
 const PROGRAM_TENTHS: Work = 25;
 

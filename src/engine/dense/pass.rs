@@ -18,7 +18,7 @@ use crate::platform::threads::Pool;
 /// Setting a pass up costs about one generation. In this many, cells move at most half a tile.
 pub(in crate::engine) const PASS: u64 = 4 * DEPTH;
 /// Less work than this in a generation fits in the cache as it is, and is not worth sharing.
-const LEAST_WORK: Work = 10_000;
+const LEAST_WORK: Work = 7500;
 /// Setting up costs as much for a tile that sleeps, so one in this many must be awake.
 const TILES_PER_AWAKE: usize = 6;
 /// A tile's links, flags, references and runs in a band.
