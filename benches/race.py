@@ -197,10 +197,11 @@ class Race:
         heading("Workload", "Cap, MiB", "macrolife", "Peak, MiB", "Golly", "Ratio")
         for work in self.workloads("caps"):
             cap = max(LEAST_CAP, (self.ours(work)(None).mebibytes or 0) // self.arguments.part)
-            entrants = [self.ours(work, "--memory", f"{cap}MiB"), peers.golly(work.file, work.generations, memory=cap)]
-            first = entrants[0](self.arguments.longest)
-            limit = self.arguments.patience * first.seconds if first.seconds else self.arguments.longest
-            ours, golly = peers.medians(entrants, [first, entrants[1](limit)], self.arguments.repeat)
+            capped = self.ours(work, "--memory", f"{cap}MiB")
+            rival = peers.golly(work.file, work.generations, memory=cap)
+            [ours] = peers.medians([capped], [capped(self.arguments.longest)], self.arguments.repeat)
+            limit = self.arguments.patience * ours.seconds if ours.seconds else self.arguments.longest
+            [golly] = peers.medians([rival], [rival(limit)], self.arguments.repeat)
             if not ours.stopped_at:
                 agree(work.name, [ours, golly], work.population)
             ratio = ("over " if golly.stopped_at and ours.seconds else "") + times(golly.over(ours))
