@@ -10,7 +10,7 @@ use crate::geometry::{Point, Rect};
 use crate::kernel::{Kernel, reach};
 use crate::number::Int;
 use crate::rule::Grid;
-use crate::store::{EMPTY, Store};
+use crate::store::{EMPTY, Id, Store};
 use crate::tree::{LEAF_LEVEL, QUADRANTS, Snapshot, Tree};
 
 /// The level of the squares that are tiles.
@@ -39,17 +39,23 @@ pub(in crate::engine) fn is_compact(store: &Store, tree: Tree) -> bool {
     centring(store, tree, None).is_some()
 }
 
+/// The squares of a tree that are tiles once it is moved by `shift`, by row and column. Rows that lie end to
+/// end in memory are fetched ahead by the CPU.
+fn tile_squares(store: &mut Store, tree: Tree, shift: &Point) -> Result<Vec<(Position, Id)>> {
+    let near = store.translate(tree, shift)?;
+    let near = store.pad(near, TILE_LEVEL + 1)?;
+    let mut squares: Vec<_> = store.squares(near, TILE_LEVEL).collect();
+    squares.sort_unstable_by_key(|&((x, y), _)| (y, x));
+    Ok(squares)
+}
+
 impl Tiles {
     /// Tiles with the cells of a tree, on a lease from the store's budget.
     pub fn from_tree(store: &mut Store, tree: Tree, kernel: &Kernel, grid: Option<Grid>) -> Result<Self> {
         let shift = centring(store, tree, grid.as_ref()).ok_or_else(too_far_apart)?;
-        let near = store.translate(tree, &shift)?;
-        let near = store.pad(near, TILE_LEVEL + 1)?;
+        let squares = tile_squares(store, tree, &shift)?;
         let origin = Point { x: -shift.x, y: -shift.y + 1 };
         let mut tiles = Self::new(kernel, grid, origin, store.budget());
-        let mut squares: Vec<_> = store.squares(near, TILE_LEVEL).collect();
-        // Rows that lie end to end in memory are fetched ahead by the CPU.
-        squares.sort_unstable_by_key(|&((x, y), _)| (y, x));
         for (place, square) in squares {
             let tile = tiles.tile_at(place)?;
             for plane in 0..tiles.planes {
@@ -64,26 +70,20 @@ impl Tiles {
     /// Replaces all the cells of a rectangle with those of `patch`. On failure the cells are as they were.
     pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
         let mut store = Store::new(self.planes, self.lease.budget());
-        let trees = [store.rectangle(area, 1)?, store.import(&patch.store, patch.tree)?];
-        let to_positions = Point { x: -&self.origin.x, y: -&self.origin.y + 1 };
-        let mut squares = [(); 2].map(|()| AHashMap::new());
-        for (squares, tree) in squares.iter_mut().zip(trees) {
-            let near = store.translate(tree, &to_positions)?;
-            if near.level > MAX_LEVEL {
-                return Err(too_far_apart());
-            }
-            let near = store.pad(near, TILE_LEVEL + 1)?;
-            squares.extend(store.squares(near, TILE_LEVEL));
+        let shift = Point { x: -&self.origin.x, y: -&self.origin.y + 1 };
+        let mask = store.rectangle(area, 1)?;
+        let mask = store.translate(mask, &shift)?;
+        if mask.level > MAX_LEVEL {
+            return Err(too_far_apart());
         }
-        let [masks, patches] = squares;
+        let cells = store.import(&patch.store, patch.tree)?;
+        let patches: AHashMap<_, _> = tile_squares(&mut store, cells, &shift)?.into_iter().collect();
+        let mut masks = tile_squares(&mut store, mask, &Point::default())?;
+        masks.retain(|(place, _)| patches.contains_key(place) || self.index.contains_key(place));
 
-        // The order of new tiles must not depend on a hash, so that runs repeat exactly.
-        let mut places: Vec<_> = masks.keys().copied().collect();
-        places.retain(|place| patches.contains_key(place) || self.index.contains_key(place));
-        places.sort_unstable_by_key(|&(x, y)| (y, x));
-        let tiles = places.iter().map(|&place| self.tile_at(place)).collect::<Result<Vec<_>>>()?;
-        for (place, tile) in places.iter().zip(tiles) {
-            let mask = store.block(store.children(masks[place]), 0);
+        let tiles = masks.iter().map(|&(place, _)| self.tile_at(place)).collect::<Result<Vec<_>>>()?;
+        for ((place, mask), tile) in masks.iter().zip(tiles) {
+            let mask = store.block(store.children(*mask), 0);
             let leaves = store.children(patches.get(place).copied().unwrap_or(EMPTY));
             for (plane, block) in self.now.blocks[tile * self.planes..][..self.planes].iter_mut().enumerate() {
                 let cells = store.block(leaves, plane);

@@ -133,7 +133,7 @@ pub(super) const LAYERED_RETREAT: u32 = 3;
 
 /// Tiles come back to the policy, and report progress, after this much.
 pub(super) const SLICE: Work = 3 * MILLISECOND;
-/// Threads meet after every generation, so a smaller one is faster alone.
+/// Outside a pass, threads meet after every generation, so a smaller one is faster alone.
 pub(super) const SHARED_PACE: f64 = 15_000.0;
 /// Waking the threads is not worth it for a smaller request.
 pub(super) const SHARED_REQUEST: f64 = 0.4 * MS;
