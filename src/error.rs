@@ -68,6 +68,14 @@ impl Error {
         Self::new(ErrorKind::Memory, format!("{what} does not fit in the {cap} of memory allowed; {remedy}"))
     }
 
+    /// Like [`memory`](Self::memory), where the system's limit on addresses has set the cap.
+    pub(crate) fn addresses(what: &str, cap: usize, limit: usize) -> Self {
+        let (cap, limit) = (ByteSize(cap), ByteSize(limit));
+        let cause =
+            format!("the system limits this process's address space to {limit}; raise that with ulimit -v or -d");
+        Self::new(ErrorKind::Memory, format!("{what} does not fit in the {cap} of memory that can be had: {cause}"))
+    }
+
     /// The same failure under another kind.
     pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;

@@ -1,4 +1,4 @@
-//! Points, rectangles and the symmetries of the square. x grows to the right and y downwards.
+//! Points, rectangles and the symmetries of the grid. x grows to the right and y downwards.
 
 use crate::number::Int;
 
@@ -62,6 +62,18 @@ impl Rect {
         self.width.bits().max(self.height.bits())
     }
 
+    pub(crate) fn transformed(&self, transform: Transform) -> Self {
+        let (swaps, negates_x, negates_y) = transform.parts();
+        let mut turned = if swaps { Self::new(&self.top, &self.left, &self.height, &self.width) } else { self.clone() };
+        if negates_x {
+            turned.left = -turned.right() + 1;
+        }
+        if negates_y {
+            turned.top = -turned.bottom() + 1;
+        }
+        turned
+    }
+
     pub(crate) fn corner(&self) -> Point {
         Point { x: self.left.clone(), y: self.top.clone() }
     }
@@ -120,9 +132,33 @@ impl Transform {
         }
     }
 
+    pub(crate) fn matrix(self) -> Matrix {
+        Matrix { across: self.apply((1, 0)), down: self.apply((0, 1)) }
+    }
+
     pub(crate) fn apply(self, (x, y): (i64, i64)) -> (i64, i64) {
         let (swap, negate_x, negate_y) = self.parts();
         let (x, y) = if swap { (y, x) } else { (x, y) };
         (if negate_x { -x } else { x }, if negate_y { -y } else { y })
+    }
+}
+
+/// A map of the cells onto themselves that keeps (0, 0) in place, by where it takes a step across and one down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Matrix {
+    across: (i64, i64),
+    down: (i64, i64),
+}
+
+impl Matrix {
+    /// The twelve symmetries of the hexagonal grid whose cells do not touch to the north-east and south-west.
+    pub fn hexagonal() -> impl Iterator<Item = Self> {
+        const AROUND: [(i64, i64); 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
+        // A step down is a third of a turn from a step across: one way round, or in a mirror the other.
+        (0..6).flat_map(|turn| [2, 4].map(|apart| Self { across: AROUND[turn], down: AROUND[(turn + apart) % 6] }))
+    }
+
+    pub fn apply(self, (x, y): (i64, i64)) -> (i64, i64) {
+        (x * self.across.0 + y * self.down.0, x * self.across.1 + y * self.down.1)
     }
 }

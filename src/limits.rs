@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::platform::clock;
+use crate::platform::{clock, memory};
 
 /// Counted operations, each weighed by the nanoseconds that it typically takes on one core.
 pub(crate) type Work = u64;
@@ -248,7 +248,11 @@ impl Lease {
 
     /// The error that says that this lease cannot grow.
     pub fn exhausted(&self) -> Error {
-        Error::memory(self.purpose, self.budget.cap())
+        let cap = self.budget.cap();
+        match memory::address_limit() {
+            Some(limit) if limit.cap <= cap as u64 => Error::addresses(self.purpose, cap, limit.bytes as usize),
+            _ => Error::memory(self.purpose, cap),
+        }
     }
 }
 

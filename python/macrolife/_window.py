@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _span(index: int | slice, first: int, length: int) -> tuple[int, int]:
-    """Return the start and length along one axis. Open ends are those of the cells."""
+    """Return the start and length along one axis. Open ends are those of a bounded grid, or of the cells."""
     if not isinstance(index, slice):
         return operator.index(index), 1
     if index.step not in (None, 1):
@@ -30,7 +30,7 @@ def _locate(cells: Pattern | Universe, key: object) -> tuple[Rect, tuple[int, ..
     if not isinstance(key, tuple) or len(key) != 2:
         raise TypeError("a window is [rows, columns], such as [0:10, -5:5]")
     is_open = any(isinstance(index, slice) and (index.start is None or index.stop is None) for index in key)
-    bounds = (cells.bounds if is_open else None) or Rect(0, 0, 0, 0)
+    bounds = (cells._whole_grid() if is_open else None) or Rect(0, 0, 0, 0)
     top, height = _span(key[0], bounds.top, bounds.height)
     left, width = _span(key[1], bounds.left, bounds.width)
     shape = tuple(side for index, side in zip(key, (height, width), strict=True) if isinstance(index, slice))
@@ -56,4 +56,4 @@ def write(universe: Universe, key: object, states: ArrayLike) -> None:
 def as_array(cells: Pattern | Universe, dtype: DTypeLike | None, copy: bool | None) -> NDArray[Any]:
     if copy is False:
         raise ValueError("the cells are not kept as an array, so they must be copied")
-    return np.asarray(cells.to_array(), dtype)
+    return np.asarray(cells.to_array(whole_grid=True), dtype)

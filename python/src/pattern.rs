@@ -66,10 +66,14 @@ shared::methods!(Pattern {
 
     /// Return the cells turned about (0, 0): "identity", "rotate90" (clockwise), "rotate180", "rotate270",
     /// "flip_x", "flip_y", "transpose" or "anti_transpose".
-    fn transform(&self, py: Python<'_>, name: &str) -> PyResult<Self> {
+    ///
+    /// A bounded grid turns about its middle with `whole_grid`, or with a warning if cells would fall off it otherwise.
+    #[pyo3(signature = (name, *, whole_grid = false))]
+    fn transform(&self, py: Python<'_>, name: &str, whole_grid: bool) -> PyResult<Self> {
         let known = TRANSFORMS.iter().position(|&known| known == name);
         let index = known.ok_or_else(|| PyValueError::new_err(format!("{name:?} is not one of {}", TRANSFORMS.join(", "))))?;
-        self.derive(py, |pattern| pattern.transform(Transform::ALL[index]))
+        let turn = |options| self.0.clone().with_options(options).transform(Transform::ALL[index]);
+        shared::make(py, self.0.options(), whole_grid, self.0.notes().len(), turn).map(Self)
     }
 
     /// Return the cells within a (left, top, width, height) region.

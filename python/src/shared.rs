@@ -1,6 +1,6 @@
 //! What `Pattern` and `Universe` have in common.
 
-use macrolife::{Camera, Error, Image, Pattern, Point, Rect, Rule, Universe};
+use macrolife::{Camera, Error, Image, Options, Pattern, Point, Rect, Rule, Universe};
 use numpy::PyReadonlyArray2;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
@@ -38,15 +38,29 @@ pub fn rows_of<'a>(states: &'a PyReadonlyArray2<'_, u8>) -> PyResult<Vec<&'a [u8
     Ok(states.as_slice()?.chunks(states.as_array().ncols().max(1)).collect())
 }
 
-pub fn from_array(
-    array: &Bound<'_, PyAny>,
-    rule: Option<&str>,
-    memory: Option<u64>,
-    threads: Option<usize>,
+/// Makes a pattern and warns of the notes that are new. `whole_grid` holds for this call alone.
+pub fn make(
+    py: Python<'_>,
+    options: &Options,
+    whole_grid: bool,
+    known_notes: usize,
+    make: impl FnOnce(Options) -> Result<Pattern, Error> + Send,
 ) -> PyResult<Pattern> {
+    let pattern = interruptible(py, options, |options| make(options.whole_grid(whole_grid)))?;
+    warn(py, &pattern.notes()[known_notes..])?;
+    Ok(pattern.with_options(options.clone()))
+}
+
+/// The same pattern, for which a bounded grid counts as a whole.
+pub fn on_whole_grid(pattern: Pattern) -> Pattern {
+    let options = pattern.options().clone().whole_grid(true);
+    pattern.with_options(options)
+}
+
+pub fn from_array(array: &Bound<'_, PyAny>, options: &Options, whole_grid: bool) -> PyResult<Pattern> {
     let states = states_of(array)?;
     let rows = rows_of(&states)?;
-    interruptible(array.py(), &convert::options(rule, memory, threads)?, |options| Pattern::from_board(&rows, &options))
+    make(array.py(), options, whole_grid, 0, |options| Pattern::from_board(&rows, &options))
 }
 
 pub fn cell_set<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) -> PyResult<Bound<'py, PyAny>> {
@@ -81,28 +95,30 @@ macro_rules! methods {
         #[pymethods]
         impl $class {
             /// Read a file in any supported format. `rule` overrides the file's; `memory` is a cap in bytes.
+            ///
+            /// What was dropped or is in doubt comes as a UserWarning. `whole_grid` centres a board on a bounded grid.
             #[classmethod]
-            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None))]
-            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None, whole_grid = false))]
+            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
                 let options = convert::options(rule, memory, threads)?;
-                let pattern = interruptible(class.py(), &options, |options| macrolife::Pattern::open_with(path, &options))?;
-                shared::warn(class.py(), pattern.notes()).and_then(|()| Self::wrap(pattern))
+                Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::open_with(path, &options))?)
             }
 
             /// Read text in any supported format, such as a line of RLE or an apgcode.
             #[classmethod]
-            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None))]
-            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, whole_grid = false))]
+            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
                 let options = convert::options(rule, memory, threads)?;
-                let pattern = interruptible(class.py(), &options, |options| macrolife::Pattern::read(text.as_bytes(), &options))?;
-                shared::warn(class.py(), pattern.notes()).and_then(|()| Self::wrap(pattern))
+                Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::read(text.as_bytes(), &options))?)
             }
 
             /// Start from a 2D array of cell states, indexed [row, column], with its first cell at (0, 0).
+            ///
+            /// On a bounded grid it is centred with `whole_grid`, or if its live cells do not fit otherwise.
             #[staticmethod]
-            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None))]
-            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
-                Self::wrap(shared::from_array(array, rule, memory, threads)?)
+            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None, whole_grid = false))]
+            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+                Self::wrap(shared::from_array(array, &convert::options(rule, memory, threads)?, whole_grid)?)
             }
 
             /// Start from live (x, y) cells.
@@ -136,6 +152,11 @@ macro_rules! methods {
                 convert::bounds(py, self.0.bounds())
             }
 
+            /// All of a bounded grid, or else the bounds.
+            fn _whole_grid<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+                convert::bounds(py, self.0.rule().whole_grid(self.0.bounds()))
+            }
+
             /// Return the state of the cell (x, y): 0 is dead and 1 alive.
             fn get(&self, x: Integer, y: Integer) -> u8 {
                 self.0.get((x.0, y.0))
@@ -149,23 +170,36 @@ macro_rules! methods {
             }
 
             /// Return a (left, top, width, height) region, by default the bounds, as a uint8 array indexed [row, column].
-            #[pyo3(signature = (region = None))]
-            fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyArray2<u8>>> {
-                let region = region.map(convert::rect).or_else(|| self.0.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+            ///
+            /// With `whole_grid`, the default is all of a bounded grid.
+            #[pyo3(signature = (region = None, *, whole_grid = false))]
+            fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>, whole_grid: bool) -> PyResult<Bound<'py, PyArray2<u8>>> {
+                let default = || if whole_grid { self.0.rule().whole_grid(self.0.bounds()) } else { self.0.bounds() };
+                let region = region.map(convert::rect).or_else(default).unwrap_or(Rect::new(0, 0, 0, 0));
                 let rows = py.detach(|| self.0.to_board(&region)).map_err(raise)?;
                 numpy::PyArray1::from_vec(py, rows.concat()).reshape([rows.len(), region.width.try_into().map_err(raise)?])
             }
 
             /// Save atomically, in the format that the extension names: .rle, .mc, .cells or .lif, with or without .gz.
-            fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-                shared::warn(py, &py.detach(|| self.0.save(path)).map_err(raise)?)
+            ///
+            /// With `whole_grid`, a .cells file draws all of a bounded grid.
+            #[pyo3(signature = (path, *, whole_grid = false))]
+            fn save(&self, py: Python<'_>, path: PathBuf, whole_grid: bool) -> PyResult<()> {
+                let save = || if whole_grid { shared::on_whole_grid(self.pattern()?).save(path) } else { self.0.save(path) };
+                shared::warn(py, &py.detach(save).map_err(raise)?)
             }
 
             /// Return the text of a file: "rle", "macrocell", "plaintext" or "life106".
-            #[pyo3(signature = (format = "rle"))]
-            fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
+            #[pyo3(signature = (format = "rle", *, whole_grid = false))]
+            fn to_text(&self, py: Python<'_>, format: &str, whole_grid: bool) -> PyResult<String> {
                 let mut text = Vec::new();
-                shared::warn(py, &py.detach(|| self.0.write(&mut text, format.parse()?)).map_err(raise)?)?;
+                let notes = py.detach(|| {
+                    if whole_grid {
+                        return shared::on_whole_grid(self.pattern()?).write(&mut text, format.parse()?);
+                    }
+                    self.0.write(&mut text, format.parse()?)
+                });
+                shared::warn(py, &notes.map_err(raise)?)?;
                 Ok(String::from_utf8(text)?)
             }
 
@@ -203,10 +237,11 @@ macro_rules! methods {
             /// `size` is (width, height) in pixels, `region` is (left, top, width, height), and `zoom` is the pixels
             /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". A GIF has `frames` that are
             /// `step` generations apart, or with `double` twice as many each time. `camera` is "fixed", "follow"
-            /// or "grow". What is left out is chosen to suit the pattern.
+            /// or "grow". `whole_grid` shows all of a bounded grid, however large. What is left out is chosen to suit
+            /// the pattern.
             #[pyo3(signature = (
                 path, *, generations = Integer(0.into()), size = None, region = None, zoom = None, theme = "dark",
-                frames = None, step = None, double = false, camera = None, fps = Integer(15.into())
+                frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), whole_grid = false
             ))]
             #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
             fn render(
@@ -223,6 +258,7 @@ macro_rules! methods {
                 double: bool,
                 camera: Option<&str>,
                 fps: Integer,
+                whole_grid: bool,
             ) -> PyResult<()> {
                 let mut picture = macrolife::Picture::default();
                 picture.size = size.map(|size| size.map(convert::count).into());
@@ -236,7 +272,7 @@ macro_rules! methods {
                 picture.fps = convert::count(fps);
                 let notes = interruptible(py, self.0.options(), |options| {
                     picture.check(&path)?;
-                    shared::advanced(self.pattern()?.with_options(options), generations)?.save_picture(&path, &picture, |_, _| {})
+                    shared::advanced(self.pattern()?.with_options(options.whole_grid(whole_grid)), generations)?.save_picture(&path, &picture, |_, _| {})
                 })?;
                 shared::warn(py, &notes)
             }
@@ -260,7 +296,7 @@ macro_rules! methods {
             }
 
             fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-                Ok((py.get_type::<Self>().getattr("parse")?, (self.to_text(py, "macrocell")?,)))
+                Ok((py.get_type::<Self>().getattr("parse")?, (self.to_text(py, "macrocell", false)?,)))
             }
 
             $($own)*

@@ -80,3 +80,21 @@ def test_patterns_are_keys():
 
 def test_the_version_is_the_package_s():
     assert macrolife.__version__ == importlib.metadata.version("macrolife")
+
+
+@pytest.mark.parametrize("kind", [Pattern, Universe])
+def test_a_bounded_grid_is_an_array_as_a_whole(kind, tmp_path):
+    board = np.zeros((4, 6), np.uint8)
+    board[0, 1:3] = board[1, 1] = 1
+    with pytest.warns(UserWarning, match="overhang"):
+        assert kind.from_array(board, rule="B3/S23:P6,4").get(1, 0) == 1
+    cells = kind.from_array(board, rule="B3/S23:P6,4", whole_grid=True)
+    assert cells.to_array().shape == (2, 2)
+    for whole in [np.asarray(cells), cells[:, :], cells.to_array(whole_grid=True)]:
+        assert np.array_equal(whole, board)
+    cells.save(tmp_path / "plain.mc")
+    with pytest.warns(UserWarning, match="does not hold the rule"):
+        cells.save(tmp_path / "whole.cells", whole_grid=True)
+    assert np.array_equal(kind.open(tmp_path / "whole.cells", rule=cells.rule, whole_grid=True), board)
+    turned = Pattern.open(tmp_path / "plain.mc").transform("rotate90", whole_grid=True)
+    assert np.array_equal(turned, np.rot90(board, -1))

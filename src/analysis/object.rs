@@ -15,6 +15,8 @@ pub(super) struct Orbit {
     /// The cells at each generation of one period.
     phases: Vec<Vec<LiveCell>>,
     displacement: Position,
+    /// Whether the first phase is at an odd generation.
+    starts_odd: bool,
     track: Track,
     species: OnceCell<Species>,
     pub lease: Lease,
@@ -29,8 +31,9 @@ pub(super) struct Species {
 }
 
 impl Orbit {
-    pub fn new(phases: Vec<Vec<LiveCell>>, displacement: Position, lease: Lease) -> Self {
-        Self { track: Track::around(&phases, displacement), phases, displacement, species: OnceCell::new(), lease }
+    pub fn new(phases: Vec<Vec<LiveCell>>, displacement: Position, starts_odd: bool, lease: Lease) -> Self {
+        let track = Track::around(&phases, displacement);
+        Self { track, phases, displacement, starts_odd, species: OnceCell::new(), lease }
     }
 
     pub fn period(&self) -> i64 {
@@ -43,7 +46,9 @@ impl Orbit {
 
     /// The least of all phases and orientations: for an apgcode, the shortest and then the first.
     fn least_form(&self, shape: &Shape) -> Species {
-        let forms = self.phases.iter().flat_map(|phase| {
+        // A form stands for the object at generation 0, so where the background flips only even phases count.
+        let first_even = usize::from(self.starts_odd && shape.period == 2);
+        let forms = self.phases[first_even..].iter().step_by(shape.period as usize).flat_map(|phase| {
             shape.symmetries.iter().map(|transform| {
                 let (_, cells) =
                     normalised(phase.iter().map(|cell| cell.at(transform.apply(cell.position()))).collect());

@@ -151,12 +151,13 @@ impl Study {
         if (dx, dy) != (0, 0) && period > LONGEST_MOVING_PERIOD {
             return Err(Error::too_large("a spaceship's period is too long to follow"));
         }
+        let starts_odd = sandbox.odd;
         let mut phases = Vec::new();
         for _ in 0..period {
             phases.push(sandbox.cells()?.into_iter().map(|cell| cell.moved((-dx, -dy))).collect());
             sandbox.step()?;
         }
-        Ok(Orbit::new(phases, (dx, dy), lease))
+        Ok(Orbit::new(phases, (dx, dy), starts_odd, lease))
     }
 
     pub fn name(&self, apgcode: Option<&str>) -> Option<&'static str> {

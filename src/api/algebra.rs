@@ -5,20 +5,25 @@ use std::ops::{BitAnd, BitOr, BitXor, Sub};
 use super::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Transform};
-use crate::store::Store;
-use crate::tree::{Combine, Metadata, Snapshot, Tree, find, metafy};
+use crate::tree::{Combine, Snapshot, find, metafy};
 
 /// The result keeps the rule, generation, comments and options of `self`. An operation fails if it
 /// runs into those options' limits, or would leave cells off a bounded grid.
 impl Pattern {
     /// Every cell moved by `offset`.
     pub fn translate(&self, offset: impl Into<Point>) -> Result<Self> {
-        self.map(|store, tree| store.translate(tree, &offset.into()))
+        let moved = self.snapshot.map(&self.options.limits(), |store, tree| store.translate(tree, &offset.into()))?;
+        Ok(Self::new(moved, &self.options))
     }
 
     /// Rotated or reflected about the cell (0, 0).
+    ///
+    /// With [`Options::whole_grid`](crate::Options::whole_grid), a bounded grid turns as a whole, about its
+    /// middle, and a quarter turn swaps its sides. It also does, with a [note](Self::notes), where cells would
+    /// fall off it otherwise.
     pub fn transform(&self, transform: Transform) -> Result<Self> {
-        self.map(|store, tree| store.transform(tree, transform))
+        let turned = self.snapshot.transform(transform, self.options.whole_grid, &self.options.limits())?;
+        Ok(Self::new(turned, &self.options))
     }
 
     /// The cells within a rectangle, left where they are. The cost does not depend on the cells outside it.
@@ -48,15 +53,11 @@ impl Pattern {
 
     fn combine(&self, operation: Combine, other: &Self) -> Result<Self> {
         let sources = [&self.snapshot, &other.snapshot];
-        let metadata = Metadata::clone(&self.snapshot.metadata);
+        let metadata = self.snapshot.metadata.for_other_cells();
         let combined = Snapshot::derive(sources, metadata, &self.options.limits(), |store, [a, b]| {
             store.combine(operation, a, b)
         })?;
         Ok(Self::new(combined, &self.options))
-    }
-
-    fn map(&self, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
-        Ok(Self::new(self.snapshot.map(&self.options.limits(), make)?, &self.options))
     }
 }
 

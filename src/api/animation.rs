@@ -108,7 +108,7 @@ impl<'a> Animation<'a> {
     fn subjects(&self, frames: u32, mut progress: impl FnMut(u32)) -> Result<Vec<Rect>> {
         let mut subjects: Vec<Rect> = Vec::new();
         self.play(frames, |frame, life| {
-            let mut cells = life.rule().subject(life.bounds().or(subjects.last().cloned()));
+            let mut cells = self.pattern.subject(life.bounds().or(subjects.last().cloned()));
             if let Some([(dx, _), (dy, _)]) = self.travelled(life) {
                 cells = Rect::new(cells.left - dx - 1, cells.top - dy - 1, cells.width + 2, cells.height + 2);
             }

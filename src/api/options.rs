@@ -29,6 +29,7 @@ pub struct Options {
     deadline: Option<Instant>,
     cancel: Option<CancelToken>,
     pub(super) rule: Option<Rule>,
+    pub(super) whole_grid: bool,
 }
 
 impl Options {
@@ -38,7 +39,7 @@ impl Options {
     }
 
     /// Caps memory, in bytes. The default is half of what the machine or its cgroup allows.
-    /// Memory is taken only as it is needed.
+    /// Memory is taken only as it is needed. Under `ulimit -v`, the cap is lowered to what fits.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory = Some(bytes);
         self
@@ -77,12 +78,22 @@ impl Options {
         self
     }
 
+    /// Makes a bounded grid count as a whole, and not only the box around its cells. A board that is read
+    /// is centred on it, plaintext and saved pictures show all of it, and [`Pattern::transform`](crate::Pattern::transform)
+    /// turns it about its middle.
+    pub fn whole_grid(mut self, whole_grid: bool) -> Self {
+        self.whole_grid = whole_grid;
+        self
+    }
+
     fn cap(&self) -> u64 {
-        self.memory.unwrap_or_else(memory::default_cap)
+        let cap = self.memory.unwrap_or_else(memory::default_cap);
+        memory::address_limit().map_or(cap, |limit| cap.min(limit.cap))
     }
 
     fn thread_count(&self) -> usize {
-        if self.threads == 0 { threads::cores() } else { self.threads }
+        let threads = if self.threads == 0 { threads::cores() } else { self.threads };
+        memory::address_limit().map_or(threads, |limit| threads.min(limit.threads))
     }
 
     /// A new budget, for one job.

@@ -13,7 +13,7 @@ use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::platform::files;
 use crate::rule::Rule;
-use crate::tree::{Snapshot, Subject, soup};
+use crate::tree::{Placement, Snapshot, Subject, soup};
 
 /// Cells on the unbounded plane, with a rule, a generation and comments.
 ///
@@ -54,7 +54,8 @@ impl Pattern {
 
     /// Reads a stream in any supported format. For text, there is also [`str::parse`].
     pub fn read(mut input: impl Read, options: &Options) -> Result<Self> {
-        Ok(Self::new(crate::format::read(&mut input, options.rule.as_ref(), &options.limits())?, options))
+        let snapshot = crate::format::read(&mut input, options.rule.as_ref(), options.whole_grid, &options.limits())?;
+        Ok(Self::new(snapshot, options))
     }
 
     /// These cells, alive, under B3/S23.
@@ -67,10 +68,15 @@ impl Pattern {
     }
 
     /// The true states in these rows, the first cell at (0, 0), under the options' rule. Under B0,
-    /// everything around the board is the background of generation 0.
+    /// everything around the board is the background of generation 0. On a bounded grid the board is
+    /// centred, if its live cells do not fit otherwise or with [`Options::whole_grid`].
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
         let rule = options.rule.clone().unwrap_or_default();
-        Ok(Self::new(board::read_rows(board, Point::default(), &rule, false, &options.limits())?, options))
+        let limits = options.limits();
+        let cells = board::read_rows(board, Point::default(), &rule.unbounded(), false, &limits)?;
+        let size = [board.first().map_or(0, |row| row.as_ref().len()) as u64, board.len() as u64];
+        let placement = if options.whole_grid { Placement::Centred } else { Placement::ByCells };
+        Ok(Self::new(cells.placed(size, rule, placement, &limits)?, options))
     }
 
     /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
@@ -107,13 +113,22 @@ impl Pattern {
     }
 
     /// The lines of its file's comments, with the name and author. Control characters are replaced.
+    /// One that states the generation, the population or the size goes when a run or an edit makes it false.
     pub fn comments(&self) -> impl Iterator<Item = &str> {
         self.snapshot.metadata.comments.iter().map(|comment| comment.text.as_str())
     }
 
-    /// What a user should know about how the file was read, such as that History marks were dropped.
+    /// What a user should know about how the file was read, such as that it may be cut, that it has a second
+    /// pattern, or that History marks were dropped.
     pub fn notes(&self) -> &[String] {
         &self.snapshot.metadata.notes
+    }
+
+    /// What a saved picture shows of cells with these bounds.
+    #[cfg(feature = "image")]
+    pub(super) fn subject(&self, bounds: Option<Rect>) -> Rect {
+        let subject = self.rule().subject(bounds);
+        if self.options.whole_grid { self.rule().whole_grid(Some(subject.clone())).unwrap_or(subject) } else { subject }
     }
 
     /// The limits that operations on this pattern obey.

@@ -84,12 +84,12 @@ impl Pattern {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format)
+        format::save(self.window(None)?.view(), path.as_ref(), format, self.options().whole_grid)
     }
 
     /// Writes to a stream. Returns a note on each thing that the format could not hold.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, &mut output)
+        format::write(self.window(None)?.view(), format, self.options().whole_grid, &mut output)
     }
 
     /// Draws what the camera sees: crisp cells when zoomed in, and their density when zoomed out.
@@ -142,12 +142,12 @@ impl Universe {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format)
+        format::save(self.window(None)?.view(), path.as_ref(), format, self.options().whole_grid)
     }
 
     /// Writes to a stream. Returns a note on each thing that the format could not hold.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, &mut output)
+        format::write(self.window(None)?.view(), format, self.options().whole_grid, &mut output)
     }
 
     /// Draws what the camera sees, as [`Pattern::render`] does.

@@ -154,6 +154,12 @@ impl Engine {
         Metadata { generation: self.generation.clone(), ..Metadata::clone(&self.metadata) }
     }
 
+    fn drop_dated_comments(&mut self) {
+        if self.metadata.has_dated_comments() {
+            self.metadata = Arc::new(self.metadata.for_other_cells());
+        }
+    }
+
     /// A copy of the cells, made within `budget`.
     pub fn snapshot(&self, budget: &Budget) -> Result<Snapshot> {
         let mut store = Store::new(self.shape.planes(), budget);
@@ -172,12 +178,14 @@ impl Engine {
 
     pub fn set(&mut self, cell: &Point, state: u8) -> Result<()> {
         self.repeat = Repeat::default();
+        self.drop_dated_comments();
         self.with_caches_as_reserve(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
     }
 
     /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
     pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
         self.repeat = Repeat::default();
+        self.drop_dated_comments();
         self.with_caches_as_reserve(|engine| engine.field.replace(&mut engine.store, &mut engine.repeat, area, patch))
     }
 
@@ -270,6 +278,7 @@ impl Engine {
             self.drop_caches();
         }
         if *target > self.generation {
+            self.drop_dated_comments();
             self.policy.begin(Request {
                 algorithm,
                 generations: (target - &self.generation).to_f64(),

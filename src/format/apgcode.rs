@@ -1,27 +1,15 @@
 //! Catagolue's apgcodes: a kind and a period, then the cells in strips five rows high.
 
-use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case};
-use nom::character::complete::{char, digit1, one_of, satisfy};
+use nom::bytes::complete::tag_no_case;
+use nom::character::complete::satisfy;
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::reader::{Cells, Reader};
+use super::signs::{apgcode_prefix, is_apgcode};
 use crate::cells::{LiveCell, set_bits};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-
-fn prefix(text: &[u8]) -> IResult<&[u8], ()> {
-    (one_of("xX"), one_of("spqSPQ"), digit1, char('_')).map(drop).parse(text)
-}
-
-fn names_behaviour(text: &[u8]) -> bool {
-    alt((preceded(tag::<_, _, ()>("yl"), digit1), tag("zz_"), tag("ov_"))).parse(text).is_ok()
-}
-
-pub(super) fn is_code(line: &[u8]) -> bool {
-    prefix(line).is_ok() || names_behaviour(line)
-}
 
 fn digit(text: &[u8]) -> IResult<&[u8], u32> {
     satisfy(|c| c.is_ascii_alphanumeric()).map_opt(|c| c.to_digit(36)).parse(text)
@@ -29,8 +17,8 @@ fn digit(text: &[u8]) -> IResult<&[u8], u32> {
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let line = reader.text.line()?;
-    let (cells, ()) =
-        prefix(line).map_err(|_| Error::syntax("this kind of apgcode names a behaviour and does not encode cells"))?;
+    let (cells, ()) = apgcode_prefix(line)
+        .map_err(|_| Error::syntax("this kind of apgcode names a behaviour and does not encode cells"))?;
     let length = line.len() - cells.len();
     reader.text.consume(length);
     let mut builder = reader.builder(Point::default());
@@ -56,7 +44,10 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         reader.text.consume(length);
         any = true;
     }
+    reader.text.next_item()?;
+    let is_second = is_apgcode(reader.text.line()?);
     match reader.text.next_item()? {
+        Some(_) if any && is_second => builder.finish(),
         Some(b'_') => Err(Error::syntax("apgcodes with more than two states are not supported")),
         Some(_) => Err(reader.text.unexpected("an apgcode")),
         None if any => builder.finish(),

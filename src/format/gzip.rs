@@ -1,9 +1,9 @@
 //! Gzip in both directions, with a guard against archives made to exhaust the reader.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use flate2::Compression;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
 use crate::error::Error;
@@ -35,11 +35,49 @@ impl<W: Write> Write for Counted<W> {
     }
 }
 
-pub(super) struct Decoder<R>(Counted<MultiGzDecoder<Counted<R>>>);
+/// Unpacks every member in turn. Like `gzip`, it passes over the zeros that tapes and archives pad with.
+struct Members<R> {
+    /// `None` after the last.
+    member: Option<GzDecoder<BufReader<Counted<R>>>>,
+    packed_bytes: u64,
+}
+
+/// Returns whether anything follows the zeros.
+fn skip_zeros(input: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = input.fill_buf()?;
+        let zeros = ahead.iter().take_while(|&&byte| byte == 0).count();
+        if zeros == 0 {
+            return Ok(!ahead.is_empty());
+        }
+        input.consume(zeros);
+    }
+}
+
+impl<R: Read> Read for Members<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.member {
+            let read = member.read(buffer)?;
+            self.packed_bytes = member.get_ref().get_ref().bytes;
+            if read > 0 || buffer.is_empty() {
+                return Ok(read);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            let finished = self.member.take();
+            if has_more {
+                self.member = finished.map(|member| GzDecoder::new(member.into_inner()));
+            }
+        }
+        Ok(0)
+    }
+}
+
+pub(super) struct Decoder<R>(Counted<Members<R>>);
 
 impl<R: Read> Decoder<R> {
     pub fn new(compressed: R) -> Self {
-        Self(Counted { inner: MultiGzDecoder::new(Counted { inner: compressed, bytes: 0 }), bytes: 0 })
+        let first = GzDecoder::new(BufReader::new(Counted { inner: compressed, bytes: 0 }));
+        Self(Counted { inner: Members { member: Some(first), packed_bytes: 0 }, bytes: 0 })
     }
 }
 
@@ -52,7 +90,7 @@ impl<R: Read> Read for Decoder<R> {
             }
             _ => error,
         })?;
-        if self.0.bytes > UNCHECKED.max(MAX_RATIO * self.0.inner.get_ref().bytes).min(MAX_BYTES) {
+        if self.0.bytes > UNCHECKED.max(MAX_RATIO * self.0.inner.packed_bytes).min(MAX_BYTES) {
             let cause = format!(
                 "the gzip data has an expansion ratio over {MAX_RATIO}, or passes 64 GiB; if it is sound, unpack it first"
             );

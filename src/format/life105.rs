@@ -1,39 +1,70 @@
 //! Life 1.05: blocks of `.` and `*`, each placed by a `#P` line.
 
-use super::plaintext::read_row;
+use super::plaintext::RowReader;
+use super::preamble::named_rule;
 use super::reader::{Cells, Reader, integer_pair};
+use super::signs::is_signature;
 use super::text::decode;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::tree::Builder;
 
+/// Reads a `#` line of the Life formats as a rule or a comment.
+pub(super) fn read_directive(reader: &mut Reader<'_>, has_cells: bool) -> Result<()> {
+    let line = reader.text.line()?.trim_ascii_end();
+    let rule = match line {
+        [_, b'R', next, ..] if !next.is_ascii_lowercase() && integer_pair(&line[2..]).is_none() => {
+            Some(named_rule(line).unwrap_or_else(|| decode(&line[2..])))
+        }
+        _ => named_rule(line),
+    };
+    let Some(rule) = rule else {
+        if line.len() > 1 && line.iter().all(|byte| b"#.".contains(byte)) && has_cells {
+            reader.note_cells_passed_over();
+        }
+        reader.mark_doubt();
+        return reader.hash_comment();
+    };
+    if has_cells {
+        reader.change_rule(&rule)?
+    } else {
+        reader.set_rule(&rule)?
+    }
+    reader.text.skip_line()
+}
+
 /// `row` is where rows go until a `#P` line says otherwise.
 pub(super) fn read(reader: &mut Reader<'_>, mut row: Point) -> Result<Cells> {
     let mut builder: Option<Builder> = None;
+    let mut rows = RowReader::of_life_105();
     while let Some(first) = reader.text.next_item()? {
         if first != b'#' {
             let builder = builder.get_or_insert_with(|| reader.builder(Point::default()));
-            read_row(&mut reader.text, builder, &row)?;
+            rows.read(&mut reader.text, builder, &row)?;
             row.y += 1;
             continue;
         }
-        let line = reader.text.line()?.trim_ascii_end().to_vec();
-        let states = reader.metadata.rule.states();
-        match (line.get(1).map(u8::to_ascii_uppercase), line.get(2..).unwrap_or_default()) {
-            (Some(b'P'), []) => row = Point::default(),
-            (Some(b'P'), corner) => {
+        let line = reader.text.line()?.trim_ascii_end();
+        if builder.is_some() && is_signature(line) {
+            break;
+        }
+        match line {
+            [_, b'P' | b'p'] => row = Point::default(),
+            [_, b'P' | b'p', corner @ ..] => {
                 let corner = integer_pair(corner).filter(|pair| pair.1.is_empty());
                 row = corner.ok_or_else(|| Error::syntax("two integers expected after #P"))?.0?;
             }
-            (Some(b'N'), []) => reader.set_rule("B3/S23")?,
-            (Some(b'R'), rule) => reader.set_rule(&decode(rule))?,
+            [_, b'N' | b'n'] if builder.is_some() => reader.change_rule("B3/S23")?,
+            [_, b'N' | b'n'] => reader.set_rule("B3/S23")?,
+            // Here, unlike in Life 1.06, nothing else starts so.
+            [_, b'r', b' ', ..] if named_rule(line).is_none() => {
+                let rule = decode(&line[2..]);
+                reader.set_rule(&rule)?;
+            }
             _ => {
-                reader.hash_comment()?;
+                read_directive(reader, builder.is_some())?;
                 continue;
             }
-        }
-        if builder.is_some() && reader.metadata.rule.states() != states {
-            return Err(Error::syntax("the rule must come before the cells"));
         }
         reader.text.skip_line()?;
     }

@@ -1,9 +1,11 @@
-//! Life 1.06: the coordinates of one live cell on each line.
+//! Life 1.06, and the lists of Xlife: the coordinates of one live cell on each line.
 
 use std::io::Write;
 
+use super::life105::read_directive;
 use super::reader::{Cells, Reader, integer_pair};
-use super::text::{LINE, decode};
+use super::signs::is_signature;
+use super::text::LINE;
 use super::writer::check_size;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -11,18 +13,17 @@ use crate::tree::{Runs, View};
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     const EXPECTED: &str = "two integers expected";
-    reader.text.skip_line()?;
     // The format has no rule, but some programs add Life 1.05's line for it.
     while reader.text.next_item()? == Some(b'#') {
-        match reader.text.line()?.strip_prefix(b"#R ").map(decode) {
-            Some(rule) => reader.set_rule(&rule).and_then(|()| reader.text.skip_line())?,
-            None => reader.hash_comment()?,
-        }
+        read_directive(reader, false)?;
     }
     let mut builder = reader.builder(Point::default());
     while let Some(first) = reader.text.next_item()? {
         if first == b'#' {
-            reader.hash_comment()?;
+            if is_signature(reader.text.line()?) {
+                break;
+            }
+            read_directive(reader, true)?;
             continue;
         }
         let line = reader.text.line()?;

@@ -7,7 +7,8 @@ use nom::character::complete::{space1, u32 as number};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::reader::{Cells, Reader};
+use super::preamble::named_rule;
+use super::reader::{Cells, Reader, STATE_NUMBERING};
 use super::text::{LINE, after, decode};
 use super::writer::hash_comments;
 use crate::cells::{LeafPlane, encode, occupied, set_bits, state_at};
@@ -152,33 +153,45 @@ fn picture(line: &[u8]) -> Result<(u64, usize), (Error, usize)> {
     Ok((cells, line.len()))
 }
 
+/// The rule on a line. `#R` must be one, while `#r` and `#Rules` may start a comment.
+fn rule_on(line: &[u8], has_rule: bool) -> Option<String> {
+    let is_word = line.get(2).is_some_and(u8::is_ascii_lowercase) && line.get(3).is_some_and(u8::is_ascii_alphabetic);
+    match line.strip_prefix(b"#R") {
+        Some(rule) if !is_word => Some(decode(rule)),
+        _ if has_rule => None,
+        _ => named_rule(line),
+    }
+}
+
+/// The generation on a line. `#G` must be one, while `#g` and `#Gliders` may start a comment.
+fn generation_on(line: &[u8]) -> Option<&[u8]> {
+    let text = after(line, "#G")?;
+    let starts_word = match line[1] {
+        b'G' => text.first().is_some_and(u8::is_ascii_lowercase),
+        _ => text.trim_ascii().first().is_none_or(u8::is_ascii_alphabetic),
+    };
+    (!starts_word).then_some(text)
+}
+
 fn read_directive(reader: &mut Reader<'_>, after_nodes: bool) -> Result<()> {
     let line = reader.text.line()?.to_vec();
-    // A directive is one letter; `#Rules of thumb` is a comment.
-    let is_word = line.get(2).is_some_and(u8::is_ascii_lowercase) && line.get(3).is_some_and(u8::is_ascii_alphabetic);
-    match line.get(1).map(u8::to_ascii_uppercase) {
-        Some(b'R' | b'G') if is_word => return reader.hash_comment(),
-        Some(b'R' | b'G') if line.len() == LINE => return Err(Error::too_large("the line is too long")),
-        Some(b'R') if after_nodes => return Err(Error::syntax("the rule must come before the nodes")),
-        Some(b'R') => reader.set_rule(&decode(&line[2..]))?,
-        Some(b'G') => reader.set_generation(&line[2..])?,
-        _ if after(&line, "#FRAME").is_some() => {
-            reader.note("the timeline was skipped, and its last node read as the pattern".into())
+    match (rule_on(&line, reader.has_named_rule || after_nodes), generation_on(&line)) {
+        (None, None) if after(&line, "#FRAME").is_some() => {
+            reader.note("the timeline was skipped, and its last node read as the pattern".into());
         }
-        _ => return reader.hash_comment(),
+        (None, None) => return reader.hash_comment(),
+        _ if line.len() == LINE => return Err(Error::too_large("the line is too long")),
+        (Some(_), _) if after_nodes => return Err(Error::syntax("the rule must come before the nodes")),
+        (Some(rule), _) => reader.set_rule(&rule)?,
+        (None, Some(generation)) => reader.set_generation(generation)?,
     }
     reader.text.skip_line()
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    reader.text.skip_line()?;
+    reader.pass_over_signature()?;
     while reader.text.next_item()? == Some(b'#') {
         read_directive(reader, false)?;
-    }
-    if reader.file_states() > 2
-        && reader.metadata.comments.iter().any(|comment| comment.text == "LL state-numbering lifelib")
-    {
-        return Err(Error::syntax("the states are numbered in lifelib's own way; have lifelib write RLE instead"));
     }
     let mut nodes = Nodes::new(reader.store());
     while let Some(first) = reader.text.next_item()? {
@@ -188,6 +201,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 read_directive(reader, true)?;
                 continue;
             }
+            b'[' if after(ahead, "[M2]").is_some() => break,
             b'.' | b'*' | b'$' => {
                 let (cells, length) = picture(ahead).map_err(|(error, at)| {
                     reader.text.consume(at);
@@ -311,6 +325,10 @@ pub(super) fn write(view: View<'_>, output: &mut impl Write) -> Result<()> {
     writeln!(output, "[M2] (macrolife {})\n#R {}", env!("CARGO_PKG_VERSION"), view.metadata.rule)?;
     if *view.generation != 0 {
         writeln!(output, "#G {}", view.generation)?;
+    }
+    if view.metadata.rule.states() > 2 {
+        // Without this, lifelib takes the states of a macrocell file for its own numbering.
+        writeln!(output, "{STATE_NUMBERING} golly")?;
     }
     hash_comments(view.metadata, output)?;
     let mut emitter =

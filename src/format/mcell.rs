@@ -7,23 +7,31 @@ use nom::sequence::delimited;
 
 use super::reader::{Cells, Reader};
 use super::runs::{Body, Dialect};
-use super::text::decode;
+use super::text::{Place, decode};
 use crate::error::{Error, ErrorKind, Result, excerpt};
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
+use crate::number::Int;
 use crate::tree::Subject;
+
+/// The table of MCell's HistoricalLife, which is LifeHistory.
+const HISTORICAL_LIFE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
 
 #[derive(Default)]
 struct Header {
     /// A game that is not supported, unless a `#GOLLY` line stands in for it.
     foreign_game: Option<Error>,
-    rule: Option<(String, (u64, u64))>,
-    golly_rule: Option<(String, (u64, u64))>,
+    rule: Option<(String, Place)>,
+    golly_rule: Option<(String, Place)>,
     board: Option<(u32, u32)>,
     wraps: bool,
 }
 
 impl Header {
     fn apply(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        if let Some((rule, _)) = self.rule.as_mut().filter(|rule| rule.0.trim_end_matches(",0") == HISTORICAL_LIFE) {
+            *rule = "LifeHistory".into();
+            self.foreign_game = None;
+        }
         if let Some(error) = self.foreign_game.take()
             && self.golly_rule.is_none()
             && !reader.has_fixed_rule
@@ -40,7 +48,21 @@ impl Header {
         reader.set_rule(&rule).map_err(|error| error.at(line, column))
     }
 
-    fn set(&mut self, keyword: &str, value: &str, (line, column): (u64, u64)) -> Result<()> {
+    /// How far the cells move. As in Golly, they are centred on a `#BOARD`, and not on a grid that a rule names.
+    fn offset(&self, cells: &Rect, reader: &mut Reader<'_>) -> Point {
+        let centred = |size: i64, length: &Int| (-length + size + 1) / 2 - size / 2;
+        let (width, height) = match (self.board, reader.metadata.rule.grid) {
+            (Some((width, height)), _) => (width.into(), height.into()),
+            (None, Some(grid)) if grid.margin(cells) < 0 => {
+                reader.note("with no #BOARD the cells start at (0, 0), but they were centred to fit the grid".into());
+                (grid.x.size, grid.y.size)
+            }
+            (None, _) => return Point::default(),
+        };
+        (centred(width, &cells.width), centred(height, &cells.height)).into()
+    }
+
+    fn set(&mut self, keyword: &str, value: &str, (line, column): Place) -> Result<()> {
         match keyword {
             "GAME" if ["life", "generations"].contains(&value.to_lowercase().as_str()) => {}
             "GAME" => {
@@ -64,6 +86,8 @@ impl Header {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    // MCell's comments are free text, so only cells show that a file has been understood.
+    reader.mark_doubt();
     reader.text.skip_line()?;
     let (mut header, mut body) = (Header::default(), None);
     while reader.text.next_item()?.is_some() {
@@ -71,7 +95,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         let Ok((rest, word)) = delimited(char::<_, ()>('#'), alpha0, space0).parse(line) else {
             return Err(reader.text.unexpected("an MCell file, whose lines start with `#`"));
         };
-        let keyword = decode(word).to_uppercase();
+        let is_cells = word.first() == Some(&b'L') && word.iter().all(|letter| (b'A'..=b'X').contains(letter));
+        let keyword = if is_cells { "L".into() } else { decode(word).to_uppercase() };
         match keyword.as_str() {
             "L" => {
                 if body.is_none() {
@@ -80,6 +105,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 reader.text.consume(2);
                 body.get_or_insert_with(|| Body::new(reader.builder(Point::default()), Dialect::MCell)).read(reader)?;
             }
+            "MCELL" if body.is_some() => break,
             "D" | "N" => {
                 reader.comment(2, if keyword == "N" { Subject::Name } else { Subject::Other })?;
                 continue;
@@ -99,17 +125,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             reader.text.skip_line()?;
         }
     }
-    let Some(body) = body else {
+    let Some(mut body) = body else {
         header.apply(reader)?;
         return reader.builder(Point::default()).finish();
     };
-    let (mut store, mut tree) = body.finish(reader)?;
-    if let (Some(grid), Some(cells)) = (reader.metadata.rule.grid, store.bounds(tree)) {
-        let (x, y) = (grid.x, grid.y);
-        tree = store.translate(
-            tree,
-            &((-cells.width + x.size + 1) / 2 + x.start(), (-cells.height + y.size + 1) / 2 + y.start()).into(),
-        )?;
-    }
+    let extent = body.extent.take();
+    let (mut store, tree) = body.finish(reader)?;
+    let offset = extent.map(|cells| header.offset(&cells, reader)).unwrap_or_default();
+    let tree = store.translate(tree, &offset)?;
     Ok((store, tree))
 }

@@ -1,20 +1,33 @@
 //! Pattern files. Readers and writers stream: memory follows the tree, not the text.
 
 pub(crate) mod apgcode;
+mod claims;
 mod detect;
 mod gzip;
+mod header;
+mod json;
 mod life105;
 mod life106;
 mod macrocell;
+mod magic;
 mod mcell;
+mod pbm;
 mod plaintext;
+mod preamble;
 mod reader;
+mod rest;
 mod rle;
+mod rows;
 mod runs;
 mod short_runs;
+mod signs;
+mod survey;
+mod symbols;
+mod table;
 mod text;
 mod writer;
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
@@ -25,7 +38,7 @@ use crate::geometry::Rect;
 use crate::limits::Limits;
 use crate::platform::files::{OutputFile, is_stream};
 use crate::rule::Rule;
-use crate::tree::{Snapshot, View};
+use crate::tree::{Metadata, Snapshot, Subject, View};
 
 /// A format that patterns can be written in. Reading needs none: it goes by the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,9 +106,11 @@ fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
-/// Reads any format. With a `rule`, that takes the place of the file's own.
-pub(crate) fn read(input: &mut dyn Read, rule: Option<&Rule>, limits: &Limits) -> Result<Snapshot> {
+/// Reads any format. With a `rule`, that takes the place of the file's own. With `whole_grid`, a board
+/// is centred on a bounded grid.
+pub(crate) fn read(input: &mut dyn Read, rule: Option<&Rule>, whole_grid: bool, limits: &Limits) -> Result<Snapshot> {
     let mut reader = reader::Reader::new(text::Text::new(Box::new(input), limits)?, rule, limits);
+    reader.centres_boards = whole_grid;
     let (store, tree) = detect::read(&mut reader).map_err(|error| {
         let (line, column) = reader.text.place();
         if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) {
@@ -104,12 +119,22 @@ pub(crate) fn read(input: &mut dyn Read, rule: Option<&Rule>, limits: &Limits) -
             error
         }
     })?;
+    rest::note_second_pattern(&mut reader)?;
     reader.text.finish()?;
+    if tree.is_empty() {
+        reader.note_emptiness();
+    }
+    let Metadata { comments, generation, .. } = &mut reader.metadata;
+    let population = LazyCell::new(|| store.population(tree));
+    for comment in comments.iter_mut().filter(|comment| comment.subject == Subject::Other) {
+        comment.is_dated = claims::is_dated(&comment.text, generation, &|| population.clone());
+    }
     Snapshot::new(store, tree, reader.metadata)
 }
 
-/// Writes the pattern, and returns a note on each thing that the format could not hold.
-pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> Result<Vec<String>> {
+/// Writes the pattern, and returns a note on each thing that the format could not hold. With `whole_grid`,
+/// plaintext draws all of a bounded grid.
+pub(crate) fn write(view: View<'_>, format: Format, whole_grid: bool, output: &mut dyn Write) -> Result<Vec<String>> {
     if format == Format::Macrocell {
         let mut output = BufWriter::with_capacity(1 << 16, output);
         macrocell::write(view, &mut output)?;
@@ -118,7 +143,12 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
     if view.metadata.rule.states() > format.states() && view.store.highest_state(view.tree) > 1 {
         return Err(Error::invalid(format!("{format} cannot hold states above 1; use RLE or macrocell")));
     }
-    let bounds = view.store.bounds(view.tree).unwrap_or(Rect::EMPTY);
+    let rule = &view.metadata.rule;
+    let mut bounds = view.store.bounds(view.tree).unwrap_or(Rect::EMPTY);
+    let draws_grid = whole_grid && format == Format::Plaintext && rule.is_bounded();
+    if draws_grid {
+        bounds = rule.whole_grid(Some(bounds)).unwrap_or(Rect::EMPTY);
+    }
     let mut output = BufWriter::with_capacity(1 << 16, writer::Limited(gzip::Counted { inner: output, bytes: 0 }));
     match format {
         Format::Plaintext => plaintext::check(&bounds).and_then(|()| plaintext::write(view, &bounds, &mut output))?,
@@ -131,19 +161,19 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
     let losses = [
         (bare && view.metadata.rule != Rule::default(), format!("the rule {}", view.metadata.rule)),
         (bare && *view.generation != 0, "the generation".into()),
-        (format == Format::Plaintext && (bounds.left != 0 || bounds.top != 0), "the position".into()),
+        (format == Format::Plaintext && !draws_grid && (bounds.left != 0 || bounds.top != 0), "the position".into()),
         (format == Format::Life106 && !view.metadata.comments.is_empty(), "the comments".into()),
     ];
     Ok(losses.into_iter().filter(|loss| loss.0).map(|(_, what)| format!("{format} does not hold {what}")).collect())
 }
 
-pub(crate) fn save(view: View<'_>, path: &Path, format: Format) -> Result<Vec<String>> {
+pub(crate) fn save(view: View<'_>, path: &Path, format: Format, whole_grid: bool) -> Result<Vec<String>> {
     let mut file = OutputFile::create(path)?;
     let written = if is_gzip(path) {
         let mut encoder = gzip::Encoder::new(&mut file);
-        write(view, format, &mut encoder).and_then(|notes| Ok(encoder.finish().map(|()| notes)?))
+        write(view, format, whole_grid, &mut encoder).and_then(|notes| Ok(encoder.finish().map(|()| notes)?))
     } else {
-        write(view, format, &mut file)
+        write(view, format, whole_grid, &mut file)
     };
     let notes = written.map_err(|error| error.in_file(path))?;
     file.commit().map(|()| notes)

@@ -1,61 +1,124 @@
-//! Plaintext (.cells): a picture of `.` and `O` under `!` comments.
+//! Plaintext (.cells): a picture of `.` and `O` under `!` comments. Other symbols are read too, and
+//! under a `!` line so are the repeat counts of dblife.
 
 use std::io::{Read, Write, repeat};
 
-use nom::Parser;
-use nom::bytes::complete::is_a;
-
 use super::reader::{Cells, Reader};
-use super::text::{Text, after};
+use super::symbols::{Alphabet, Symbol};
+use super::text::{Text, after, decode};
 use super::writer::{check_size, comment_lines};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::tree::{Builder, Runs, Subject, View};
+use crate::tree::{Builder, Placement, Runs, Subject, View};
 
-/// Reads one row of a picture, of any length, whose first cell is `start`.
-pub(super) fn read_row(text: &mut Text<'_>, builder: &mut Builder, start: &Point) -> Result<()> {
-    let mut x = start.x.clone();
-    loop {
-        let Ok((_, row)) = is_a::<_, _, ()>(".Oo*").parse(text.ahead()?) else { break };
-        for column in (0..row.len()).filter(|&column| row[column] != b'.') {
-            builder.cell(&(&x + column, &start.y).into(), 1)?;
-        }
-        let length = row.len();
-        text.consume(length);
-        x += length;
-    }
-    text.skip_blanks()?;
-    if !text.at_end()? && !text.line()?.is_empty() {
-        return Err(text.unexpected("a row of cells"));
-    }
-    Ok(())
+/// Reads the rows of one picture.
+#[derive(Default)]
+pub(super) struct RowReader {
+    alphabet: Alphabet,
+    takes_counts: bool,
+    has_met_counts: bool,
 }
 
-/// `indent` is that of the first row, if the text has already been moved past it.
-pub(super) fn read(reader: &mut Reader<'_>, mut indent: Option<usize>) -> Result<Cells> {
+impl RowReader {
+    pub fn of_life_105() -> Self {
+        Self { alphabet: Alphabet::dots_and_stars(), ..Self::default() }
+    }
+
+    /// Reads the repeat count ahead.
+    fn read_count(&mut self, text: &mut Text<'_>) -> Result<u64> {
+        let ahead = text.ahead()?;
+        let digits = ahead.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let count = decode(&ahead[..digits]).parse::<u32>().ok().filter(|&count| count > 1 && ahead[0] != b'0');
+        let Some(count) = count.filter(|_| self.takes_counts && Symbol::first(&ahead[digits..]).is_some()) else {
+            return Err(Error::syntax(
+                "a digit in a row of cells could be a cell's state or a repeat count; states need RLE or a table of \
+                 numbers, and counts need two states, a `!` line above the rows and a cell after them",
+            ));
+        };
+        text.consume(digits);
+        self.has_met_counts = true;
+        Ok(count.into())
+    }
+
+    /// Reads one row, of any length, whose first cell is `start`. Returns its width.
+    pub fn read(&mut self, text: &mut Text<'_>, builder: &mut Builder, start: &Point) -> Result<u64> {
+        let mut width = 0u64;
+        loop {
+            let has_count = text.ahead()?.first().is_some_and(u8::is_ascii_digit);
+            let count = if has_count { self.read_count(text)? } else { 1 };
+            let Some(symbol) = Symbol::first(text.ahead()?) else { break };
+            self.alphabet.admit(symbol)?;
+            text.consume(symbol.character.len_utf8());
+            if symbol.is_alive {
+                builder.cells(&(&start.x + width, &start.y).into(), count, 1)?;
+            }
+            width = width.saturating_add(count);
+        }
+        let gap = text.skip_blanks()?;
+        if text.at_end()? || text.line()?.is_empty() {
+            return Ok(width);
+        }
+        if gap > 0 && Symbol::first(text.line()?).is_some() {
+            return Err(Error::syntax("a space in a row could be a dead cell or a gap; write dead cells as `.`"));
+        }
+        Err(text.unexpected("a row of cells"))
+    }
+}
+
+/// Takes the line ahead, which starts with `!`, as a comment.
+pub(super) fn read_comment(reader: &mut Reader<'_>) -> Result<()> {
+    reader.text.skip_blanks()?;
+    let line = reader.text.line()?;
+    let tags = [("!Name:", Subject::Name), ("!Author:", Subject::Author), ("!", Subject::Other)];
+    let (tag, subject) = tags.into_iter().find(|(tag, _)| after(line, tag).is_some()).unwrap_or(tags[2]);
+    reader.comment(tag.len(), subject)
+}
+
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let mut builder = reader.builder(Point::default());
-    let (mut y, mut blanks, mut any_row) = (0u64, indent.unwrap_or(0), false);
-    while !reader.text.at_end()? {
+    let mut rows = RowReader::default();
+    let mut first_indent = None;
+    let (mut width, mut y) = (0, 0u64);
+    // Up to the last row that is not an empty line.
+    let mut height = 0;
+    let mut has_name = false;
+    loop {
+        let indent = reader.text.skip_blanks()?;
+        if reader.text.at_end()? {
+            break;
+        }
         let line = reader.text.line()?;
+        if after(line, "!Name:").is_some() && std::mem::replace(&mut has_name, true) && height > 0 {
+            break;
+        }
         if line.starts_with(b"!") {
-            let tags = [("!Name:", Subject::Name), ("!Author:", Subject::Author), ("!", Subject::Other)];
-            let (tag, subject) = tags.into_iter().find(|(tag, _)| after(line, tag).is_some()).unwrap_or(tags[2]);
-            reader.comment(tag.len(), subject)?;
-        } else {
-            if !line.is_empty() && *indent.get_or_insert(blanks) != blanks {
+            rows.takes_counts = reader.metadata.rule.states() == 2;
+            read_comment(reader)?;
+            continue;
+        }
+        if !line.is_empty() {
+            if *first_indent.get_or_insert(indent) != indent {
                 return Err(Error::syntax("the rows are not indented alike; write dead cells as `.`"));
             }
-            read_row(&mut reader.text, &mut builder, &(0, y).into())?;
-            y += 1;
-            any_row = true;
-            if !reader.text.at_end()? {
-                reader.text.skip_line()?;
-            }
+            height = y + 1;
         }
-        blanks = reader.text.skip_blanks()?;
+        width = width.max(rows.read(&mut reader.text, &mut builder, &(0, y).into())?);
+        if rows.has_met_counts {
+            reader.mark_doubt();
+        }
+        y += 1;
+        if !reader.text.at_end()? {
+            reader.text.skip_line()?;
+        }
     }
-    if any_row { builder.finish() } else { Err(Error::syntax("no pattern found")) }
+    if y == 0 {
+        return Err(Error::syntax("no pattern found"));
+    }
+    if let Some(mismatch) = reader.size_mismatch(width, height) {
+        reader.note(mismatch);
+    }
+    reader.place_board(builder.finish()?, [width, height], Placement::ByCells)
 }
 
 pub(super) fn check(bounds: &Rect) -> Result<()> {
@@ -69,18 +132,24 @@ pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> R
     comment_lines(view.metadata, ["!Name:", "!Author:", "!"], output)?;
     let mut fill =
         |byte: u8, count: Int| Ok::<_, Error>(std::io::copy(&mut repeat(byte).take(count.try_into()?), output)?);
-    let (mut x, mut y) = (bounds.left.clone(), bounds.top.clone());
-    for run in Runs::new(view.store, view.tree, bounds) {
-        while y < run.y {
+    let mut x = bounds.left.clone();
+    let mut y = bounds.top.clone();
+    for run in Runs::new(view.store, view.tree, bounds).map(Some).chain([None]) {
+        let row = run.as_ref().map_or_else(|| bounds.bottom(), |run| run.y.clone());
+        while y < row {
             fill(b'.', bounds.right() - x)?;
             fill(b'\n', 1.into())?;
             x = bounds.left.clone();
             y += 1;
         }
-        fill(b'.', &run.x - x)?;
-        x = run.x + &run.length;
-        fill(b'O', run.length)?;
+        if let Some(run) = run {
+            fill(b'.', &run.x - x)?;
+            x = run.x + &run.length;
+            fill(b'O', run.length)?;
+        }
     }
-    fill(b'.', if bounds.is_empty() { 1.into() } else { bounds.right() - x })?;
-    fill(b'\n', 1.into()).map(drop)
+    if bounds.is_empty() {
+        writeln!(output, ".")?;
+    }
+    Ok(())
 }

@@ -1,46 +1,103 @@
 //! What the readers share: the text, and everything learnt about the pattern apart from its cells.
 
-use super::text::{LINE, Text, decode};
+use super::signs::{is_clearly_cells, loose_fields};
+use super::text::{LINE, Place, Text, after, decode};
 use crate::cells::planes_for;
 use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
-use crate::limits::Limits;
+use crate::limits::{Budget, Limits};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::store::Store;
-use crate::tree::{Builder, Comment, Metadata, Subject, Tree};
+use crate::tree::{Builder, Comment, Metadata, Placement, Subject, Tree};
 
 /// The most bytes of comments that are kept.
 const MAX_COMMENTS: usize = 1 << 20;
+/// What keeping a comment costs, besides its text.
+const COMMENT_OVERHEAD: usize = 32;
+const MOST_NOTES: usize = 16;
+/// A size has two sides, and may come with a number of generations.
+const MOST_SIZES: usize = 3;
+/// lifelib's line for how states are numbered: as `golly` does, or as `lifelib` keeps them.
+pub(super) const STATE_NUMBERING: &str = "#CLL state-numbering";
 
 pub(super) type Cells = (Store, Tree);
+
+/// A rule as a file spells it.
+pub(super) struct RuleText {
+    pub text: String,
+    pub place: Place,
+}
 
 pub(super) struct Reader<'a> {
     pub text: Text<'a>,
     limits: &'a Limits,
     /// Whether the caller named the rule, which the file then cannot change.
     pub has_fixed_rule: bool,
+    /// Whether the file has named a rule.
+    pub has_named_rule: bool,
+    has_lifelib_numbering: bool,
     pub metadata: Metadata,
     /// The number of states in the file, if its rule is a History or Super rule.
     marks: Option<u16>,
     comment_bytes: usize,
+    /// Whether a board is centred on a bounded grid, however small it is.
+    pub centres_boards: bool,
+    /// The numbers on the lines above a board, and the first such line.
+    stated_size: Option<(Vec<u64>, u64)>,
+    /// The first line that was passed over without being a proper comment.
+    doubtful_line: Option<u64>,
+    has_passed_over_cells: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(text: Text<'a>, rule: Option<&Rule>, limits: &'a Limits) -> Self {
         let metadata = Metadata::of_rule(rule.cloned().unwrap_or_default());
-        Self { text, limits, has_fixed_rule: rule.is_some(), metadata, marks: None, comment_bytes: 0 }
+        Self {
+            text,
+            limits,
+            has_fixed_rule: rule.is_some(),
+            has_named_rule: false,
+            has_lifelib_numbering: false,
+            metadata,
+            marks: None,
+            comment_bytes: 0,
+            centres_boards: false,
+            stated_size: None,
+            doubtful_line: None,
+            has_passed_over_cells: false,
+        }
     }
 
     /// Takes the rule that the file names, unless the caller named another.
     pub fn set_rule(&mut self, text: &str) -> Result<()> {
         let parsed = Rule::parse_marked(text);
+        self.has_named_rule = true;
         self.marks = parsed.as_ref().ok().and_then(|parsed| parsed.1);
         if self.marks.is_some() {
             self.note(format!("{} was read as its base rule, and the marks were dropped", printable(text.trim())));
         }
         if !self.has_fixed_rule {
             self.metadata.rule = parsed?.0;
+        }
+        Ok(())
+    }
+
+    /// A rule that is spelt on the line ahead.
+    pub fn rule_text(&self, text: String) -> RuleText {
+        RuleText { text, place: self.text.place() }
+    }
+
+    pub fn set_rule_from(&mut self, rule: &RuleText) -> Result<()> {
+        self.set_rule(&rule.text).map_err(|error| error.at(rule.place.0, rule.place.1))
+    }
+
+    /// Takes a rule that is named among the cells, which have been built for the states of the one before.
+    pub fn change_rule(&mut self, text: &str) -> Result<()> {
+        let states = self.metadata.rule.states();
+        self.set_rule(text)?;
+        if self.metadata.rule.states() != states {
+            return Err(Error::syntax("the rule must come before the cells"));
         }
         Ok(())
     }
@@ -53,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn note(&mut self, note: String) {
-        if !self.metadata.notes.contains(&note) && self.metadata.notes.len() < 16 {
+        if !self.metadata.notes.contains(&note) && self.metadata.notes.len() < MOST_NOTES {
             self.metadata.notes.push(note);
         }
     }
@@ -69,10 +126,10 @@ impl<'a> Reader<'a> {
             // A long comment is cut into pieces, between characters.
             let length =
                 if whole { line.len() } else { (LINE - 4..LINE).rfind(|&at| line[at] & 0xc0 != 0x80).unwrap_or(LINE) };
-            self.comment_bytes += length + 32;
+            self.comment_bytes += length + COMMENT_OVERHEAD;
             if self.comment_bytes <= MAX_COMMENTS {
                 let text = printable(decode(&line[..length]).trim_end());
-                self.metadata.comments.push(Comment { subject, text });
+                self.metadata.comments.push(Comment { subject, text, is_dated: false });
             } else {
                 self.note("comments after the first MiB were dropped".into());
             }
@@ -83,14 +140,86 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes a line that starts with `#` as a comment.
+    /// Takes a line that starts with `#` as a comment, unless it says how states are numbered.
     pub fn hash_comment(&mut self) -> Result<()> {
+        if let Some(numbering) = after(self.text.line()?, STATE_NUMBERING) {
+            self.has_lifelib_numbering = numbering.trim_ascii().eq_ignore_ascii_case(b"lifelib");
+            return self.text.skip_line();
+        }
         match self.text.line()? {
             [_, b'N', ..] => self.comment(2, Subject::Name),
             [_, b'O', ..] => self.comment(2, Subject::Author),
             [_, b'C' | b'c' | b'D', ..] => self.comment(2, Subject::Other),
-            _ => self.comment(1, Subject::Other),
+            _ => {
+                self.look_before_passing()?;
+                self.comment(1, Subject::Other)
+            }
         }
+    }
+
+    /// Says that the line ahead is not read as cells, though it may hold some.
+    pub fn mark_doubt(&mut self) {
+        self.doubtful_line = self.doubtful_line.or_else(|| Some(self.text.place().0));
+    }
+
+    pub fn note_cells_passed_over(&mut self) {
+        if !std::mem::replace(&mut self.has_passed_over_cells, true) {
+            let line = self.text.place().0;
+            self.note(format!("line {line} looks like cells, but was taken for a comment or a title"));
+        }
+    }
+
+    fn look_before_passing(&mut self) -> Result<()> {
+        self.mark_doubt();
+        if is_clearly_cells(self.text.line()?.trim_ascii()) {
+            self.note_cells_passed_over();
+        }
+        Ok(())
+    }
+
+    /// Passes over a line that has no place in the format.
+    pub fn pass_over_line(&mut self) -> Result<()> {
+        self.look_before_passing()?;
+        self.text.skip_line()
+    }
+
+    /// Passes over the line that names the format. If its line breaks were lost, the whole file is on it.
+    pub fn pass_over_signature(&mut self) -> Result<()> {
+        let line = self.text.line()?.trim_ascii();
+        let names_program = line.iter().position(|&byte| byte == b')').is_some_and(|end| end + 1 == line.len());
+        if loose_fields(line).count() > 2 && !names_program {
+            self.mark_doubt();
+        }
+        self.text.skip_line()
+    }
+
+    /// For a pattern that turned out to have no cells.
+    pub fn note_emptiness(&mut self) {
+        if let Some(line) = self.doubtful_line {
+            self.note(format!("no live cells were found; if line {line} holds some, they were not understood"));
+        }
+    }
+
+    pub fn state_size(&mut self, sizes: Vec<u64>) {
+        let (stated, _) = self.stated_size.get_or_insert_with(|| (Vec::new(), self.text.place().0));
+        stated.extend(sizes);
+        stated.truncate(MOST_SIZES);
+    }
+
+    /// What is wrong, if the numbers above a board are not its size.
+    pub fn size_mismatch(&self, width: u64, height: u64) -> Option<String> {
+        let (stated, line) = self.stated_size.as_ref()?;
+        let fits = stated.contains(&height) && (stated.len() == 1 || stated.iter().any(|&side| side >= width));
+        (!fits)
+            .then(|| format!("line {line} was taken for the board's size, but it has {height} rows of {width} cells"))
+    }
+
+    /// Puts a board of this width and height in its place on a bounded grid.
+    pub fn place_board(&mut self, (mut store, tree): Cells, size: [u64; 2], placement: Placement) -> Result<Cells> {
+        let placement = if self.centres_boards { Placement::Centred } else { placement };
+        let offset = placement.offset(size, store.bounds(tree), &mut self.metadata);
+        let tree = store.translate(tree, &offset)?;
+        Ok((store, tree))
     }
 
     /// The number of states that the file may use.
@@ -109,6 +238,9 @@ impl<'a> Reader<'a> {
             };
             return Err(Error::syntax(format!("state {state}{letter} does not exist under {rule}")));
         }
+        if state > 1 && self.has_lifelib_numbering {
+            return Err(Error::syntax("the states are numbered in lifelib's own way; have lifelib write RLE instead"));
+        }
         match self.marks {
             Some(_) if state == 6 => {
                 Err(Error::syntax("state 6 (F) changes the evolution, so this cannot be read as the base rule"))
@@ -116,6 +248,10 @@ impl<'a> Reader<'a> {
             Some(_) => Ok(state as u8 % 2),
             None => Ok(state as u8),
         }
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.limits.budget
     }
 
     pub fn store(&self) -> Store {

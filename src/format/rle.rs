@@ -2,146 +2,61 @@
 
 use std::io::Write;
 
-use nom::bytes::complete::{is_a, tag_no_case};
-use nom::character::complete::{char, digit1, one_of, space0};
-use nom::combinator::{opt, recognize};
-use nom::sequence::preceded;
-use nom::{IResult, Parser};
-
-use super::reader::{Cells, Reader, integer_pair};
+use super::header::{Header, is_header};
+use super::preamble::Preamble;
+use super::reader::{Cells, Reader, RuleText};
 use super::runs::{Body, Dialect};
-use super::text::{LINE, after, decode};
+use super::text::LINE;
 use super::writer::{check_size, hash_comments, row_estimate};
 use crate::cells::occupied;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::tree::{Runs, View};
 
-/// What the `#` lines above the body say.
-#[derive(Default)]
-pub(super) struct Preamble {
-    position: Option<Point>,
-    /// From `#r`, with its place. It counts only if the header has no rule.
-    rule: Option<(String, (u64, u64))>,
-    /// From `#P`, which RLE ignores but which places the rows of a Life 1.05 file.
-    pub old_position: Option<Point>,
-}
-
-impl Preamble {
-    pub fn names_rule(&self) -> bool {
-        self.rule.is_some()
+/// Reads the header line, if there is one. Returns its width and height, and its rule.
+fn read_header(reader: &mut Reader<'_>) -> Result<([Int; 2], Option<RuleText>)> {
+    let line = reader.text.line()?;
+    if !is_header(line) {
+        return Ok(Default::default());
     }
-
-    pub fn read_line(&mut self, reader: &mut Reader<'_>) -> Result<()> {
-        let line = reader.text.line()?.to_vec();
-        let corner = line.get(2..).and_then(integer_pair).filter(|pair| pair.1.trim_ascii().is_empty());
-        if let Some(fields) = after(&line, "#CXRLE") {
-            if line.len() == LINE {
-                return Err(Error::too_large("the #CXRLE line is too long"));
-            }
-            self.read_fields(reader, fields)?;
-        } else if let (Some(b'P' | b'R'), Some((corner, _))) = (line.get(1), corner) {
-            self.old_position = if line[1] == b'P' { corner.ok() } else { None };
-        } else if let [_, b'r', rule @ ..] = &line[..]
-            && rule.first().is_some_and(|next| !next.is_ascii_lowercase())
-        {
-            self.rule = Some((decode(rule), reader.text.place()));
-        } else {
-            return reader.hash_comment();
-        }
-        reader.text.skip_line()
+    let Header { size, rule, generation, unknown_keys, length } = Header::parse(line, line.len() < LINE)?;
+    let (line, start) = reader.text.place();
+    if let Some(generation) = generation {
+        reader.set_generation(&generation)?;
     }
-
-    fn read_fields(&mut self, reader: &mut Reader<'_>, mut fields: &[u8]) -> Result<()> {
-        let word_end = |text: &[u8]| text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len());
-        while !fields.trim_ascii().is_empty() {
-            fields = fields.trim_ascii_start();
-            if after(fields, "Pos").is_some() {
-                let pair = key("Pos")
-                    .parse(fields)
-                    .ok()
-                    .and_then(|(value, ())| integer_pair(value))
-                    .filter(|pair| word_end(pair.1) == 0);
-                let (position, rest) = pair.ok_or_else(|| Error::syntax("Pos must be two integers, as in Pos=-3,4"))?;
-                self.position = Some(position?);
-                fields = rest;
-                continue;
-            }
-            if let Ok((value, ())) = key("Gen").parse(fields) {
-                reader.set_generation(&value[..word_end(value)])?;
-                fields = value;
-            }
-            fields = &fields[word_end(fields)..];
-        }
-        Ok(())
+    for key in unknown_keys {
+        reader.note(format!("the header's key `{}` is unknown, and was ignored", printable(&key)));
     }
+    reader.text.consume(length);
+    Ok((size, rule.map(|(text, column)| RuleText { text, place: (line, start + column as u64) })))
 }
 
-/// `name =`, after any separators.
-fn key<'t>(name: &'static str) -> impl Parser<&'t [u8], Output = (), Error = nom::error::Error<&'t [u8]>> {
-    (opt(is_a(" \t,;")), tag_no_case(name), space0, char('='), space0).map(drop)
-}
-
-pub(super) fn is_header(line: &[u8]) -> bool {
-    key("x").parse(line).is_ok()
-}
-
-fn size(line: &[u8]) -> IResult<&[u8], (&[u8], &[u8])> {
-    let number = || recognize((opt(one_of("+-")), digit1));
-    (preceded(key("x"), number()), preceded(key("y"), number())).parse(line)
-}
-
-/// How much of the text after `rule =` is the rule, where the body may follow on the same line.
-fn rule_length(text: &[u8], line_is_whole: bool) -> usize {
-    let text = &text[..text.iter().position(|byte| b"[`".contains(byte)).unwrap_or(text.len())];
-    if line_is_whole && !text.iter().any(|byte| b"$!".contains(byte)) {
-        return text.len();
+/// Takes the header's rule, or else that of `#r`. Any other line that names a rule is a comment, as in Golly.
+fn choose_rule(reader: &mut Reader<'_>, in_header: Option<RuleText>, preamble: &Preamble) -> Result<()> {
+    if let Some(rule) = in_header.as_ref().or(preamble.rle_rule.as_ref()) {
+        return reader.set_rule_from(rule);
     }
-    let mut word_ends =
-        (1..text.len()).filter(|&at| text[at].is_ascii_whitespace() && !text[at - 1].is_ascii_whitespace()).take(8);
-    let first = word_ends.clone().next().unwrap_or(text.len());
-    let complete = |&end: &usize| {
-        let joined = b"/:".contains(&text[end - 1])
-            || text[end..].trim_ascii_start().first().is_some_and(|byte| b"/:".contains(byte));
-        !joined && Rule::parse_marked(&decode(&text[..end])).is_ok()
-    };
-    word_ends.find(complete).unwrap_or(first)
-}
-
-/// Reads the header line, and returns its width and height.
-fn read_header(reader: &mut Reader<'_>, preamble: &mut Preamble) -> Result<[Int; 2]> {
-    let line = reader.text.line()?.to_vec();
-    let (rest, (width, height)) =
-        size(&line).map_err(|_| Error::syntax("expected a header such as `x = 3, y = 3, rule = B3/S23`"))?;
-    let size = [decode(width).parse()?, decode(height).parse()?];
-    match key("rule").parse(rest) {
-        Ok((rule, ())) => {
-            reader.text.consume(line.len() - rule.len());
-            let length = rule_length(rule, line.len() < LINE);
-            let name = decode(&rule[..length]);
-            let name = name.trim().trim_end_matches([',', ';']).trim_matches('"');
-            if !name.is_empty() {
-                preamble.rule = Some((name.into(), reader.text.place()));
-            }
-            reader.text.consume(length);
-        }
-        Err(_) => reader
-            .text
-            .consume(line.len() - rest.len() + rest.iter().take_while(|byte| b" \t,;".contains(byte)).count()),
+    if let Some(RuleText { text, place: (line, _) }) = &preamble.named_rule
+        && !reader.has_fixed_rule
+        && text.parse::<Rule>()? != reader.metadata.rule
+    {
+        let rule = printable(text);
+        reader.note(format!(
+            "line {line} could name the rule {rule} or be a comment, and was read as a comment, so the rule is \
+             B3/S23; to use it, write `rule = {rule}` in the header"
+        ));
     }
-    Ok(size)
+    Ok(())
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Cells> {
-    let size = if is_header(reader.text.line()?) { read_header(reader, &mut preamble)? } else { Default::default() };
+    let (size, rule) = read_header(reader)?;
     while reader.text.next_item()? == Some(b'#') {
         preamble.read_line(reader)?;
     }
-    if let Some((rule, (line, column))) = &preamble.rule {
-        reader.set_rule(rule).map_err(|error| error.at(*line, *column))?;
-    }
+    choose_rule(reader, rule, &preamble)?;
     if reader.text.next_item()?.is_none() && size.iter().all(|side| *side > 0) {
         return Err(Error::syntax("no cells follow the header"));
     }
@@ -156,6 +71,10 @@ pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Ce
     });
     let mut body = Body::new(reader.builder(origin), Dialect::Rle);
     body.read(reader)?;
+    if !body.is_closed && size[1] > body.rows() {
+        let (rows, height) = (body.rows(), &size[1]);
+        reader.note(format!("the file may be cut: it has no closing `!`, and ends after {rows} of its {height} rows"));
+    }
     body.finish(reader)
 }
 

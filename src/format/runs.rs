@@ -5,6 +5,7 @@
 use super::reader::Reader;
 use super::short_runs::{ShortRuns, Stretch};
 use crate::error::{Error, Result};
+use crate::geometry::Rect;
 use crate::tree::Builder;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,11 +24,21 @@ pub(super) struct Body {
     /// The number of 24s that a lower-case prefix adds to the next capital.
     prefix: Option<u32>,
     short_runs: ShortRuns,
+    /// Whether the `!` was reached.
+    pub is_closed: bool,
+    /// For MCell, the box around all that is not state 0 in the file. That includes marks that are dropped.
+    pub extent: Option<Rect>,
 }
 
 impl Body {
     pub fn new(builder: Builder, dialect: Dialect) -> Self {
-        Self { builder, dialect, x: 0, y: 0, count: None, prefix: None, short_runs: ShortRuns::new() }
+        let short_runs = ShortRuns::new();
+        Self { builder, dialect, x: 0, y: 0, count: None, prefix: None, short_runs, is_closed: false, extent: None }
+    }
+
+    /// The rows that have been started.
+    pub fn rows(&self) -> i128 {
+        self.y + i128::from(self.x > 0 || self.prefix.is_some())
     }
 
     /// Takes short runs of states 0 and 1 from the start of `text`, and returns the bytes taken.
@@ -54,7 +65,13 @@ impl Body {
             reader.note("states that the rule lacks were read as state 1".into());
             state = 1;
         }
-        let (state, length) = (reader.state(state)?, self.take_count()?);
+        let is_marked = state != 0;
+        let state = reader.state(state)?;
+        let length = self.take_count()?;
+        if self.dialect == Dialect::MCell && is_marked {
+            let run = Rect::new(self.x, self.y, length, 1);
+            self.extent = Some(self.extent.as_ref().unwrap_or(&run).union(&run));
+        }
         if state != 0 {
             self.builder.run(self.x, self.y, length as u128, state)?;
         }
@@ -102,6 +119,7 @@ impl Body {
                 b'$' => (self.x, self.y) = (0, self.y + self.take_count()?),
                 b'!' => {
                     self.count = None;
+                    self.is_closed = true;
                     return Ok(());
                 }
                 b'#' if rle && reader.text.at_line_start() => {

@@ -8,7 +8,7 @@ use std::io::{self, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::gzip;
+use super::{gzip, magic};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 
@@ -16,12 +16,15 @@ use crate::limits::Limits;
 pub(super) const LINE: usize = 32 << 10;
 const READ: usize = 128 << 10;
 
+/// A line and a column, from 1.
+pub(super) type Place = (u64, u64);
+
 type Input<'a> = Box<dyn Read + 'a>;
 
 /// The first few bytes, and the input with them put back.
 fn sniff(mut input: Input<'_>) -> Result<(Vec<u8>, Input<'_>)> {
     let mut start = Vec::new();
-    input.by_ref().take(6).read_to_end(&mut start)?;
+    input.by_ref().take(magic::LENGTH).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
 }
 
@@ -41,6 +44,16 @@ pub(super) fn is_fence(text: &[u8]) -> bool {
     text.starts_with(b"```") || text.starts_with(b"~~~")
 }
 
+/// Whether a text, or the code block that holds a pattern, ends before `ahead`. Ctrl-Z ends old DOS files.
+#[inline]
+pub(super) fn is_end(ahead: &[u8]) -> bool {
+    match ahead {
+        [] | [0x1a, ..] => true,
+        [b'[' | b'`' | b'~', ..] => is_fence(ahead) || after(ahead, "[/code]").is_some(),
+        _ => false,
+    }
+}
+
 pub(super) struct Text<'a> {
     input: Input<'a>,
     limits: &'a Limits,
@@ -48,6 +61,8 @@ pub(super) struct Text<'a> {
     at: usize,
     ended: bool,
     compressed: bool,
+    /// Whether the bytes are an image's, which pass unchanged.
+    binary: bool,
     /// The last byte read, as it was.
     previous: u8,
     /// The place of the buffer's first byte, and whether only blanks precede it on its line.
@@ -61,14 +76,9 @@ impl<'a> Text<'a> {
         if compressed {
             (start, input) = sniff(Box::new(gzip::Decoder::new(input)))?;
         }
+        magic::check(&start)?;
+        let binary = magic::is_bitmap(&start, "P4");
         let unmarked = match start[..] {
-            [b'P', b'K', 3 | 5, 4 | 6, ..] => return Err(Error::syntax("this is a zip archive; unpack it first")),
-            [b'B', b'Z', b'h', _, b'1', b'A']
-            | [0xfd, b'7', b'z', ..]
-            | [b'7', b'z', 0xbc, ..]
-            | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-                return Err(Error::syntax("this is compressed, but not with gzip; unpack it first"));
-            }
             [1..=127, 0, 1..=127, 0, ..] => Some(encoding_rs::UTF_16LE),
             [0, 1..=127, 0, 1..=127, ..] => Some(encoding_rs::UTF_16BE),
             _ => None,
@@ -83,6 +93,7 @@ impl<'a> Text<'a> {
             at: 0,
             ended: false,
             compressed,
+            binary,
             previous: 0,
             origin: (1, 1, true),
         })
@@ -100,7 +111,9 @@ impl<'a> Text<'a> {
             if self.buffer.last() == Some(&0xc2) {
                 self.input.by_ref().take(1).read_to_end(&mut self.buffer)?;
             }
-            self.normalise(start);
+            if !self.binary {
+                self.normalise(start);
+            }
         }
         Ok(())
     }
@@ -179,7 +192,7 @@ impl<'a> Text<'a> {
     }
 
     /// Moves to the next thing that is not white space, and returns its first byte, unless the
-    /// pattern ends there. Ctrl-Z ends old DOS files.
+    /// pattern ends there.
     #[inline]
     pub fn next_item(&mut self) -> Result<Option<u8>> {
         self.skip_while(|byte| byte.is_ascii_whitespace())?;
@@ -189,11 +202,7 @@ impl<'a> Text<'a> {
     /// Whether the text, or the code block that holds the pattern, ends here.
     #[inline]
     pub fn at_end(&mut self) -> Result<bool> {
-        Ok(match self.ahead()? {
-            [] | [0x1a, ..] => true,
-            ahead @ [b'[' | b'`' | b'~', ..] => is_fence(ahead) || after(ahead, "[/code]").is_some(),
-            _ => false,
-        })
+        Ok(is_end(self.ahead()?))
     }
 
     /// Fails unless the line has nothing more on it.
@@ -213,17 +222,16 @@ impl<'a> Text<'a> {
         before.map_or(self.origin.2, |&byte| byte == b'\n')
     }
 
-    /// The line and column, from 1.
-    pub fn place(&self) -> (u64, u64) {
+    pub fn place(&self) -> Place {
         self.place_after(&self.buffer[..self.at])
     }
 
     /// The place just after the last thing read that is not white space.
-    pub fn last_place(&self) -> (u64, u64) {
+    pub fn last_place(&self) -> Place {
         self.place_after(self.buffer[..self.at].trim_ascii_end())
     }
 
-    fn place_after(&self, before: &[u8]) -> (u64, u64) {
+    fn place_after(&self, before: &[u8]) -> Place {
         let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
         match memchr::memrchr(b'\n', before) {
             Some(last) => {
@@ -247,5 +255,15 @@ impl<'a> Text<'a> {
             io::copy(&mut self.input, &mut io::sink())?;
         }
         Ok(())
+    }
+}
+
+/// For the crates that read general formats. Our own errors pass through them.
+impl Read for Text<'_> {
+    #[inline]
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.ahead().map_err(io::Error::other)?.read(buffer)?;
+        self.consume(read);
+        Ok(read)
     }
 }

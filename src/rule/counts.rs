@@ -79,9 +79,6 @@ fn check(term: &Term, neighbours: usize) -> Result<(), String> {
     if number > most {
         return Err(format!("the count {number} is more than the {most} neighbours that a cell has"));
     }
-    if term.except && term.letters.is_empty() {
-        return Err(format!("`{number}-` needs letters after it"));
-    }
     if neighbours != MOORE && !term.letters.is_empty() {
         return Err("letters are not supported with the hexagonal or von Neumann neighbourhood".into());
     }

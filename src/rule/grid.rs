@@ -7,7 +7,7 @@ use nom::combinator::{all_consuming, opt, recognize};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, Transform};
 use crate::number::Int;
 
 const MAX_SIDE: i64 = 2_000_000_000;
@@ -105,6 +105,9 @@ impl Grid {
             Some(letter) => return Err(format!("the grid type {letter} is not one of P, T, K, C and S")),
             None => return Ok(None),
         };
+        if chars.as_str().is_empty() {
+            return Ok(None);
+        }
         let (_, (first, second)) = all_consuming((axis_text, opt(preceded(char(','), axis_text))))
             .parse(chars.as_str())
             .map_err(|_| "expected a grid size, as in :T30,20")?;
@@ -151,6 +154,19 @@ impl Grid {
         let (left, width) = extent(self.x, &cells.left, &cells.width);
         let (top, height) = extent(self.y, &cells.top, &cells.height);
         Rect { left, top, width, height }
+    }
+
+    /// The grid as it lies after a rotation or reflection, and the move that then puts its cells back on it.
+    pub fn turned(&self, transform: Transform) -> (Self, Point) {
+        let (swaps, negates_x, negates_y) = transform.parts();
+        let mut turned = if swaps { Self { x: self.y, y: self.x, ..*self } } else { *self };
+        // A side of even length has one more cell before 0 than after it.
+        let back = |axis: Axis, negates: bool| -i64::from(negates && axis.size != 0 && axis.size % 2 == 0);
+        if negates_x != negates_y && self.topology == Topology::Torus {
+            turned.x.shift = -turned.x.shift;
+            turned.y.shift = -turned.y.shift;
+        }
+        (turned, (back(turned.x, negates_x), back(turned.y, negates_y)).into())
     }
 
     /// The number of free cells between `cells` and the nearest edge; negative if some are outside.

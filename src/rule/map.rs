@@ -8,8 +8,9 @@ use super::table::Table;
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
 
-/// Reads the text after `MAP` into a table and its state count, if one is given.
-pub(super) fn parse(text: &str) -> Result<(Table, Option<String>), String> {
+/// Reads the text after `MAP` into a table and its state count, if one is given. `has_marks` is for
+/// a History or Super rule.
+pub(super) fn parse(text: &str, has_marks: bool) -> Result<(Table, Option<String>), String> {
     // The data may hold slashes, so only its length tells where a state count starts.
     let split = [86, 22, 6].into_iter().find_map(|length| {
         let (data, rest) = text.split_at_checked(length)?;
@@ -25,11 +26,11 @@ pub(super) fn parse(text: &str) -> Result<(Table, Option<String>), String> {
     };
     let bytes = BASE64.decode(data).map_err(|_| "the MAP data is not base64")?;
     // The neighbourhood bit behind each bit of an index, highest first. Golly orders hexagonal
-    // cells in one way for Generations rules and in another for two-state ones.
-    let order: &[usize] = match (data.len(), states) {
-        (6, _) => &[7, 5, 4, 3, 1],
-        (22, Some(_)) => &[8, 7, 5, 4, 3, 1, 0],
-        (22, None) => &[1, 0, 5, 4, 3, 8, 7],
+    // cells in one way for rules of more than two states, and in another for the rest.
+    let order: &[usize] = match data.len() {
+        6 => &[7, 5, 4, 3, 1],
+        22 if states.is_some() || has_marks => &[8, 7, 5, 4, 3, 1, 0],
+        22 => &[1, 0, 5, 4, 3, 8, 7],
         _ => &[8, 7, 6, 5, 4, 3, 2, 1, 0],
     };
     let table = Table::from_fn(|cells| {

@@ -52,6 +52,24 @@ impl Rule {
         self.grid.map(|grid| grid.around(&cells)).filter(visible).unwrap_or(cells)
     }
 
+    /// The whole of a bounded grid, or without one these bounds of the cells. Along a grid's unbounded
+    /// axis it follows the cells.
+    ///
+    /// ```
+    /// use macrolife::Pattern;
+    ///
+    /// let blinker: Pattern = "x = 3, y = 1, rule = B3/S23:T5,3\n3o!".parse()?;
+    /// let grid = blinker.rule().whole_grid(blinker.bounds()).unwrap();
+    /// assert_eq!(blinker.to_board(&grid)?, [[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 0]]);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn whole_grid(&self, bounds: Option<Rect>) -> Option<Rect> {
+        match self.grid {
+            Some(grid) => Some(grid.around(&bounds.unwrap_or(Rect::EMPTY))),
+            None => bounds,
+        }
+    }
+
     /// Whether the rule names a bounded grid.
     pub fn is_bounded(&self) -> bool {
         self.grid.is_some()
@@ -79,9 +97,13 @@ impl Rule {
             .unwrap_or((name, None));
         let lower = name.to_ascii_lowercase();
         let parsed = if lower.starts_with("map") {
-            map::parse(&name[3..])
+            map::parse(&name[3..], marks.is_some())
+        } else if names::is_triangular(&lower) {
+            Err("triangular rules are not supported".into())
         } else {
-            let notation = names::notation(&lower).unwrap_or(&lower);
+            // One dash may join a name to its suffix, as in `Life-History`.
+            let base = if marks.is_some() { lower.strip_suffix(['-', '_']) } else { None };
+            let notation = names::notation(base.unwrap_or(&lower)).unwrap_or(&lower);
             counts::parse(notation).unwrap_or_else(|| Err(names::refusal(&lower).into()))
         };
         let (table, states) = parsed.map_err(refuse)?;
@@ -90,8 +112,8 @@ impl Rule {
         if states > 2 && table.get(0) {
             return Err(refuse("B0 is not supported with Generations".into()));
         }
-        if marks.is_some() && (states > 2 || table.get(0)) {
-            return Err(refuse("History and Super need a two-state rule without B0".into()));
+        if marks.is_some() && (states > 2 || (table.get(0) && !table.get(511))) {
+            return Err(refuse("History and Super need a two-state rule, and with B0 also S8".into()));
         }
         Ok((Self { table, states, grid: Grid::parse(grid).map_err(refuse)? }, marks))
     }
@@ -110,10 +132,7 @@ impl Rule {
 
     pub(crate) fn shape(&self) -> Shape {
         let is_life = self.states == 2 && self.table == Table::life();
-        let mut symmetries = Transform::ALL.to_vec();
-        if !is_life {
-            symmetries.retain(|&transform| self.table.is_invariant(transform));
-        }
+        let symmetries = if is_life { Transform::ALL.map(Transform::matrix).to_vec() } else { self.table.symmetries() };
         let background_flips = self.background(false) != self.background(true);
         let period = if background_flips { 2 } else { 1 };
         Shape { states: self.states, radius: 1, period, visible_planes: 1, symmetries, is_life }

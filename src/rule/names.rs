@@ -26,10 +26,24 @@ const NAMED: [(&[&str], &str); 23] = [
     (&["starwars"], "345/2/4"),
 ];
 
+/// What may stand between the words of a name.
+const PUNCTUATION: [char; 4] = ['-', '_', '\'', '\u{2019}'];
+
 /// The birth and survival notation for a common name.
 pub(super) fn notation(text: &str) -> Option<&'static str> {
-    let name = text.replace(['-', '_', '\'', '\u{2019}'], "");
+    // At either end, punctuation makes another name: `Conway--` is not Life.
+    if text.starts_with(PUNCTUATION) || text.ends_with(PUNCTUATION) {
+        return None;
+    }
+    let name = text.replace(PUNCTUATION, "");
     NAMED.iter().find(|(names, _)| names.contains(&name.as_str())).map(|named| named.1)
+}
+
+/// Whether the text is counts with LifeViewer's suffix for a triangular neighbourhood.
+pub(super) fn is_triangular(text: &str) -> bool {
+    let counts = ["l", "le", "lv", "li", "lo"].into_iter().find_map(|suffix| text.strip_suffix(suffix));
+    let is_count = |symbol: char| symbol.is_ascii_digit() || "xyzbs/".contains(symbol);
+    counts.is_some_and(|counts| counts.contains(|symbol: char| symbol.is_ascii_digit()) && counts.chars().all(is_count))
 }
 
 /// Why text that fits no supported notation is refused.

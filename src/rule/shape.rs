@@ -1,7 +1,7 @@
 //! All that the engine and the analyses may know of a rule. How cells change is the kernel's secret.
 
 use crate::cells::planes_for;
-use crate::geometry::Transform;
+use crate::geometry::Matrix;
 use crate::number::Int;
 
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub(crate) struct Shape {
     /// How many planes, from plane 0 up, a cell's neighbours can see.
     pub visible_planes: usize,
     /// The rotations and reflections that commute with stepping.
-    pub symmetries: Vec<Transform>,
+    pub symmetries: Vec<Matrix>,
     /// Whether cells evolve as in B3/S23, whose ships and names are known.
     pub is_life: bool,
 }

@@ -4,7 +4,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-use crate::geometry::Transform;
+use crate::geometry::{Matrix, Transform};
 
 pub(crate) const CENTRE: usize = 1 << 4;
 pub(crate) const MOORE: usize = 0b111_101_111;
@@ -42,6 +42,18 @@ impl Table {
     pub fn is_invariant(&self, transform: Transform) -> bool {
         (0..512).all(|cells| self.get(cells) == self.get(transformed(cells, transform)))
     }
+
+    /// The rotations and reflections that commute with stepping, on the square grid or else the hexagonal one.
+    pub fn symmetries(&self) -> Vec<Matrix> {
+        const SEEN: usize = HEXAGONAL | CENTRE;
+        let is_hexagonal = (0..512).all(|cells| self.get(cells) == self.get(cells & SEEN));
+        if !is_hexagonal || self.is_invariant(Transform::FlipX) {
+            let square = Transform::ALL.into_iter().filter(|&transform| self.is_invariant(transform));
+            return square.map(Transform::matrix).collect();
+        }
+        let keeps = |matrix: Matrix| (0..512).all(|cells| self.get(cells) == self.get(mapped(cells & SEEN, matrix)));
+        Matrix::hexagonal().filter(|&matrix| keeps(matrix)).collect()
+    }
 }
 
 pub(crate) fn count(cells: usize) -> usize {
@@ -59,7 +71,11 @@ pub(crate) fn offsets() -> impl Iterator<Item = (i64, i64)> {
 }
 
 pub(crate) fn transformed(cells: usize, transform: Transform) -> usize {
-    offsets().filter(|&offset| cells & bit(offset) != 0).map(|offset| bit(transform.apply(offset))).sum()
+    mapped(cells, transform.matrix())
+}
+
+fn mapped(cells: usize, matrix: Matrix) -> usize {
+    offsets().filter(|&offset| cells & bit(offset) != 0).map(|offset| bit(matrix.apply(offset))).sum()
 }
 
 macro_rules! operators {

@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicU32;
 use memmap2::MmapMut;
 
 use crate::error::Result;
-use crate::platform::memory::{HUGE_PAGE, map_zeroed, prefer_huge_pages};
+use crate::platform::memory::{HUGE_PAGE, RELEASES_PAGES, are_addresses_free, map_zeroed, prefer_huge_pages};
 
 const WORD: usize = size_of::<u32>();
 /// From this many words on, memory is mapped rather than taken from the heap.
@@ -58,8 +58,8 @@ impl Region {
         Self { start, len, owner: Owner::Heap(lines) }
     }
 
-    /// A large region reserves addresses for `reserved` words, so that it can grow without a copy.
-    /// `most` is the largest region of its kind that the cap allows.
+    /// A large region reserves addresses for `reserved` words where that is free, so that it can grow without
+    /// a copy. `most` is the largest region of its kind that the cap allows.
     pub fn zeroed(len: usize, reserved: usize, most: usize) -> Result<Self> {
         #[cfg(test)]
         if REFUSE.get() {
@@ -68,7 +68,8 @@ impl Region {
         if len < MAPPED_WORDS {
             return Ok(Self::small(len));
         }
-        let mut map = map_zeroed(WORD * reserved.max(len)).or_else(|_| map_zeroed(WORD * len))?;
+        let reserved = if are_addresses_free() { reserved.max(len) } else { len };
+        let mut map = map_zeroed(WORD * reserved).or_else(|_| map_zeroed(WORD * len))?;
         prefer_huge_pages(&map, huge_bytes(len, most));
         let start = NonNull::from(&mut map[..]).cast();
         Ok(Self { start, len, owner: Owner::Mapped(map) })
@@ -77,7 +78,9 @@ impl Region {
     /// Changes the length and keeps the first `used` words, after which all must be zero. On
     /// failure nothing has changed.
     pub fn resize(&mut self, used: usize, len: usize, most: usize) -> Result<()> {
+        let may_stay = len >= self.len || (RELEASES_PAGES && are_addresses_free());
         if let Owner::Mapped(map) = &self.owner
+            && may_stay
             && (MAPPED_WORDS..=map.len() / WORD).contains(&len)
         {
             prefer_huge_pages(map, huge_bytes(len, most));

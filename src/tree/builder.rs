@@ -112,9 +112,15 @@ impl Builder {
     }
 
     pub fn cell(&mut self, cell: &Point, state: u8) -> Result<()> {
-        match (cell.x.small().map(i128::from), cell.y.small().map(i128::from)) {
-            (Some(x), Some(y)) if x.abs().max(y.abs()) <= NEAR => self.word(x, y, 1, state),
-            _ => self.rectangle(cell, 1.into(), state),
+        self.cells(cell, 1, state)
+    }
+
+    /// Like [`run`](Self::run), from any position.
+    #[inline]
+    pub fn cells(&mut self, start: &Point, length: u64, state: u8) -> Result<()> {
+        match (start.x.small(), start.y.small()) {
+            (Some(x), Some(y)) => self.run(x.into(), y.into(), length.into(), state),
+            _ => self.rectangle(start, length.into(), state),
         }
     }
 

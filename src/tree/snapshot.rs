@@ -25,6 +25,8 @@ pub(crate) enum Subject {
 pub(crate) struct Comment {
     pub subject: Subject,
     pub text: String,
+    /// Whether it states the generation, the population or the size, and so holds only for the file's own cells.
+    pub is_dated: bool,
 }
 
 /// Everything about a pattern but its cells.
@@ -39,6 +41,17 @@ pub(crate) struct Metadata {
 impl Metadata {
     pub fn of_rule(rule: Rule) -> Self {
         Self { rule, ..Self::default() }
+    }
+
+    pub fn has_dated_comments(&self) -> bool {
+        self.comments.iter().any(|comment| comment.is_dated)
+    }
+
+    /// What still holds once cells have been born or have died.
+    pub fn for_other_cells(&self) -> Self {
+        let mut metadata = self.clone();
+        metadata.comments.retain(|comment| !comment.is_dated);
+        metadata
     }
 }
 
@@ -149,7 +162,7 @@ impl Snapshot {
     /// The cells within a rectangle, at a cost that follows them and not the rest.
     pub fn crop(&self, area: &Rect, limits: &Limits) -> Result<Self> {
         let _held = self.lease(&limits.budget);
-        Self::derive([], Metadata::clone(&self.metadata), limits, |store, []| {
+        Self::derive([], self.metadata.for_other_cells(), limits, |store, []| {
             store.import_within(&self.store, self.tree, area)
         })
     }

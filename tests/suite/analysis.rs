@@ -173,3 +173,23 @@ fn a_period_that_cannot_be_decided_is_an_error() {
     assert!(known("gosper-glider-gun").check_period(31).unwrap().is_none());
     assert!(known("r-pentomino").check_period(2).unwrap().is_none());
 }
+
+/// The codes are lifelib's.
+#[test]
+fn apgcodes_take_hexagonal_symmetries_and_even_phases() {
+    for (rule, cells, code) in [
+        ("B2/S34H", "2o2$bobo!", "xp2_145"),
+        ("B2/S34H", "o$bo!", "xp2_3"),
+        ("B2/S34H", "ob2o$2b2obo!", "xp4_md"),
+        ("B245/S3H", "3bo$2bo$o2$bo!", "xp2_11xc"),
+        ("B245/S3H", "o$2bo3$2bo$2bo!", "xp2_80j"),
+        ("B01245/S0125", "obo$bo$bo$obo!", "xp4_969"),
+        ("B01367/S012", "2bo$obo$bo!", "xq4_152"),
+    ] {
+        let pattern: Pattern = format!("x = 0, y = 0, rule = {rule}\n{cells}").parse().unwrap();
+        for generations in [0, 1] {
+            let verdict = crate::unhurried(&crate::advanced(&pattern, generations)).identify().unwrap();
+            assert_eq!(verdict.apgcode.as_deref(), Some(code), "{rule} {cells}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use macrolife::{Pattern, Rect};
 use crate::{advanced, int, table};
 
 /// What the error for each bad file must mention.
-const CAUSES: [(&str, &[&str]); 28] = [
+const CAUSES: [(&str, &[&str]); 30] = [
     ("rule-lifehistory-state-6.rle", &["state 6"]),
     ("bad-empty-file.rle", &["the file is empty"]),
     ("bad-comments-only.rle", &["no pattern found"]),
@@ -34,6 +34,8 @@ const CAUSES: [(&str, &[&str]); 28] = [
     ("bad-life106-line.lif", &["two integers expected", "line 3,"]),
     ("bad-mcell-game.mcl", &["Cyclic CA"]),
     ("bad-apgcode-no-cells.txt", &["does not encode cells"]),
+    ("rule-name-conway-minus.rle", &["Conway--"]),
+    ("bad-rule-triangular.rle", &["triangular rules are not supported"]),
 ];
 
 #[test]

@@ -124,3 +124,114 @@ fn a_refused_save_leaves_the_previous_file_and_nothing_else() {
     }
     assert_eq!((Pattern::open(&path).unwrap(), folder.path().read_dir().unwrap().count()), (known("block"), 1));
 }
+
+/// Text that means something to one of the readers.
+const LOADED_PHRASES: [&str; 30] = [
+    "[code]",
+    "[/code]",
+    "[code=rle]",
+    "```",
+    "~~~",
+    "x = 3, y = 3",
+    "rule = B36/S23",
+    "3o$!",
+    "!",
+    "#",
+    "#R 23/36",
+    "#P 1 1",
+    "#Life 1.06",
+    "[M2]",
+    "#MCell",
+    "Name:",
+    "!Name: a",
+    "LL state-numbering lifelib",
+    "XRLE Pos=1,1",
+    "#CLL state-numbering lifelib",
+    ".O.",
+    "0,1,0",
+    "[[0,1]]",
+    "P1 1 1 ",
+    "xs4_33",
+    "<html>",
+    "\u{1a}",
+    "\u{feff}",
+    "\u{a0}",
+    "\u{85}",
+];
+
+#[test]
+fn any_comments_survive_every_format_and_leave_the_cells_alone() {
+    let mut random = Rng::with_seed(3);
+    for round in 0..400 {
+        let mut source = String::new();
+        for _ in 0..random.usize(1..5) {
+            source += random.choice(["#N ", "#O ", "#C "]).unwrap();
+            for _ in 0..random.usize(0..4) {
+                match random.u8(..8) {
+                    0 => source.push(random.char(' '..)),
+                    1 => source.push(' '),
+                    // Long enough to be wrapped, or to fill a reader's buffer.
+                    2 if round % 10 == 0 => source += &"a".repeat(random.choice([3996, 3999, 200_000]).unwrap()),
+                    _ => source += random.choice(LOADED_PHRASES).unwrap(),
+                }
+            }
+            source.push('\n');
+        }
+        let cells = random.choice(["!", "o!", "3o!", "bo$2bo$3o!", "o3$2o!"]).unwrap();
+        let two_states: Pattern = format!("{source}x = 0, y = 0\n{cells}").parse().unwrap();
+        let more_states: Pattern = format!("{source}x = 0, y = 0, rule = /2/4\nABC!").parse().unwrap();
+        let formats = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106];
+        for (pattern, formats) in [(&two_states, &formats[..]), (&more_states, &formats[..2])] {
+            for &format in formats {
+                let written = text(pattern, format);
+                let read: Pattern = written.parse().unwrap_or_else(|error| panic!("{error} in {written:.300}"));
+                assert_eq!((&read, read.rule(), read.notes()), (pattern, pattern.rule(), &[][..]), "{written:.300}");
+                let joined =
+                    |pattern: &Pattern| pattern.comments().collect::<String>().replace(char::is_whitespace, "");
+                assert!(format == Format::Life106 || joined(&read) == joined(pattern), "{written:.300}");
+            }
+        }
+    }
+}
+
+#[test]
+fn comments_that_a_run_makes_false_are_dropped() {
+    let lasting =
+        ["It settles at generation 1103, with a population of 116.", "Final population: 116", "Found in 1969"];
+    let dated =
+        ["Generation: 7", "gen=7, pop=5", "Population 5", "Shown at generation 7.", "It has 5 cells", "Size 3x3"];
+    let comments: String = lasting.iter().chain(&dated).map(|comment| format!("#C {comment}\n")).collect();
+    let pattern: Pattern = format!("#CXRLE Gen=7\n{comments}x = 3, y = 3\nb2o$2o$bo!").parse().unwrap();
+    assert_eq!(crate::advanced(&pattern, 0).comments().count(), lasting.len() + dated.len());
+
+    let mut life = macrolife::Universe::new(pattern.clone()).unwrap();
+    life.advance(10).unwrap();
+    let mut saved = Vec::new();
+    life.write(&mut saved, Format::Plaintext).unwrap();
+    let mut edited = macrolife::Universe::new(pattern.clone()).unwrap();
+    edited.set((9, 9), 1).unwrap();
+    for changed in [
+        Pattern::read(&saved[..], &Options::new()),
+        life.to_pattern(),
+        edited.to_pattern(),
+        pattern.crop(&macrolife::Rect::new(0, 0, 2, 2)),
+        pattern.union(&known("pulsar")),
+    ] {
+        assert!(changed.unwrap().comments().eq(lasting));
+    }
+}
+
+#[test]
+fn states_are_numbered_as_golly_does() {
+    let nodes = "#R /2/4\n1 1 2 3 0\n";
+    let expected: Pattern = "#CXRLE Pos=-1,0\nx = 2, y = 2, rule = /2/4\nAB$C!".parse().unwrap();
+    let (golly, lifelib) = ("#CLL state-numbering golly\n", "#CLL state-numbering lifelib\n");
+    for lines in [golly, &format!("{lifelib}{golly}"), "#C LL state-numbering lifelib\n"] {
+        assert_eq!(format!("[M2]\n{lines}{nodes}").parse::<Pattern>().unwrap(), expected);
+    }
+    for foreign in [format!("[M2]\n{lifelib}{nodes}"), format!("{lifelib}x = 2, y = 1, rule = /2/4\nAB!")] {
+        assert!(foreign.parse::<Pattern>().unwrap_err().to_string().contains("lifelib's own way"));
+    }
+    assert!(text(&expected, Format::Macrocell).contains(golly));
+    assert!(!text(&format!("{lifelib}3o!").parse().unwrap(), Format::Macrocell).contains("numbering"));
+}

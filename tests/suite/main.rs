@@ -11,12 +11,14 @@ mod engine;
 mod formats;
 mod forms;
 mod golly;
+mod grids;
 mod layout;
 mod limits;
 mod model;
 mod naive;
 mod objects;
 mod passes;
+mod pasted;
 mod released;
 mod render;
 #[cfg(target_os = "linux")]

@@ -1,7 +1,8 @@
 //! Runs that are stopped, killed, starved or unable to save lose nothing.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use macrolife::{Options, Pattern, Rect};
@@ -28,6 +29,19 @@ fn wait_until(child: &mut Child, ready: impl Fn() -> bool) {
 
 fn signal(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
+}
+
+/// The command, started by a shell as `launch`, such as `ulimit -f 1; exec`.
+fn in_shell(launch: &str, arguments: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{launch} {} {arguments}", env!("CARGO_BIN_EXE_macrolife"))]);
+    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shell
+}
+
+/// The command with no signal ignored, even if the tests run under `nohup`.
+fn stoppable(arguments: &str) -> Command {
+    in_shell(if cfg!(target_os = "linux") { "exec env --default-signal" } else { "exec" }, arguments)
 }
 
 fn has_advanced(path: impl AsRef<Path>) -> bool {
@@ -62,9 +76,9 @@ fn a_run_killed_at_random_resumes_to_the_same_cells() {
 
 #[test]
 fn signals_stop_a_run_and_save_it() {
-    for (name, code) in [("INT", 130), ("TERM", 143)] {
+    for (name, code) in [("INT", 130), ("TERM", 143), ("HUP", 129), ("XCPU", 152)] {
         let (folder, path, soup) = chaos("B2/S");
-        let mut child = command(&format!("run {path}/soup.mc --to 2^60 --json -o {path}/out.rle --checkpoint {path}/saved.mc.gz --checkpoint-every 50ms")).spawn().unwrap();
+        let mut child = stoppable(&format!("run {path}/soup.mc --to 2^60 --json -o {path}/out.rle --checkpoint {path}/saved.mc.gz --checkpoint-every 50ms")).spawn().unwrap();
         wait_until(&mut child, || has_advanced(folder.path().join("saved.mc.gz")));
         signal(&child, name);
         let output = child.wait_with_output().unwrap();
@@ -74,6 +88,141 @@ fn signals_stop_a_run_and_save_it() {
             summary["generation"],
             assert_is_later(folder.path().join("saved.mc.gz"), &soup).generation().to_string()
         );
+    }
+}
+
+#[test]
+fn a_hangup_that_was_ignored_stays_ignored() {
+    let (folder, path, _) = chaos("B34/S34:T150,170");
+    let checkpoint = folder.path().join("saved.mc");
+    let arguments = format!("run {path}/soup.mc --to 2^60 --checkpoint {path}/saved.mc --checkpoint-every 50ms");
+    let mut child = in_shell("exec nohup", &arguments).spawn().unwrap();
+    wait_until(&mut child, || has_advanced(&checkpoint));
+    signal(&child, "HUP");
+    for _ in 0..3 {
+        let before = std::fs::read(&checkpoint).unwrap();
+        wait_until(&mut child, || std::fs::read(&checkpoint).unwrap() != before);
+    }
+    signal(&child, "TERM");
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn two_interrupts_at_once_are_one() {
+    for _ in 0..5 {
+        let (folder, path, soup) = chaos("B34/S34:T150,170");
+        let arguments =
+            format!("run {path}/soup.mc --to 2^60 --json --checkpoint {path}/saved.mc --checkpoint-every 50ms");
+        let mut child = command(&arguments).spawn().unwrap();
+        wait_until(&mut child, || has_advanced(folder.path().join("saved.mc")));
+        let burst = format!("for _ in 1 2 3 4 5 6 7 8; do kill -INT {}; done", child.id());
+        Command::new("sh").args(["-c", &burst]).status().unwrap();
+        let summary: serde_json::Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        let saved = assert_is_later(folder.path().join("saved.mc"), &soup);
+        assert_eq!(summary["generation"], saved.generation().to_string());
+    }
+}
+
+#[test]
+fn a_later_interrupt_quits_a_save_that_hangs() {
+    let (_folder, path, _) = chaos("B34/S34:T150,170");
+    // Nobody reads the pipe, so the save never starts.
+    assert!(Command::new("mkfifo").arg(format!("{path}/pipe")).status().unwrap().success());
+    let arguments = format!("run {path}/soup.mc --to 2^60 --time-limit 200ms --checkpoint {path}/pipe");
+    let mut child = command(&arguments).spawn().unwrap();
+    BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
+    while child.try_wait().unwrap().is_none() {
+        signal(&child, "INT");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_addresses_stops_a_run_with_a_checkpoint() {
+    // Cells that each grow into a square at the speed of light.
+    let cells = (0..2500).map(|at| (at % 50 * 1024, at / 50 * 1024));
+    let seed = Pattern::from_cells(cells).unwrap().with_rule("B12/S".parse().unwrap()).unwrap();
+    for (limit, flags) in [("-v 90000", ""), ("-v 150000", "--memory 8G"), ("-d 70000", "")] {
+        let (folder, path, _) = chaos("B2/S");
+        seed.save(folder.path().join("soup.mc")).unwrap();
+        let arguments = format!("run {path}/soup.mc --to 2^60 --algorithm dense --checkpoint {path}/saved.mc {flags}");
+        let output = in_shell(&format!("ulimit {limit}; exec"), &arguments).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(3) && stderr.contains("ulimit -v"), "{limit} {flags}: {stderr}");
+        assert_is_later(folder.path().join("saved.mc"), &seed);
+    }
+}
+
+#[test]
+fn a_run_outlives_a_failed_checkpoint() {
+    let (folder, path, soup) = chaos("B34/S34:T150,170");
+    let (disk, away) = (folder.path().join("disk"), folder.path().join("away"));
+    std::fs::create_dir(&disk).unwrap();
+    let arguments = format!("run {path}/soup.mc --to 2^60 --checkpoint {path}/disk/a.mc --checkpoint-every 50ms");
+    let mut child = command(&arguments).spawn().unwrap();
+    let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
+    wait_until(&mut child, || has_advanced(disk.join("a.mc")));
+    std::fs::rename(&disk, &away).unwrap();
+    assert!(stderr.next().unwrap().unwrap().starts_with("warning: the checkpoint"));
+    let last_good = assert_is_later(away.join("a.mc"), &soup);
+    std::fs::rename(&away, &disk).unwrap();
+    assert!(stderr.next().unwrap().unwrap().ends_with("was saved"));
+    child.kill().and(child.wait()).unwrap();
+    assert!(assert_is_later(disk.join("a.mc"), &soup).generation() > last_good.generation());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_result_that_cannot_be_written_is_saved_elsewhere() {
+    let (folder, path, soup) = chaos("B2/S");
+    std::os::unix::fs::symlink("/dev/full", folder.path().join("full.png")).unwrap();
+    for (command, output, name) in [("run", "/dev/full", "macrolife.mc"), ("render", "full.png", "macrolife-2.mc")] {
+        let arguments = format!("{command} soup.mc -g 30 -o {output}");
+        let output = in_shell(&format!("cd {path}; exec"), &arguments).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && stderr.contains(&format!("saved as {name}")), "{stderr}");
+        assert_eq!(*assert_is_later(folder.path().join(name), &soup).generation(), 30);
+    }
+}
+
+#[test]
+fn a_stopped_run_whose_folder_is_gone_is_saved_in_the_current_one() {
+    let (folder, path, soup) = chaos("B34/S34:T150,170");
+    let disk = folder.path().join("disk");
+    std::fs::create_dir(&disk).unwrap();
+    let arguments = "run soup.mc --to 2^60 --checkpoint disk/a.mc --checkpoint-every 50ms";
+    let mut child = command(arguments).current_dir(&path).spawn().unwrap();
+    wait_until(&mut child, || has_advanced(disk.join("a.mc")));
+    std::fs::rename(&disk, folder.path().join("away")).unwrap();
+    signal(&child, "TERM");
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(1) && String::from_utf8(output.stderr).unwrap().contains("a.unfinished.mc"));
+    assert_is_later(folder.path().join("a.unfinished.mc"), &soup);
+}
+
+#[test]
+fn months_are_not_taken_for_minutes_without_a_word() {
+    let (_folder, path, _) = chaos("B2/S");
+    let stderr = |time: &str| run(&format!("run 3o! -g 1 --checkpoint {path}/a.mc --checkpoint-every {time}")).2;
+    assert!(stderr("10M").contains("10months") && stderr("10M").contains("type `10m`"));
+    assert_eq!(stderr("10m") + &stderr("10months"), "");
+}
+
+#[test]
+fn a_series_that_is_stopped_plots_what_it_has() {
+    let (folder, path, _) = chaos("B2/S");
+    let mut child =
+        command(&format!("series {path}/soup.mc --to 2^60 --every 10 --plot {path}/a.svg")).spawn().unwrap();
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(4).count(), 4);
+    signal(&child, "TERM");
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+    let (code, stdout, _) = run(&format!("series {path}/soup.mc --to 2^60 --log --plot {path}/b.svg --time-limit 1s"));
+    assert_eq!(code, 3);
+    // A machine may be too slow even to read the file in time.
+    for name in ["a.svg", "b.svg"].into_iter().take(stdout.lines().count().clamp(1, 2)) {
+        assert!(std::fs::read_to_string(folder.path().join(name)).unwrap().contains("<polyline"));
     }
 }
 
@@ -112,9 +261,10 @@ fn a_result_too_large_for_its_format_is_kept_as_macrocell() {
 #[test]
 fn a_full_disk_leaves_the_previous_file_whole() {
     let (folder, path, soup) = chaos("B2/S");
-    let script =
-        format!("ulimit -f 1; exec {} run {path}/soup.mc -g 100 -o {path}/soup.mc", env!("CARGO_BIN_EXE_macrolife"));
-    assert_eq!(Command::new("sh").args(["-c", &script]).output().unwrap().status.code(), Some(1));
+    let output =
+        in_shell("ulimit -f 1; exec", &format!("run {path}/soup.mc -g 100 -o {path}/soup.mc")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("could not be saved elsewhere"));
     assert_eq!(
         (Pattern::open(folder.path().join("soup.mc")).unwrap(), folder.path().read_dir().unwrap().count()),
         (soup, 1)

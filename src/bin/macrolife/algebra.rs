@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use macrolife::{Pattern, Point, Rect};
 
 use crate::args::{self, Product, Settings};
-use crate::console::{DIFFERENT, Exit, Outcome};
+use crate::console::{self, DIFFERENT, Exit, Outcome};
 use crate::report::Report;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,7 +32,8 @@ enum Flip {
 }
 
 #[derive(Args)]
-#[command(after_help = "The order is: rotate, flip, translate. Rotations and flips keep the cell (0, 0) in place.")]
+#[command(after_help = "The order is: rotate, flip, translate. Rotations and flips keep the cell (0, 0) in place. \
+    A bounded grid turns about its middle with --whole-grid, or if cells would fall off it otherwise.")]
 pub struct Transform {
     /// The pattern
     file: PathBuf,
@@ -58,9 +59,11 @@ impl Transform {
         let flip = self.flip.map(|flip| [FlipX, FlipY, Transpose, AntiTranspose][flip as usize]);
         self.product.deliver(|| {
             let mut pattern = self.settings.load(&self.file)?;
+            let notes_on_reading = pattern.notes().len();
             for transform in rotation.into_iter().chain(flip) {
                 pattern = pattern.transform(transform)?;
             }
+            console::notes(&pattern.notes()[notes_on_reading..]);
             Ok(self.translate.map_or_else(|| Ok(pattern.clone()), |offset| pattern.translate(offset))?)
         })
     }

@@ -55,8 +55,19 @@ pub fn rect(text: &str) -> Result<Rect, String> {
 
 /// `90s`, `10m`, `1h30m`, or a number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.map_or_else(|| humantime::parse_duration(text).map_err(|error| error.to_string()), Ok)
+    if let Some(seconds) = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+        return Ok(seconds);
+    }
+    let duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if text.split(|symbol: char| !symbol.is_alphabetic()).any(|unit| unit == "M") {
+        let (text, read) = (text.trim(), humantime::format_duration(duration));
+        console::warn(format_args!(
+            "`{}` was read as {read}, since `M` stands for months; for minutes, type `{}`",
+            text.escape_debug(),
+            text.replace('M', "m").escape_debug()
+        ));
+    }
+    Ok(duration)
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -73,6 +84,9 @@ pub struct Settings {
     /// Use this rule, whatever the file says: B36/S23, HighLife, 345/2/4, B3/S23:T100,80
     #[arg(long)]
     rule: Option<String>,
+    /// Take a bounded grid as a whole: centre a board on it, draw all of it, and turn it about its middle
+    #[arg(long)]
+    pub whole_grid: bool,
     /// A hard cap on memory, such as 512MiB or 8G [default: half of what there is]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
@@ -100,6 +114,7 @@ impl Settings {
 
     pub fn options(&self) -> Outcome<Options> {
         let mut options = Options::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into());
+        options = options.whole_grid(self.whole_grid);
         if let Some(bytes) = self.memory {
             options = options.memory(bytes);
         }
@@ -142,9 +157,9 @@ fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
         let is_code = ["xs", "xp", "xq", "yl", "zz", "ov"].iter().any(|prefix| text.starts_with(prefix))
             && text.contains('_')
             && !text.contains(['.', '/']);
-        let names_file = text
-            .rsplit_once('.')
-            .is_some_and(|(_, end)| end.parse::<Format>().is_ok() || ["gz", "txt", "mcl"].contains(&end));
+        let names_file = text.rsplit_once('.').is_some_and(|(_, end)| {
+            end.parse::<Format>().is_ok() || ["gz", "txt", "mcl", "csv", "json", "pbm"].contains(&end)
+        });
         (is_code || text.contains(['$', '!'])) && !names_file && !file.exists()
     };
     let pattern = match file.to_str().filter(is_pattern) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use macrolife::{Int, Universe};
 
+use crate::advance::advance;
 use crate::args::{self, Settings};
 use crate::console::Outcome;
 use crate::report::{Report, grouped};
@@ -30,7 +31,7 @@ impl Census {
             Some(generations) => {
                 let target = pattern.generation() + generations;
                 let mut life = Universe::new(pattern)?;
-                crate::run::advance(&mut life, &target, self.settings.deadline(), None)?;
+                advance(&mut life, &target, self.settings.deadline(), None)?;
                 life.into_pattern()?.census_now()?
             }
             None => pattern.census()?,

@@ -87,6 +87,10 @@ pub fn say(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+pub fn warn(text: impl Display) {
+    say(format_args!("warning: {text}"));
+}
+
 pub fn notes<T: Display>(notes: impl IntoIterator<Item = T>) {
     for note in notes {
         say(format_args!("note: {note}"));

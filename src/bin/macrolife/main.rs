@@ -1,5 +1,6 @@
 //! The `macrolife` command. It uses only the library's public API.
 
+mod advance;
 mod algebra;
 mod args;
 mod census;
@@ -11,6 +12,7 @@ mod picture;
 mod plot;
 mod render;
 mod report;
+mod rescue;
 mod run;
 mod series;
 mod signals;
@@ -29,7 +31,7 @@ use console::Outcome;
 #[derive(Parser)]
 #[command(name = "macrolife", version, max_term_width = 100)]
 #[command(after_long_help = "Exit codes: 0 success, 1 bad input or I/O, 2 usage, 3 time or memory limit, \
-    4 `diff` found a difference, 130 SIGINT, 143 SIGTERM.")]
+    4 `diff` found a difference, 129 SIGHUP, 130 SIGINT, 143 SIGTERM.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -65,6 +65,10 @@ impl Plot {
         Self { title, log_time, points: Vec::new(), seen: 0, stride: 1 }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
     pub fn add(&mut self, sample: &Sample) {
         // The latest sample is always held, until the next one takes its place.
         if self.seen > 0 && !(self.seen - 1).is_multiple_of(self.stride) {

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Int, Pattern, Rect, Universe};
+use macrolife::{ErrorKind, Format, Int, Pattern, Rect, Universe};
 
+use crate::advance::advance;
 use crate::args::{self, Settings, is_standard};
 use crate::console::{self, Exit, Outcome};
 use crate::picture::PictureArgs;
+use crate::rescue::{save_elsewhere, with_whereabouts};
 use crate::signals;
 
 /// The largest pattern that is printed as text, on a side.
@@ -29,8 +31,7 @@ pub struct Render {
     settings: Settings,
 }
 
-fn print_text(pattern: &Pattern, region: Option<Rect>) -> Outcome {
-    let area = region.unwrap_or_else(|| pattern.rule().subject(pattern.bounds()));
+fn print_text(pattern: &Pattern, area: Rect) -> Outcome {
     if area.width > TEXT_SIDE || area.height > TEXT_SIDE {
         return Err(Exit::failure(format!(
             "text is for up to {TEXT_SIDE} cells on a side; choose a --region, or write a .png"
@@ -54,20 +55,29 @@ impl Render {
         if self.generations > 0 {
             let target = pattern.generation() + &self.generations;
             let mut life = Universe::new(pattern)?;
-            crate::run::advance(&mut life, &target, self.settings.deadline(), None)?;
+            advance(&mut life, &target, self.settings.deadline(), None)?;
             pattern = life.into_pattern()?;
         }
         if is_standard(&self.output) {
-            return print_text(&pattern, picture.region);
+            let mut subject = Some(pattern.rule().subject(pattern.bounds()));
+            if self.settings.whole_grid {
+                subject = pattern.rule().whole_grid(subject);
+            }
+            return print_text(&pattern, picture.region.or(subject).unwrap_or(Rect::new(0, 0, 1, 1)));
         }
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
         let mut bar = None;
-        let notes = pattern.with_options(options).save_picture(&self.output, &picture, |done, total| {
+        let saved = pattern.clone().with_options(options).save_picture(&self.output, &picture, |done, total| {
             bar.get_or_insert_with(|| console::progress_bar(total.into(), "animating, {percent}%"))
                 .set_position(done.into());
-        })?;
+        });
         drop(bar);
-        console::notes(notes);
-        Ok(())
+        match saved {
+            Err(error) if error.kind() == ErrorKind::Io && self.generations > 0 => {
+                let kept = save_elsewhere(&|path| pattern.save_as(path, Format::Macrocell), &self.output, "");
+                Err(with_whereabouts(error.into(), kept))
+            }
+            saved => Ok(saved.map(console::notes)?),
+        }
     }
 }

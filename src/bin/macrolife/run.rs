@@ -1,16 +1,16 @@
 //! `run`: advances a pattern, and sees to it that no stop or failed save loses the work.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use indicatif::HumanBytes;
 use macrolife::{Error, ErrorKind, Format, Int, OutputFile, Universe};
 
+use crate::advance::{Checkpoints, advance};
 use crate::args::{self, Settings, Target, is_standard};
 use crate::console::{self, Exit, Outcome, shown};
-use crate::report::{Report, brief};
+use crate::report::Report;
+use crate::rescue::{save_elsewhere, with_whereabouts};
 use crate::signals;
 
 #[derive(Args)]
@@ -41,68 +41,6 @@ pub struct Run {
     checkpoint_every: Duration,
     #[command(flatten)]
     settings: Settings,
-}
-
-/// Advances to `target` under a progress bar. With `checkpoints`, it pauses to save on an interval.
-pub fn advance(
-    life: &mut Universe,
-    target: &Int,
-    deadline: Option<Instant>,
-    checkpoints: Option<(&Path, Duration)>,
-) -> Result<(), Error> {
-    let (start, started, options) = (life.generation().clone(), Instant::now(), life.options().clone());
-    let bar = console::progress_bar(1000, "{wide_msg}");
-    let (hidden, mut last_shown) = (bar.is_hidden(), started);
-    let mut show = |progress: macrolife::Progress<'_>| {
-        if hidden || last_shown.elapsed() < Duration::from_millis(100) {
-            return;
-        }
-        last_shown = Instant::now();
-        let done = progress.generation - &start;
-        let rate = &done * 1000 / started.elapsed().as_millis().max(1);
-        bar.set_position(u64::try_from(done * 1000 / (target - &start).max(1.into())).unwrap_or(0));
-        bar.set_message(format!(
-            "generation {}, {} per second, {}",
-            brief(progress.generation),
-            brief(&rate),
-            HumanBytes(progress.memory)
-        ));
-    };
-    loop {
-        let pause = checkpoints.and_then(|(_, every)| Instant::now().checked_add(every.max(Duration::from_millis(10))));
-        life.set_options(options.clone().deadline(pause.into_iter().chain(deadline).min()));
-        let outcome = life.advance_with(target - life.generation(), &mut show);
-        life.set_options(options.clone());
-        match (outcome, checkpoints) {
-            (Err(error), Some((path, _)))
-                if error.kind() == ErrorKind::Deadline && deadline.is_none_or(|end| Instant::now() < end) =>
-            {
-                life.save_as(path, Format::Macrocell)?;
-            }
-            (outcome, _) => return outcome,
-        }
-    }
-}
-
-/// Saves macrocell beside `path`, under a name that does not exist yet.
-fn save_beside(life: &Universe, path: &Path, label: &str) -> Outcome<PathBuf> {
-    let is_file =
-        !is_standard(path) && path.metadata().map_or(true, |found| found.is_file()) && !path.starts_with("/dev");
-    let mut stem = if is_file { path.to_owned() } else { PathBuf::from("macrolife") };
-    while stem
-        .extension()
-        .is_some_and(|extension| extension == "gz" || extension.to_string_lossy().parse::<Format>().is_ok())
-    {
-        stem.set_extension("");
-    }
-    let numbered = (1..).map(|number| {
-        let mut name = OsString::from(&stem);
-        name.push(if number == 1 { format!("{label}.mc") } else { format!("{label}-{number}.mc") });
-        PathBuf::from(name)
-    });
-    let free = numbered.into_iter().find(|name| name != path && name.symlink_metadata().is_err()).unwrap_or_default();
-    life.save_as(&free, Format::Macrocell)?;
-    Ok(free)
 }
 
 /// The path with its folder and any links resolved, as far as it exists.
@@ -136,7 +74,7 @@ impl Run {
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
         let mut life = Universe::new(pattern.with_options(options))?;
 
-        let checkpoints = self.checkpoint.as_deref().map(|path| (path, self.checkpoint_every));
+        let checkpoints = self.checkpoint.as_deref().map(|path| Checkpoints::new(path, self.checkpoint_every));
         match advance(&mut life, &goal, self.settings.deadline(), checkpoints) {
             Ok(()) => self.finish(&life, target),
             Err(error)
@@ -160,26 +98,52 @@ impl Run {
         report.print(self.json)
     }
 
+    /// Saves the checkpoint, if one is kept, and returns its path.
+    fn save_checkpoint(&self, life: &Universe) -> Outcome<Option<&Path>> {
+        let Some(path) = self.checkpoint.as_deref() else { return Ok(None) };
+        life.save_as(path, Format::Macrocell)?;
+        Ok(Some(path))
+    }
+
     fn finish(&self, life: &Universe, target: Option<Target<'_>>) -> Outcome {
-        let checkpointed = self.checkpoint.as_ref().map(|path| life.save_as(path, Format::Macrocell)).transpose();
-        let saved = target.map_or(Ok(()), |Target { path, format }| {
-            let mut too_large = false;
-            let mut note_kind = |error: &Error| too_large = error.kind() == ErrorKind::TooLarge;
-            let written = if is_standard(path) {
-                console::to_stdout(|stdout| life.write(stdout, format).inspect_err(&mut note_kind))
-            } else {
-                life.save_as(path, format).inspect_err(note_kind).map_err(Exit::from)
-            };
-            match written {
-                Err(Exit { message: Some(message), .. }) if too_large => {
-                    let beside = save_beside(life, path, "")?;
-                    Err(Exit::failure(format!("{message}; the result is saved as {} instead", shown(&beside))))
-                }
-                written => written.map(console::notes),
+        let checkpoint = self.save_checkpoint(life);
+        let written = match target {
+            Some(Target { path, format }) if is_standard(path) => {
+                console::to_stdout(|stdout| life.write(stdout, format))
             }
-        });
+            Some(Target { path, format }) => life.save_as(path, format).map_err(Exit::from),
+            None => Ok(Vec::new()),
+        };
+        let rescue = |meant: &Path| save_elsewhere(&|path| life.save_as(path, Format::Macrocell), meant, "");
+        let saved = match (written.map(console::notes), checkpoint, &self.output, &self.checkpoint) {
+            (Err(failure), checkpoint, Some(output), _) if failure.message.is_some() => {
+                // A checkpoint holds the same, if there is no room for another copy.
+                let kept = rescue(output).or_else(|exit| checkpoint.ok().flatten().map(Path::to_owned).ok_or(exit));
+                Err(with_whereabouts(failure, kept))
+            }
+            (_, Err(failure), None, Some(checkpoint)) => Err(with_whereabouts(failure, rescue(checkpoint))),
+            (written, checkpoint, ..) => checkpoint.and(written),
+        };
         let printed = self.summary(life, None);
-        saved.and(checkpointed.map_err(Exit::from)).and(printed)
+        saved.and(printed)
+    }
+
+    /// Saves a run that has stopped early: as its checkpoint, or under a new name.
+    fn save_unfinished(&self, life: &Universe) -> Outcome {
+        let checkpoint = self.save_checkpoint(life);
+        let saved = match (&checkpoint, self.output.as_deref().or(self.checkpoint.as_deref())) {
+            (Ok(Some(path)), _) => path.to_path_buf(),
+            (_, Some(meant)) => {
+                let saved = save_elsewhere(&|path| life.save_as(path, Format::Macrocell), meant, ".unfinished");
+                match (saved, &checkpoint) {
+                    (Err(_), Err(_)) => return checkpoint.map(drop),
+                    (saved, _) => saved?,
+                }
+            }
+            (_, None) => return Ok(()),
+        };
+        console::say(format_args!("saved that generation as {}; resume it with `run --to`", shown(&saved)));
+        checkpoint.map(drop)
     }
 
     fn stop(&self, life: &Universe, error: Error) -> Outcome {
@@ -191,14 +155,9 @@ impl Run {
         };
         let exit = Exit::from(error);
         console::say(format_args!("stopped at generation {}: {}", life.generation(), exit.message.unwrap_or_default()));
-        let mut saved = self.checkpoint.clone().map(|path| Ok(life.save_as(&path, Format::Macrocell).map(|_| path)?));
-        let failed = saved.take_if(|saved| saved.is_err()).and_then(Result::<_, Exit>::err);
-        let saved = saved.or_else(|| self.output.as_deref().map(|path| save_beside(life, path, ".unfinished")));
-        if let Some(Ok(path)) = &saved {
-            console::say(format_args!("saved that generation as {}; resume it with `run --to`", shown(path)));
-        }
+        let saved = self.save_unfinished(life);
         // A closed pipe must not hide why the run stopped.
         let _ = self.summary(life, Some(reason));
-        Err(failed.or(saved.and_then(Result::err)).unwrap_or(Exit::silent(exit.code)))
+        saved.and(Err(Exit::silent(exit.code)))
     }
 }

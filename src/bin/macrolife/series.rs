@@ -1,7 +1,7 @@
 //! `series`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use macrolife::{Int, OutputFile, Sample, Spacing, Universe};
@@ -71,14 +71,25 @@ impl Series {
         if !self.json {
             printed(console::print("generation,population,left,top,width,height"))?;
         }
-        samples.try_for_each(|sample| {
+        let sampled = samples.try_for_each(|sample| {
             let sample = sample?;
             plot.add(&sample);
             printed(self.print(&sample))
-        })?;
-        let Some(path) = &self.plot else { return Ok(()) };
-        let mut file = OutputFile::create(path)?;
-        file.write_all(plot.svg().map_err(Exit::failure)?.as_bytes())?;
-        Ok(file.commit()?)
+        });
+        let Some(path) = self.plot.as_ref().filter(|_| !plot.is_empty()) else { return sampled };
+        let plotted = save(&plot, path);
+        match (&sampled, plotted) {
+            (Ok(()), plotted) => return plotted,
+            (Err(_), Ok(())) => console::notes([format_args!("{} shows the series so far", console::shown(path))]),
+            (Err(_), Err(exit)) => console::warn(exit.message.unwrap_or_default()),
+        }
+        sampled
     }
+}
+
+fn save(plot: &Plot, path: &Path) -> Outcome {
+    let svg = plot.svg().map_err(Exit::failure)?;
+    let mut file = OutputFile::create(path)?;
+    file.write_all(svg.as_bytes()).map_err(|error| Exit::failure(format!("{}: {error}", console::shown(path))))?;
+    Ok(file.commit()?)
 }

@@ -1,50 +1,99 @@
-//! SIGINT and SIGTERM. While there is nothing to lose they end the process at once. Otherwise the
-//! first one cancels the work, and the second ends the process.
+//! The signals by which terminals and schedulers stop a job. While there is nothing to lose they end the
+//! process at once. Otherwise they cancel the work, and only a later SIGINT ends the process.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Once};
+use std::thread;
 use std::time::Duration;
 
 use macrolife::CancelToken;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-static EXIT_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+/// Shells report a signal as this plus its number.
+const SIGNAL_EXIT: c_int = 128;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// Signals this close together are one request: `timeout` signals both a process and its group.
+const ECHO_TIME: Duration = Duration::from_millis(250);
+const WATCHER_STACK: usize = 64 << 10;
+
+static NOTHING_TO_LOSE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+static INTERRUPT_QUITS: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// The exit code of the signal received, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static TOKEN: LazyLock<CancelToken> = LazyLock::new(CancelToken::new);
+
+/// A closed terminal, a limit on CPU time and the warnings of schedulers, unless they are ignored, as under `nohup`.
+#[cfg(unix)]
+fn other_stops() -> Vec<c_int> {
+    use signal_hook::consts::{SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
+    use std::io::{IsTerminal, stderr};
+
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    // Only Linux lists what is ignored, but `nohup` never leaves standard error on a terminal.
+    let is_ignored = |signal: c_int| match mask {
+        Some(mask) => mask >> (signal - 1) & 1 == 1,
+        None => signal == SIGHUP && !stderr().is_terminal(),
+    };
+    [SIGHUP, SIGXCPU, SIGUSR1, SIGUSR2].into_iter().filter(|&signal| !is_ignored(signal)).collect()
+}
+
+#[cfg(not(unix))]
+fn other_stops() -> Vec<c_int> {
+    Vec::new()
+}
 
 pub fn install() {
-    for signal in [SIGINT, SIGTERM] {
-        // If a handler cannot be set, the signal keeps its default meaning.
-        let _ = flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&EXIT_AT_ONCE))
-            .and_then(|_| flag::register_usize(signal, Arc::clone(&RECEIVED), 128 + signal as usize));
+    // If a handler cannot be set, the signal keeps its default meaning.
+    for signal in [SIGINT, SIGTERM].into_iter().chain(other_stops()) {
+        let code = SIGNAL_EXIT + signal;
+        let _ = flag::register_conditional_shutdown(signal, code, Arc::clone(&NOTHING_TO_LOSE))
+            .and_then(|_| flag::register_usize(signal, Arc::clone(&RECEIVED), code as usize));
     }
-    let _ = flag::register(SIGINT, Arc::clone(&EXIT_AT_ONCE));
+    let _ = flag::register_conditional_shutdown(SIGINT, SIGNAL_EXIT + SIGINT, Arc::clone(&INTERRUPT_QUITS));
     // A file size limit should fail the write, not kill the process.
     #[cfg(unix)]
     let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
 }
 
-/// From now on, the first signal only takes note, so that a file in progress is finished.
-pub fn defer() {
-    EXIT_AT_ONCE.store(received() == Some(130), Ordering::SeqCst);
+fn watch() {
+    while received().is_none() {
+        thread::sleep(POLL_INTERVAL);
+    }
+    TOKEN.cancel();
+    thread::sleep(ECHO_TIME);
+    INTERRUPT_QUITS.store(true, SeqCst);
 }
 
-/// Like [`defer`], and the first signal also triggers the token.
+/// From now on, a signal only takes note, so that a file in progress is finished.
+pub fn defer() {
+    static WATCHER: Once = Once::new();
+    WATCHER.call_once(|| {
+        if thread::Builder::new().stack_size(WATCHER_STACK).spawn(watch).is_err() {
+            // Handlers run in order, so this takes effect from the second SIGINT on.
+            let _ = flag::register(SIGINT, Arc::clone(&INTERRUPT_QUITS));
+        }
+    });
+    NOTHING_TO_LOSE.store(false, SeqCst);
+}
+
+/// Like [`defer`], and a signal also triggers the token.
 pub fn cancel_token() -> CancelToken {
     defer();
-    let token = CancelToken::new();
-    let watched = token.clone();
-    let _ = std::thread::Builder::new().spawn(move || {
-        while received().is_none() {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        watched.cancel();
-    });
-    token
+    TOKEN.clone()
 }
 
 /// The exit code for the signal that has arrived, if one has.
 pub fn received() -> Option<u8> {
-    Some(RECEIVED.load(Ordering::SeqCst) as u8).filter(|&code| code != 0)
+    let code = RECEIVED.load(SeqCst) as u8;
+    (code != 0).then_some(code)
+}
+
+/// Triggers the token if a signal has arrived, for a process that was refused a thread to watch for one.
+pub fn poll() {
+    if received().is_some() {
+        TOKEN.cancel();
+    }
 }
