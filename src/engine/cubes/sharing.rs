@@ -3,6 +3,7 @@
 //! A lower level has more independent cubes, but also more places to look up. So the level is the
 //! lowest whose lookups are a small part of the work that the last step suggests. Many patterns do
 //! nearly all their new work in one spot, so a wavefront is given up as soon as it is seen to lose.
+//! Those that are too short to be judged alone are judged together.
 
 use crate::engine::costs;
 use crate::engine::length::Length;
@@ -55,8 +56,18 @@ impl Tally {
         self.elapsed += most + if tasks > 1 { costs::SHARED_WAVE } else { 0 };
     }
 
+    fn add(&mut self, other: &Self) {
+        self.solving += other.solving;
+        self.tasks += other.tasks;
+        self.elapsed += other.elapsed;
+    }
+
+    fn is_poor(&self) -> bool {
+        (self.solving as f64) < LEAST_GAIN * self.elapsed as f64
+    }
+
     pub fn is_loss(&self) -> bool {
-        self.elapsed > WORK_BEFORE_JUDGING && (self.solving as f64) < LEAST_GAIN * self.elapsed as f64
+        self.elapsed > WORK_BEFORE_JUDGING && self.is_poor()
     }
 }
 
@@ -68,6 +79,8 @@ pub(super) struct Sharing {
     rests_until: Work,
     /// Below this level, cubes were too little work to hand to a thread.
     lowest_level: u32,
+    /// The sum of the poor wavefronts since the last good one.
+    poor: Tally,
 }
 
 impl Sharing {
@@ -94,6 +107,14 @@ impl Sharing {
     pub fn note_wavefront(&mut self, level: u32, tally: &Tally) {
         if tally.tasks > 0 && tally.solving < LEAST_CUBES_PER_TASK * costs::CUBE * tally.tasks {
             self.lowest_level = level + 1;
+        } else if tally.is_poor() {
+            self.poor.add(tally);
+        } else {
+            self.poor = Tally::default();
+        }
+        if self.poor.is_loss() {
+            self.rests_until = REST_FACTOR * (self.work + tally.solving);
+            self.poor = Tally::default();
         }
     }
 
