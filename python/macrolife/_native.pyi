@@ -77,11 +77,22 @@ class Pattern(_Queries):
     ) -> Pattern: ...
     @classmethod
     def parse(
-        cls, text: str, *, rule: str | None = None, memory: int | None = None, threads: int | None = None, whole_grid: bool = False
+        cls,
+        text: str,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        whole_grid: bool = False,
     ) -> Pattern: ...
     @staticmethod
     def from_array(
-        array: ArrayLike, *, rule: str | None = None, memory: int | None = None, threads: int | None = None, whole_grid: bool = False
+        array: ArrayLike,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        whole_grid: bool = False,
     ) -> Pattern: ...
     @staticmethod
     def from_cells(
@@ -130,11 +141,22 @@ class Universe(_Queries):
     ) -> Universe: ...
     @classmethod
     def parse(
-        cls, text: str, *, rule: str | None = None, memory: int | None = None, threads: int | None = None, whole_grid: bool = False
+        cls,
+        text: str,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        whole_grid: bool = False,
     ) -> Universe: ...
     @staticmethod
     def from_array(
-        array: ArrayLike, *, rule: str | None = None, memory: int | None = None, threads: int | None = None, whole_grid: bool = False
+        array: ArrayLike,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        whole_grid: bool = False,
     ) -> Universe: ...
     @staticmethod
     def from_cells(
