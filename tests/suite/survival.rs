@@ -92,6 +92,35 @@ fn signals_stop_a_run_and_save_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_viewer_ends_when_its_terminal_closes() {
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    use rustix::termios::{Winsize, tcsetwinsize};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let window = openpt(flags).unwrap();
+    unlockpt(&window).unwrap();
+    tcsetwinsize(&window, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
+    let terminal = || ioctl_tiocgptpeer(&window, flags).unwrap();
+    let (_folder, path, _) = chaos("B2/S");
+    // In a session of its own, it is sent the hangup by the system.
+    let mut child = in_shell("exec env --default-signal setsid --ctty", &format!("view {path}/soup.mc"))
+        .stdin(terminal())
+        .stdout(terminal())
+        .stderr(terminal())
+        .spawn()
+        .unwrap();
+    let mut screen = BufReader::new(std::fs::File::from(window));
+    let mut shown = Vec::new();
+    while !shown.ends_with(b"B2/") {
+        screen.read_until(b'/', &mut shown).unwrap();
+    }
+    drop(screen);
+    // Exit code 1 is for a frame that was being drawn at that moment.
+    assert!(matches!(child.wait().unwrap().code(), Some(1 | 129)));
+}
+
+#[test]
 fn a_hangup_that_was_ignored_stays_ignored() {
     let (folder, path, _) = chaos("B34/S34:T150,170");
     let checkpoint = folder.path().join("saved.mc");
