@@ -169,6 +169,9 @@ fn count_by_squares(study: &Study, pattern: &Snapshot) -> Result<Counts> {
 
 fn study_of(pattern: &Snapshot, settings: &Settings) -> Result<Study> {
     let rule = pattern.rule();
+    if rule.table().is_none() {
+        return Err(Error::invalid(format!("a census needs a Life-like or Generations rule, which {rule} is not")));
+    }
     if rule.is_bounded() {
         return Err(Error::invalid(format!("a census needs an unbounded grid, such as that of {}", rule.unbounded())));
     }

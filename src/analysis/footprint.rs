@@ -197,7 +197,7 @@ impl Machine<'_> {
 pub(super) fn cells_after(pattern: &Snapshot, generations: &Int, limits: &Limits) -> Result<Option<Snapshot>> {
     let rule = pattern.rule();
     let shape = rule.shape();
-    let is_plain = shape.states == 2 && shape.radius == 1 && shape.period == 1 && !rule.is_bounded();
+    let is_plain = shape.states == 2 && rule.table().is_some() && shape.period == 1 && !rule.is_bounded();
     let Some(bounds) = pattern.bounds() else { return Ok(None) };
     if !is_plain || generations.bits() > MAX_EXPONENT || bounds.width > MAX_SIDE || bounds.height > MAX_SIDE {
         return Ok(None);

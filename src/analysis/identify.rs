@@ -55,7 +55,7 @@ struct Inquiry<'a> {
     pattern: &'a Snapshot,
     study: &'a Study,
     search: PeriodSearch<'a>,
-    /// Absent on a bounded grid, and once it has run out of room.
+    /// Absent where the rule has no [objects](Study::has_objects), and once it has run out of room.
     settling: Option<Settling<'a>>,
     /// Why it was given up, if more memory would have helped.
     lack_of_memory: Option<Error>,
@@ -82,7 +82,7 @@ impl<'a> Inquiry<'a> {
         if let Some(cycle) = self.search.step_by_step(SHORT_PERIODS)? {
             return self.verdict_on_cycle(cycle);
         }
-        if !self.pattern.rule().is_bounded() {
+        if self.study.has_objects() {
             self.settling = self.unless_out_of_room(Settling::new(self.study, self.pattern))?;
         }
         let mut stride = FIRST_STRIDE;
@@ -165,7 +165,7 @@ fn periodic(pattern: &Snapshot, cycle: Cycle, settings: &Settings) -> Result<Ver
     let is_small =
         pattern.bounds().is_some_and(|bounds| bounds.width <= MAX_CODED_SIDE && bounds.height <= MAX_CODED_SIDE);
     let mut apgcode = None;
-    if is_small && period <= MAX_CODED_PERIOD && !pattern.rule().is_bounded() {
+    if is_small && period <= MAX_CODED_PERIOD && study.has_objects() {
         let odd = pattern.generation().bit(0);
         let object = match study.object(&all_listed(pattern)?, odd, period.clamped(0, MAX_CODED_PERIOD)) {
             Err(error) if error.kind() == ErrorKind::Memory => None,

@@ -70,7 +70,7 @@ impl<'a> PeriodSearch<'a> {
         let by = Point { x: new.left - old.left, y: new.top - old.top };
         let moved = if by == Point::default() {
             earlier.clone()
-        } else if earlier.rule().is_bounded() {
+        } else if earlier.rule().is_bounded() || !self.shape.allows_move(&by) {
             return Ok(None);
         } else {
             earlier.map(&self.limits, |store, tree| store.translate(tree, &by))?

@@ -146,7 +146,8 @@ impl Lineage<'_> {
 
     /// Unites families where one prevents a birth that another alone would give, and returns their cells.
     fn into_pieces(mut self) -> impl Iterator<Item = Vec<LiveCell>> {
-        let tables = [false, true].map(|odd| self.study.rule.stored_table(odd));
+        let table = self.study.rule.table().expect("objects are looked for only under rules with a table");
+        let tables = [false, true].map(|odd| table.stored(odd));
         let mut contested: Vec<_> = self.contested.into_iter().collect();
         contested.sort_unstable();
         loop {

@@ -97,6 +97,12 @@ impl Study {
         &self.settings.limits
     }
 
+    /// Whether a pattern can be taken apart into objects. That needs the whole plane, and a rule under which a cell
+    /// only sees which of its eight neighbours are alive.
+    pub fn has_objects(&self) -> bool {
+        !self.rule.is_bounded() && self.rule.table().is_some()
+    }
+
     pub fn sandbox(&self, cells: &[LiveCell], odd: bool) -> Result<Sandbox<'_>> {
         Sandbox::new(&self.kernel, cells, odd, self.limits())
     }

@@ -48,7 +48,8 @@ impl Census {
 
 impl Pattern {
     /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
-    /// spaceships included. It fails for a gun, and for anything else that goes on growing.
+    /// spaceships included. It fails for a gun, for anything else that goes on growing, and under a rule
+    /// that is not Life-like or Generations.
     ///
     /// ```
     /// let census = macrolife::Pattern::open("patterns/r-pentomino.rle")?.census()?;

@@ -55,7 +55,7 @@ pub struct Identity {
     pub period: Option<Int>,
     /// How far a periodic pattern moves in one period.
     pub displacement: Option<Point>,
-    /// The apgcode of a two-state periodic pattern of up to 256x256 cells and period 65,536.
+    /// The apgcode of a periodic pattern of up to 256x256 cells and period 65,536, under a two-state rule of range 1.
     pub apgcode: Option<String>,
     /// The common name of a periodic pattern in Life.
     pub name: Option<&'static str>,

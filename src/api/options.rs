@@ -1,8 +1,11 @@
 //! Limits and settings for loading, stepping and analysis.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::engine::{Algorithm, Settings};
+use crate::error::Result;
+use crate::format::{Input, RuleOptions, WantedRule};
 use crate::limits::{Budget, CancelToken, Limits};
 use crate::platform::{memory, threads};
 use crate::rule::Rule;
@@ -28,7 +31,7 @@ pub struct Options {
     algorithm: Algorithm,
     deadline: Option<Instant>,
     cancel: Option<CancelToken>,
-    pub(super) rule: Option<Rule>,
+    pub(super) rules: RuleOptions,
     pub(super) whole_grid: bool,
 }
 
@@ -74,7 +77,27 @@ impl Options {
 
     /// Reads files under this rule, whatever rule they name.
     pub fn rule(mut self, rule: Rule) -> Self {
-        self.rule = Some(rule);
+        self.rules.wanted = Some(WantedRule::Given(rule));
+        self
+    }
+
+    /// Like [`rule`](Self::rule), for a rule that is looked up when a pattern is read or made. So its file may be
+    /// beside the pattern or within it.
+    pub fn rule_name(mut self, name: impl Into<String>) -> Self {
+        self.rules.wanted = Some(WantedRule::Named(name.into()));
+        self
+    }
+
+    /// Adds a folder in which rule files are looked for. Such folders come after a pattern's own rules, and before
+    /// the pattern's folder, those that `MACROLIFE_RULES` lists, and Golly's.
+    pub fn rules(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.rules.folders.push(folder.into());
+        self
+    }
+
+    /// Keeps every state of a History or Super rule, rather than running its base rule. Other rules are as they were.
+    pub fn keep_marks(mut self, keep_marks: bool) -> Self {
+        self.rules.keeps_marks = keep_marks;
         self
     }
 
@@ -109,6 +132,10 @@ impl Options {
         limits
     }
 
+    pub(super) fn input(&self) -> Input {
+        Input { rules: self.rules.clone(), whole_grid: self.whole_grid, limits: self.limits() }
+    }
+
     /// The settings of a new job.
     pub(super) fn settings(&self) -> Settings {
         Settings { algorithm: self.algorithm, threads: self.thread_count(), limits: self.limits() }
@@ -121,5 +148,21 @@ impl Options {
         settings.limits.budget.set_cap(self.cap());
         settings.limits.deadline = self.deadline;
         settings.limits.cancel = self.cancel.clone();
+    }
+}
+
+impl Rule {
+    /// Like [`str::parse`], with the [folders](Options::rules) and the [marks](Options::keep_marks) of these options.
+    ///
+    /// ```
+    /// use macrolife::{Options, Rule};
+    ///
+    /// let options = Options::new().rules("patterns").keep_marks(true);
+    /// assert_eq!(Rule::parse_with("WireWorld", &options)?.states(), 4);
+    /// assert_eq!(Rule::parse_with("LifeHistory", &options)?.states(), 7);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
+        options.rules.parse(text)
     }
 }

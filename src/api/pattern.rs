@@ -11,7 +11,6 @@ use crate::board::{self, Cell};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::platform::files;
 use crate::rule::Rule;
 use crate::tree::{Placement, Snapshot, Subject, soup};
 
@@ -42,20 +41,20 @@ impl Pattern {
         Self { snapshot, options: options.clone() }
     }
 
-    /// Reads a file in any supported format, which is told from its content.
+    /// Reads a file in any supported format, which is told from its content. One of several patterns in a zip
+    /// file has the path `ARCHIVE.zip/NAME`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Options::new())
     }
 
     /// Like [`open`](Self::open), under these options.
     pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        files::read_with(path.as_ref(), |file| Self::read(file, options))
+        Ok(Self::new(options.input().open(path.as_ref())?, options))
     }
 
     /// Reads a stream in any supported format. For text, there is also [`str::parse`].
     pub fn read(mut input: impl Read, options: &Options) -> Result<Self> {
-        let snapshot = crate::format::read(&mut input, options.rule.as_ref(), options.whole_grid, &options.limits())?;
-        Ok(Self::new(snapshot, options))
+        Ok(Self::new(options.input().read(&mut input)?, options))
     }
 
     /// These cells, alive, under B3/S23.
@@ -71,7 +70,7 @@ impl Pattern {
     /// everything around the board is the background of generation 0. On a bounded grid the board is
     /// centred, if its live cells do not fit otherwise or with [`Options::whole_grid`].
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
-        let rule = options.rule.clone().unwrap_or_default();
+        let rule = options.rules.rule()?;
         let limits = options.limits();
         let cells = board::read_rows(board, Point::default(), &rule.unbounded(), false, &limits)?;
         let size = [board.first().map_or(0, |row| row.as_ref().len()) as u64, board.len() as u64];
@@ -82,7 +81,7 @@ impl Pattern {
     /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
     /// A seed gives the same soup on every machine and in every release.
     pub fn soup(area: &Rect, density: f64, seed: u64, options: &Options) -> Result<Self> {
-        let rule = options.rule.clone().unwrap_or_default();
+        let rule = options.rules.rule()?;
         Ok(Self::new(soup::soup(area, density, seed, &rule, &options.limits())?, options))
     }
 

@@ -1,5 +1,6 @@
 //! Reading, saving and drawing cells, which patterns and universes do alike.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use crate::board;
 use crate::error::Result;
 use crate::format::{self, Format};
 use crate::geometry::{Point, Rect};
+use crate::number::Int;
 use crate::render::{self, Camera, Image, Theme};
 use crate::tree::{Runs, Window};
 
@@ -53,6 +55,17 @@ impl Pattern {
     /// The smallest rectangle around the cells that are not dead, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
         self.snapshot.bounds()
+    }
+
+    /// The number of cells in each state that has any, apart from state 0.
+    ///
+    /// ```
+    /// let wire = macrolife::Pattern::open("patterns/wireworld-clock.rle")?;
+    /// assert_eq!(wire.population_by_state()[&1], 1);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn population_by_state(&self) -> BTreeMap<u8, Int> {
+        self.snapshot.store.populations(self.snapshot.tree)
     }
 
     /// The state of a cell: 0 is dead and 1 alive.
@@ -111,6 +124,12 @@ impl Universe {
     /// The smallest rectangle around the cells that are not dead, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
         self.engine.bounds()
+    }
+
+    /// The number of cells in each state that has any, apart from state 0.
+    pub fn population_by_state(&self) -> BTreeMap<u8, Int> {
+        let Window { store, tree, .. } = self.sure_window(&self.bounds().unwrap_or(Rect::EMPTY));
+        store.populations(tree)
     }
 
     /// The state of a cell: 0 is dead and 1 alive.

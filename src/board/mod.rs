@@ -6,6 +6,7 @@ mod packing;
 mod rows;
 mod sharing;
 mod sweep;
+mod wide;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};

@@ -1,8 +1,8 @@
 //! Moves the rows of a board into and out of a band of bits.
 
 use super::cell::Cell;
-use crate::cells::{Block, decode, encode};
-use crate::kernel::Machine;
+use crate::cells::Block;
+use crate::kernel::{Machine, pack_plane, unpack_states};
 
 /// Bit x is set where cell x is not dead.
 #[inline(always)]
@@ -126,7 +126,7 @@ impl Band {
         match width {
             _ if self.planes > 1 => {
                 for (words, cells) in words.chunks_exact_mut(stride).zip(rows) {
-                    pack_states(machine, cells, words, span);
+                    pack_planes(machine, cells, words, span);
                 }
             }
             16..=32 => pack_narrow::<T, 16>(machine, rows, words),
@@ -150,7 +150,7 @@ impl Band {
         match self.width {
             _ if self.planes > 1 => {
                 for (words, cells) in words.chunks_exact(self.stride()).zip(rows) {
-                    unpack_states(words, self.span, cells);
+                    unpack_planes(machine, words, self.span, cells);
                 }
             }
             16..=32 => unpack_narrow::<T, 16>(machine, words, rows),
@@ -167,10 +167,10 @@ impl Band {
         }
     }
 
-    /// Puts the live cell at either end of each row just off its other end.
+    /// Puts the cell at either end of each row just off its other end.
     pub fn wrap(&mut self) {
-        let (last, beyond, stride) = (self.width - 1, self.width, self.stride());
-        for words in self.words.chunks_exact_mut(stride) {
+        let (last, beyond) = (self.width - 1, self.width);
+        for words in self.words.chunks_exact_mut(self.span) {
             words[0] = words[1 + last / 64] >> (last % 64) << 63;
             let first_cell = words[1] & 1;
             let word = &mut words[1 + beyond / 64];
@@ -214,27 +214,22 @@ fn unpack_narrow<'r, T: Cell, const CELLS: usize>(
 }
 
 #[inline(always)]
-fn pack_states<T: Cell>(machine: impl Machine, cells: &[T], words: &mut [u64], span: usize) {
+fn pack_planes<T: Cell>(machine: impl Machine, cells: &[T], words: &mut [u64], span: usize) {
     words.fill(0);
     for (column, cells) in (1..).zip(cells.chunks(64)) {
-        let mut codes = [0; 64];
-        for (code, cell) in codes.iter_mut().zip(cells) {
-            *code = encode(cell.state());
+        let mut states = [0; 64];
+        for (state, cell) in states.iter_mut().zip(cells) {
+            *state = cell.state();
         }
         for (plane, word) in words[column..].iter_mut().step_by(span).enumerate() {
-            let mut bits = [0; 64];
-            for (bit, code) in bits.iter_mut().zip(&codes) {
-                *bit = (code >> plane & 1) as u8;
-            }
-            *word = machine.pack(&bits);
+            *word = pack_plane(machine, &states, plane);
         }
     }
 }
 
-fn unpack_states<T: Cell>(words: &[u64], span: usize, cells: &mut [T]) {
+#[inline(always)]
+fn unpack_planes<T: Cell>(machine: impl Machine, words: &[u64], span: usize, cells: &mut [T]) {
     for (column, cells) in (1..).zip(cells.chunks_mut(64)) {
-        for (x, cell) in cells.iter_mut().enumerate() {
-            *cell = T::from_state(decode(words[column..].iter().step_by(span).map(|word| word >> x & 1 == 1)));
-        }
+        set_states(cells, &unpack_states(machine, words[column..].iter().step_by(span).copied()));
     }
 }

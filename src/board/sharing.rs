@@ -3,6 +3,7 @@
 use super::cell::Cell;
 use super::rows::{Flat, Rows};
 use super::sweep::Sweep;
+use super::wide;
 use crate::kernel::Kernel;
 use crate::platform::threads::{Pool, cores};
 
@@ -37,6 +38,15 @@ impl Boards<'_> {
     pub fn advance_stack<T: Cell>(&self, mut stack: Flat<'_, T>, generations: u64) {
         let (pool, shares) = threads_for(stack.target.len());
         let boards = stack.count() / self.height;
+        if let Some(kernel) = self.kernel.wide() {
+            let (pool, _) = threads_for(self.width * self.height);
+            for mut board in stack.parts(self.height) {
+                for _ in 0..generations {
+                    wide::step(kernel, &mut board, self.width, self.wraps, &pool);
+                }
+            }
+            return;
+        }
         if boards < shares {
             for mut board in stack.parts(self.height) {
                 for _ in 0..generations {

@@ -126,11 +126,11 @@ impl<'a> Sweep<'a> {
             if self.wraps || (1..=last).contains(&column) {
                 self.band.read_tile(column, &mut window[place(column)]);
             } else {
-                window[place(column).start] = Block::EMPTY;
+                window[place(column)].fill(Block::EMPTY);
             }
             if column >= 2 {
-                let around = std::array::from_fn(|side| &window[place(column - 2 + side % 3).start]);
-                self.kernel.step_block(&around, &window[place(column - 1)], false, stepped, &mut self.scratch);
+                let around = std::array::from_fn(|side| &window[place(column - 2 + side % 3)]);
+                self.kernel.step_tile(around, false, stepped, &mut self.scratch);
                 self.next.write_tile(column - 1, stepped);
             }
         }

@@ -5,5 +5,7 @@ mod planes;
 mod position;
 
 pub(crate) use block::{Block, cells_of_tile, occupied_in_tile, state_in_tile};
-pub(crate) use planes::{EMPTY_LEAF, LeafPlane, MAX_PLANES, decode, encode, occupied, planes_for, set_bits, state_at};
+pub(crate) use planes::{
+    EMPTY_LEAF, LeafPlane, MAX_PLANES, encode, in_state, occupied, planes_for, set_bits, state_at, states_in_row,
+};
 pub(crate) use position::{LiveCell, Position};

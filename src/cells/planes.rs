@@ -46,3 +46,22 @@ pub(crate) fn occupied(leaf: &[LeafPlane], y: usize) -> u32 {
 pub(crate) fn state_at(leaf: &[LeafPlane], x: usize, y: usize) -> u8 {
     decode(leaf.iter().map(|plane| plane[y] >> x & 1 == 1))
 }
+
+/// The cells of one row of a leaf that are in this state, which is not 0.
+#[inline]
+pub(crate) fn in_state(leaf: &[LeafPlane], y: usize, state: u8) -> u32 {
+    let planes = leaf.iter().enumerate();
+    planes
+        .fold(u32::MAX, |cells, (bit, plane)| cells & if encode(state) >> bit & 1 == 1 { plane[y] } else { !plane[y] })
+}
+
+/// The states other than 0 among some columns of one row of a leaf, each with its number of cells.
+pub(crate) fn states_in_row(leaf: &[LeafPlane], y: usize, columns: u32) -> impl Iterator<Item = (u8, u32)> {
+    let mut left = occupied(leaf, y) & columns;
+    std::iter::from_fn(move || {
+        let state = state_at(leaf, left.checked_ilog2()? as usize, y);
+        let cells = left & in_state(leaf, y, state);
+        left &= !cells;
+        Some((state, cells.count_ones()))
+    })
+}

@@ -8,10 +8,9 @@ use super::field::Field;
 use super::length::Length;
 use super::policy::{Algorithm, Attempt, Ending, Facts, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice};
 use super::repeat::{Repeat, Scene};
-use super::squares::tiling;
+use super::squares::{base_exponent, tiling};
 use super::{Engine, Observer, costs, cubes, survey};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernel::CubeKernel;
 use crate::limits::Work;
 use crate::number::{Int, MAX_DIGITS};
 use crate::platform::threads::Pool;
@@ -135,12 +134,12 @@ impl Engine {
             longest_step: if is_single { Length::power_of_two(0) } else { Length::low_bits_of(&even) },
             nodes: self.store.node_count(),
             // Cubes would step the cut edges of a tiling too.
-            may_cube: self.tiled_torus(remaining).is_none(),
+            may_cube: self.kernel.for_cubes().is_some() && self.tiled_torus(remaining).is_none(),
             survey: None,
             opposed_share: None,
         };
         let Some(tree) = self.field.tree() else { return facts };
-        if self.policy.wants_survey(facts.remaining) {
+        if self.policy.wants_survey(facts.remaining) && self.may_step_tree() {
             facts.survey = Some(survey::survey(&self.store, tree, &self.kernel, self.shape.radius, self.grid.as_ref()));
         }
         if self.policy.wants_opposed_share(facts.remaining) {
@@ -149,6 +148,10 @@ impl Engine {
             facts.opposed_share = Some(streams.share);
         }
         facts
+    }
+
+    fn may_step_tree(&self) -> bool {
+        base_exponent(&self.shape).is_some()
     }
 
     /// The rows of the nodes that the last step made, roughly.
@@ -171,6 +174,9 @@ impl Engine {
 
     /// Puts the field in the form that a plan needs. A refusal leaves it in the form that it had.
     fn convert(&mut self, plan: &Plan, remaining: &Int) -> Result<(), Setback> {
+        if matches!(plan, Plan::Step(_)) && !self.may_step_tree() {
+            return Err(Setback::Refused(Refusal::TooWide, None));
+        }
         if plan.form() == self.field.form() {
             return Ok(());
         }
@@ -228,8 +234,9 @@ impl Engine {
         self.before_step = (self.store.node_count(), self.store.collections());
         let torus = self.tiled_torus(remaining);
         // Near an edge, a step may have been cut to less than a leaf.
-        let on_cubes = attempt.recursion != Recursion::Squares && attempt.length.exponent >= self.kernel.leaf_level();
-        if !on_cubes && attempt.length.exponent >= self.kernel.leaf_level() && self.cubes.leased() > self.store.room() {
+        let for_cubes = self.kernel.for_cubes().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
+        let on_cubes = for_cubes.filter(|_| attempt.recursion != Recursion::Squares);
+        if on_cubes.is_none() && for_cubes.is_some() && self.cubes.leased() > self.store.room() {
             self.cubes.clear();
         }
         let context = &mut Context {
@@ -244,10 +251,10 @@ impl Engine {
             collections: 0,
             heartbeat: &mut |bytes| observe(&self.generation, bytes),
         };
-        let stepped = match &mut self.field {
-            Field::Tree(tree) if on_cubes => self.cubes.step(context, &self.kernel, tree),
-            Field::Tree(tree) => self.squares.step(context, tree, torus.as_ref()),
-            Field::Tiles(_) => unreachable!("the field was converted to a tree"),
+        let stepped = match (&mut self.field, on_cubes) {
+            (Field::Tree(tree), Some(kernel)) => self.cubes.step(context, kernel, tree),
+            (Field::Tree(tree), None) => self.squares.step(context, tree, torus.as_ref()),
+            (Field::Tiles(_), _) => unreachable!("the field was converted to a tree"),
         };
         let collections = context.collections;
         let ending = stepped.or_else(|error| match error.kind() {
@@ -262,7 +269,7 @@ impl Engine {
             Ending::NoRoom => self.repeat = Repeat::default(),
             Ending::OverQuota | Ending::Interrupted => {}
         }
-        let squares_lack_room = !on_cubes && (collections > 1 || ending == Ending::NoRoom);
+        let squares_lack_room = on_cubes.is_none() && (collections > 1 || ending == Ending::NoRoom);
         if squares_lack_room {
             self.cubes.clear();
         }
@@ -312,11 +319,12 @@ impl Engine {
     }
 
     /// Passes over generations that need no stepping: all of them without cells, and the laps of a bounded grid.
+    /// Under Larger than Life, which tiles may have to run alone, it also looks for laps on the whole plane.
     fn skip_repeats(&mut self, target: &Int) -> Result<()> {
         if self.field.is_empty() {
             self.generation = target.clone();
         }
-        let Some(grid) = &self.grid else { return Ok(()) };
+        let Some(grid) = self.grid.as_ref().or(self.kernel.wide().map(|_| &Grid::UNBOUNDED)) else { return Ok(()) };
         let scene = &mut Scene {
             field: &mut self.field,
             store: &mut self.store,

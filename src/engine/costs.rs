@@ -55,6 +55,8 @@ pub(super) const SCANNED_TILE: Work = 2;
 pub(super) const GENERATION: Work = 60;
 /// Copying one tile's part of a bounded grid's edge across it, and clearing what lies outside.
 pub(super) const EDGE_TILE: Work = 80;
+/// Finding what lies within range of one tile, and replacing its cells, under Larger than Life.
+pub(super) const WIDE_TILE: Work = 400;
 /// Asking one tile for its population or its extent, which are mostly known already.
 pub(super) const QUERIED_TILE: Work = 8;
 /// Moving a tile to or from the tree, with the page faults of its new memory.

@@ -23,13 +23,13 @@ use dense::Novelty;
 pub(crate) use dense::Sandbox;
 use field::Field;
 pub use policy::Algorithm;
-use policy::Policy;
+use policy::{Grain, Policy};
 use repeat::Repeat;
 use squares::Squares;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::Kernel;
+use crate::kernel::{CubeKernel, Kernel};
 use crate::limits::{Budget, Limits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
@@ -83,17 +83,23 @@ impl Engine {
         })?;
         store.move_to(budget);
         let kernel = Kernel::new(&metadata.rule);
+        let shape = metadata.rule.shape();
+        let grain = Grain {
+            tile_work: kernel.block_work(),
+            square_exponent: squares::base_exponent(&shape).unwrap_or(0),
+            cube_exponent: kernel.for_cubes().map_or(0, CubeKernel::leaf_level),
+        };
         Ok(Self {
             cubes: Cubes::new(budget),
             before_step: (0, 0),
             settings,
             generation: metadata.generation.clone(),
-            shape: metadata.rule.shape(),
+            shape,
             grid: metadata.rule.grid,
             metadata,
             store,
             field: Field::Tree(tree),
-            policy: Policy::new(kernel.block_work()),
+            policy: Policy::new(grain),
             squares: Squares::new(&kernel),
             novelty: Novelty::default(),
             repeat: Repeat::default(),

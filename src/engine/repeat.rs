@@ -1,4 +1,4 @@
-//! Finds that a bounded grid repeats, up to translation where the grid allows it, and skips laps.
+//! Finds that the cells repeat, up to translation where the grid allows it, and skips laps.
 //!
 //! This is Brent's cycle search on exact cells, in any form. It looks only between steps, since any
 //! multiple of the period will do.
@@ -11,7 +11,7 @@ use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
 use crate::limits::{Limits, Work};
 use crate::number::Int;
-use crate::rule::{Grid, Lap, Shape};
+use crate::rule::{Grid, Lap, Shape, Topology};
 use crate::store::{Id, Roots, Store};
 use crate::tree::{Combine, Runs, Tree};
 
@@ -153,7 +153,10 @@ impl Scene<'_> {
             return Ok(Some(Point::default()));
         }
         let work_to_try = &sighting.population * (WORK_PER_TRY * 2 * costs::LISTED_CELL);
-        if !self.grid.allows_translation().contains(&true) || work_to_try > self.limits.work() - sighting.last_try {
+        // A torus may not keep the parity of cells that go round it.
+        let upsets_parity = self.shape.is_checkered && self.grid.topology == Topology::Torus;
+        let may_move = self.grid.allows_translation().contains(&true) && !upsets_parity;
+        if !may_move || work_to_try > self.limits.work() - sighting.last_try {
             return Ok(None);
         }
         sighting.last_try = self.limits.work();
@@ -179,7 +182,7 @@ impl Scene<'_> {
         let new_cells = Runs::new(&*holder, new, &holder.bounds(new).unwrap_or(Rect::EMPTY)).cells();
         let mut candidates = new_cells
             .map(|(cell, _)| Point { x: cell.x - &anchor.x, y: cell.y - &anchor.y })
-            .filter(|by| (across || by.x == 0) && (down || by.y == 0))
+            .filter(|by| (across || by.x == 0) && (down || by.y == 0) && self.shape.allows_move(by))
             .filter(|by| first.iter().all(|cell| is_found(by, cell)))
             .take(MOST_CANDIDATES);
         Ok(candidates.find(|by| old_cells().all(|cell| is_found(by, &cell))))

@@ -91,7 +91,8 @@ pub(super) fn survey(store: &Store, tree: Tree, kernel: &Kernel, radius: u32, gr
         scratch.square().copy_from_slice(&planes);
         let later = kernel.advance_square(SLEEP_PERIOD as u32, false, &mut scratch);
         let spoilt = SLEEP_PERIOD * radius as usize;
-        awake += u32::from(planes.iter().zip(later).any(|(before, after)| has_changed(before, after, spoilt)));
+        let changes = planes.iter().zip(later).any(|(before, after)| has_changed(before, after, spoilt));
+        awake += u32::from(changes || kernel.wide().is_some());
         population += kernel.population(&planes);
     }
     let cells_per_tile = f64::from(population) / samples as f64;

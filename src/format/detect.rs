@@ -7,7 +7,7 @@ use super::preamble::Preamble;
 use super::reader::{Cells, Reader, integer_pair};
 use super::signs::{self, Layout, block_lines};
 use super::survey::{self, Finding};
-use super::text::{LINE, Place, after, is_fence};
+use super::text::{LINE, Place, after, decode, is_fence};
 use super::{apgcode, header, json, life105, life106, macrocell, magic, mcell, pbm, plaintext, rle, table};
 use crate::error::{Error, Result};
 
@@ -42,6 +42,8 @@ struct Search {
     heading: Vec<u8>,
     /// Whether a pattern that needs no guessing is known to lie ahead.
     is_announced: Option<bool>,
+    /// Whether the text of a rule has started, and its code block has not ended.
+    is_in_rule: bool,
 }
 
 /// Whether an RLE header comes before any pattern could have ended, which makes this line a title.
@@ -147,7 +149,23 @@ impl Search {
         self.prose = None;
         self.prose_lines = 0;
         self.heading.clear();
+        self.is_in_rule = false;
         Ok(true)
+    }
+
+    /// Keeps a line that is passed over, if it is part of a rule that stands above the pattern.
+    fn keep_rule_text(&mut self, reader: &mut Reader<'_>, line: &[u8]) -> Result<()> {
+        self.is_in_rule |= signs::starts_rule_text(line);
+        if !self.is_in_rule {
+            return Ok(());
+        }
+        if reader.text.line()?.len() == LINE {
+            return Err(Error::too_large("the line is too long for a rule above a pattern; put the rule below it"));
+        }
+        let line = decode(line);
+        let before_tag = line.split_once("[/code]").map(|(text, _)| text);
+        self.is_in_rule = before_tag.is_none();
+        reader.choice.embed(reader.text.place().0, before_tag.unwrap_or(&line))
     }
 
     /// What starts on the line ahead, which is `line` once it is trimmed. Otherwise passes over some of it.
@@ -177,6 +195,7 @@ impl Search {
         {
             return Ok(Some(start));
         }
+        self.keep_rule_text(reader, &line)?;
         reader.text.skip_blanks()?;
         if is_comment {
             self.preamble.read_line(reader)?;
@@ -184,7 +203,7 @@ impl Search {
             self.prose = self.prose.or_else(|| Some(reader.text.place()));
             self.preamble.look_for_rule(reader, &line);
             // The tables in one of Golly's rule files are no boards.
-            self.prose_lines += if line.starts_with(b"@RULE") { TITLE_LINES + 1 } else { 1 };
+            self.prose_lines += if after(&line, "@RULE").is_some() { TITLE_LINES + 1 } else { 1 };
             self.heading = line;
             reader.pass_over_line()?;
         }
@@ -232,7 +251,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         && preamble.has_blocks()
         && !reader.text.line()?.trim_ascii().starts_with(b"!");
     if !matches!(start, Start::Rle) {
-        preamble.apply_rule(reader, has_blocks || matches!(start, Start::Coordinates))?;
+        preamble.apply_rule(reader, has_blocks || matches!(start, Start::Coordinates));
     }
     match start {
         Start::Rle => rle::read(reader, preamble),

@@ -13,6 +13,11 @@ const UNCHECKED: u64 = 32 << 20;
 const MAX_RATIO: u64 = 400;
 const MAX_BYTES: u64 = 64 << 30;
 
+/// The most that this many compressed bytes may unpack to.
+pub(super) fn most_unpacked(packed_bytes: u64) -> u64 {
+    UNCHECKED.max(MAX_RATIO * packed_bytes).min(MAX_BYTES)
+}
+
 /// Counts the bytes that pass.
 pub(super) struct Counted<T> {
     pub inner: T,
@@ -90,7 +95,7 @@ impl<R: Read> Read for Decoder<R> {
             }
             _ => error,
         })?;
-        if self.0.bytes > UNCHECKED.max(MAX_RATIO * self.0.inner.packed_bytes).min(MAX_BYTES) {
+        if self.0.bytes > most_unpacked(self.0.inner.packed_bytes) {
             let cause = format!(
                 "the gzip data has an expansion ratio over {MAX_RATIO}, or passes 64 GiB; if it is sound, unpack it first"
             );

@@ -8,7 +8,7 @@ use nom::{IResult, Parser};
 use super::text::decode;
 use crate::error::{Error, Result, excerpt};
 use crate::number::Int;
-use crate::rule::Rule;
+use crate::rule::Reading;
 
 /// Keys that say how a pattern is shown, and not what it is.
 const DISPLAY_KEYS: [&str; 9] = ["h", "v", "color", "colour", "alpha", "fps", "skip", "zoom", "speed"];
@@ -62,7 +62,7 @@ fn rule_length(text: &[u8], line_is_whole: bool) -> usize {
     let complete = |&end: &usize| {
         let joined = b"/:".contains(&text[end - 1])
             || text[end..].trim_ascii_start().first().is_some_and(|byte| b"/:".contains(byte));
-        !joined && Rule::parse_marked(&decode(&text[..end])).is_ok()
+        !joined && Reading::is_built_in(&decode(&text[..end]))
     };
     word_ends.find(complete).unwrap_or(first)
 }
@@ -128,7 +128,7 @@ impl Header {
         let (value, rest) = split_value(text);
         if ["gen", "generation"].contains(&name) {
             self.generation = Some(value.to_vec());
-        } else if Rule::parse_marked(&decode(value)).is_ok() && name.starts_with('r') {
+        } else if name.starts_with('r') && Reading::is_built_in(&decode(value)) {
             return Err(Error::syntax(format!("the header's key `{}` is unknown; write `rule`", excerpt(name))));
         } else if !DISPLAY_KEYS.contains(&name) {
             self.unknown_keys.push(excerpt(name));

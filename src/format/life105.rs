@@ -26,9 +26,9 @@ pub(super) fn read_directive(reader: &mut Reader<'_>, has_cells: bool) -> Result
         return reader.hash_comment();
     };
     if has_cells {
-        reader.change_rule(&rule)?
+        reader.change_rule(&rule)?;
     } else {
-        reader.set_rule(&rule)?
+        reader.set_rule(&rule);
     }
     reader.text.skip_line()
 }
@@ -55,11 +55,11 @@ pub(super) fn read(reader: &mut Reader<'_>, mut row: Point) -> Result<Cells> {
                 row = corner.ok_or_else(|| Error::syntax("two integers expected after #P"))?.0?;
             }
             [_, b'N' | b'n'] if builder.is_some() => reader.change_rule("B3/S23")?,
-            [_, b'N' | b'n'] => reader.set_rule("B3/S23")?,
+            [_, b'N' | b'n'] => reader.set_rule("B3/S23"),
             // Here, unlike in Life 1.06, nothing else starts so.
             [_, b'r', b' ', ..] if named_rule(line).is_none() => {
                 let rule = decode(&line[2..]);
-                reader.set_rule(&rule)?;
+                reader.set_rule(&rule);
             }
             _ => {
                 read_directive(reader, builder.is_some())?;

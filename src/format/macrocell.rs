@@ -7,6 +7,8 @@ use nom::character::complete::{space1, u32 as number};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
+use super::choice::missing_state;
+use super::embedded;
 use super::preamble::named_rule;
 use super::reader::{Cells, Reader, STATE_NUMBERING};
 use super::text::{LINE, after, decode};
@@ -175,17 +177,25 @@ fn generation_on(line: &[u8]) -> Option<&[u8]> {
 
 fn read_directive(reader: &mut Reader<'_>, after_nodes: bool) -> Result<()> {
     let line = reader.text.line()?.to_vec();
-    match (rule_on(&line, reader.has_named_rule || after_nodes), generation_on(&line)) {
+    match (rule_on(&line, reader.choice.in_file.is_some() || after_nodes), generation_on(&line)) {
         (None, None) if after(&line, "#FRAME").is_some() => {
             reader.note("the timeline was skipped, and its last node read as the pattern".into());
         }
         (None, None) => return reader.hash_comment(),
         _ if line.len() == LINE => return Err(Error::too_large("the line is too long")),
         (Some(_), _) if after_nodes => return Err(Error::syntax("the rule must come before the nodes")),
-        (Some(rule), _) => reader.set_rule(&rule)?,
+        (Some(rule), _) => reader.set_rule(&rule),
         (None, Some(generation)) => reader.set_generation(generation)?,
     }
     reader.text.skip_line()
+}
+
+/// The nodes have their planes already, so no later rule text can allow more states.
+fn states_of_cells(reader: &mut Reader<'_>, numbers: [u32; 4]) -> Result<[u8; 4]> {
+    let states = reader.file_states();
+    let [nw, ne, sw, se] = numbers
+        .map(|state| if state < states.into() { reader.state(state) } else { Err(missing_state(state, states)) });
+    Ok([nw?, ne?, sw?, se?])
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -202,6 +212,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 continue;
             }
             b'[' if after(ahead, "[M2]").is_some() => break,
+            b'@' if after(ahead, "@RULE").is_some() => break,
             b'.' | b'*' | b'$' => {
                 let (cells, length) = picture(ahead).map_err(|(error, at)| {
                     reader.text.consume(at);
@@ -214,9 +225,9 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 let (rest, (level, children)) =
                     node(ahead).map_err(|_| Error::syntax("incomplete node: expected a level and four numbers"))?;
                 let length = ahead.len() - rest.len();
-                match (level, children.map(|state| if level == 1 { reader.state(state) } else { Ok(0) })) {
-                    (0, _) => return Err(Error::syntax("a node has level 0")),
-                    (1, [a, b, c, d]) => nodes.push_cells([a?, b?, c?, d?]),
+                match level {
+                    0 => return Err(Error::syntax("a node has level 0")),
+                    1 => nodes.push_cells(states_of_cells(reader, children)?),
                     _ => nodes.push_inner(level, children)?,
                 }
                 length
@@ -322,7 +333,10 @@ impl<W: Write> Emitter<'_, W> {
 }
 
 pub(super) fn write(view: View<'_>, output: &mut impl Write) -> Result<()> {
-    writeln!(output, "[M2] (macrolife {})\n#R {}", env!("CARGO_PKG_VERSION"), view.metadata.rule)?;
+    writeln!(output, "[M2] (macrolife {})", env!("CARGO_PKG_VERSION"))?;
+    embedded::write_text_as_comments(&view.metadata.rule, output)?;
+    embedded::write_marks(&view.metadata.rule, output)?;
+    writeln!(output, "#R {}", view.metadata.rule)?;
     if *view.generation != 0 {
         writeln!(output, "#G {}", view.generation)?;
     }

@@ -1,10 +1,11 @@
-//! MCell (.mcl), for its Life and Generations games.
+//! MCell (.mcl), for its games of Life, Generations and Larger than Life.
 
 use nom::Parser;
 use nom::character::complete::{alpha0, char, one_of, space0, u32 as number};
 use nom::combinator::all_consuming;
 use nom::sequence::delimited;
 
+use super::choice::RuleText;
 use super::reader::{Cells, Reader};
 use super::runs::{Body, Dialect};
 use super::text::{Place, decode};
@@ -34,18 +35,18 @@ impl Header {
         }
         if let Some(error) = self.foreign_game.take()
             && self.golly_rule.is_none()
-            && !reader.has_fixed_rule
+            && !reader.choice.is_fixed()
         {
             return Err(error);
         }
-        let (mut rule, (line, column)) =
-            self.golly_rule.take().or(self.rule.take()).unwrap_or(("B3/S23".into(), (1, 1)));
+        let (mut rule, place) = self.golly_rule.take().or(self.rule.take()).unwrap_or(("B3/S23".into(), (1, 1)));
         if let Some((width, height)) = self.board
             && !rule.contains(':')
         {
             rule += &format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' });
         }
-        reader.set_rule(&rule).map_err(|error| error.at(line, column))
+        reader.set_rule_from(&RuleText { text: rule, place });
+        Ok(())
     }
 
     /// How far the cells move. As in Golly, they are centred on a `#BOARD`, and not on a grid that a rule names.
@@ -64,9 +65,12 @@ impl Header {
 
     fn set(&mut self, keyword: &str, value: &str, (line, column): Place) -> Result<()> {
         match keyword {
-            "GAME" if ["life", "generations"].contains(&value.to_lowercase().as_str()) => {}
+            "GAME" if ["life", "generations", "larger than life"].contains(&value.to_lowercase().as_str()) => {}
             "GAME" => {
-                let cause = format!("the game `{}` is not supported; only Life and Generations are", excerpt(value));
+                let cause = format!(
+                    "the game `{}` is not supported; only Life, Generations and Larger than Life are",
+                    excerpt(value)
+                );
                 self.foreign_game = Some(Error::new(ErrorKind::Rule, cause).at(line, column));
             }
             "RULE" => self.rule = Some((self.rule.take().unwrap_or_default().0 + value, (line, column))),
@@ -90,7 +94,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     reader.mark_doubt();
     reader.text.skip_line()?;
     let (mut header, mut body) = (Header::default(), None);
-    while reader.text.next_item()?.is_some() {
+    while reader.text.next_item()?.is_some_and(|first| first != b'@') {
         let line = reader.text.line()?;
         let Ok((rest, word)) = delimited(char::<_, ()>('#'), alpha0, space0).parse(line) else {
             return Err(reader.text.unexpected("an MCell file, whose lines start with `#`"));

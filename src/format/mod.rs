@@ -1,10 +1,14 @@
 //! Pattern files. Readers and writers stream: memory follows the tree, not the text.
 
 pub(crate) mod apgcode;
+mod archive;
+mod choice;
 mod claims;
 mod detect;
+mod embedded;
 mod gzip;
 mod header;
+mod input;
 mod json;
 mod life105;
 mod life106;
@@ -27,18 +31,19 @@ mod table;
 mod text;
 mod writer;
 
-use std::cell::LazyCell;
 use std::fmt;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::error::{Error, ErrorKind, Result, excerpt};
+pub(crate) use choice::{RuleOptions, WantedRule};
+pub(crate) use input::Input;
+
+use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
-use crate::limits::Limits;
 use crate::platform::files::{OutputFile, is_stream};
 use crate::rule::Rule;
-use crate::tree::{Metadata, Snapshot, Subject, View};
+use crate::tree::View;
 
 /// A format that patterns can be written in. Reading needs none: it goes by the content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,32 +109,6 @@ impl fmt::Display for Format {
 
 fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// Reads any format. With a `rule`, that takes the place of the file's own. With `whole_grid`, a board
-/// is centred on a bounded grid.
-pub(crate) fn read(input: &mut dyn Read, rule: Option<&Rule>, whole_grid: bool, limits: &Limits) -> Result<Snapshot> {
-    let mut reader = reader::Reader::new(text::Text::new(Box::new(input), limits)?, rule, limits);
-    reader.centres_boards = whole_grid;
-    let (store, tree) = detect::read(&mut reader).map_err(|error| {
-        let (line, column) = reader.text.place();
-        if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) {
-            error.at(line, column)
-        } else {
-            error
-        }
-    })?;
-    rest::note_second_pattern(&mut reader)?;
-    reader.text.finish()?;
-    if tree.is_empty() {
-        reader.note_emptiness();
-    }
-    let Metadata { comments, generation, .. } = &mut reader.metadata;
-    let population = LazyCell::new(|| store.population(tree));
-    for comment in comments.iter_mut().filter(|comment| comment.subject == Subject::Other) {
-        comment.is_dated = claims::is_dated(&comment.text, generation, &|| population.clone());
-    }
-    Snapshot::new(store, tree, reader.metadata)
 }
 
 /// Writes the pattern, and returns a note on each thing that the format could not hold. With `whole_grid`,

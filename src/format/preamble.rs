@@ -2,13 +2,14 @@
 
 use nom::Parser;
 
+use super::choice::RuleText;
 use super::header::key;
-use super::reader::{Reader, RuleText, integer_pair};
+use super::reader::{Reader, integer_pair};
 use super::signs::life_version;
 use super::text::{LINE, after, decode};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::rule::Rule;
+use crate::rule::Reading;
 
 #[derive(Default)]
 pub(super) struct Preamble {
@@ -34,7 +35,7 @@ pub(super) fn named_rule(line: &[u8]) -> Option<String> {
         let rest = decode(after(line, tag)?);
         let rule = rest.trim_start_matches([' ', '\t', ':', '=']).trim_end();
         let is_part_of_word = rest.starts_with(rule) && !rule.contains(|symbol: char| symbol.is_ascii_digit());
-        (!is_part_of_word && Rule::parse_marked(rule).is_ok()).then(|| rule.to_owned())
+        (!is_part_of_word && Reading::is_built_in(rule)).then(|| rule.to_owned())
     })
 }
 
@@ -49,9 +50,11 @@ impl Preamble {
     }
 
     /// Takes the rule for a format other than RLE. In the Life formats, `#R` can be nothing but a rule.
-    pub fn apply_rule(&self, reader: &mut Reader<'_>, is_life_format: bool) -> Result<()> {
+    pub fn apply_rule(&self, reader: &mut Reader<'_>, is_life_format: bool) {
         let certain = if is_life_format { self.block_rule.as_ref() } else { None };
-        certain.or(self.named_rule.as_ref()).map_or(Ok(()), |rule| reader.set_rule_from(rule))
+        if let Some(rule) = certain.or(self.named_rule.as_ref()) {
+            reader.set_rule_from(rule);
+        }
     }
 
     pub fn look_for_rule(&mut self, reader: &Reader<'_>, line: &[u8]) {

@@ -1,13 +1,15 @@
 //! What the readers share: the text, and everything learnt about the pattern apart from its cells.
 
+use super::choice::{Choice, RuleText, missing_state};
+use super::embedded::{MARKS_KEPT, RULE_LINE, UNFINISHED_RULE_LINE};
 use super::signs::{is_clearly_cells, loose_fields};
-use super::text::{LINE, Place, Text, after, decode};
-use crate::cells::planes_for;
+use super::text::{LINE, Text, after, decode};
+use crate::cells::{MAX_PLANES, planes_for};
 use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
 use crate::limits::{Budget, Limits};
 use crate::number::Int;
-use crate::rule::Rule;
+use crate::rule::{MAX_RULE_BYTES, RuleFile};
 use crate::store::Store;
 use crate::tree::{Builder, Comment, Metadata, Placement, Subject, Tree};
 
@@ -23,23 +25,17 @@ pub(super) const STATE_NUMBERING: &str = "#CLL state-numbering";
 
 pub(super) type Cells = (Store, Tree);
 
-/// A rule as a file spells it.
-pub(super) struct RuleText {
-    pub text: String,
-    pub place: Place,
-}
-
 pub(super) struct Reader<'a> {
     pub text: Text<'a>,
     limits: &'a Limits,
-    /// Whether the caller named the rule, which the file then cannot change.
-    pub has_fixed_rule: bool,
-    /// Whether the file has named a rule.
-    pub has_named_rule: bool,
+    pub choice: Choice,
     has_lifelib_numbering: bool,
+    /// Its rule is the [provisional](Choice::provisional) one.
     pub metadata: Metadata,
-    /// The number of states in the file, if its rule is a History or Super rule.
-    marks: Option<u16>,
+    /// Which states have been seen.
+    has_state: [bool; 256],
+    /// The start of a line of rule text that goes on in the next comment.
+    unfinished_rule_line: String,
     comment_bytes: usize,
     /// Whether a board is centred on a bounded grid, however small it is.
     pub centres_boards: bool,
@@ -51,16 +47,16 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: Text<'a>, rule: Option<&Rule>, limits: &'a Limits) -> Self {
-        let metadata = Metadata::of_rule(rule.cloned().unwrap_or_default());
+    pub fn new(text: Text<'a>, choice: Choice, limits: &'a Limits) -> Self {
+        let metadata = Metadata::of_rule(choice.provisional());
         Self {
             text,
             limits,
-            has_fixed_rule: rule.is_some(),
-            has_named_rule: false,
+            choice,
             has_lifelib_numbering: false,
             metadata,
-            marks: None,
+            has_state: [false; 256],
+            unfinished_rule_line: String::new(),
             comment_bytes: 0,
             centres_boards: false,
             stated_size: None,
@@ -69,18 +65,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes the rule that the file names, unless the caller named another.
-    pub fn set_rule(&mut self, text: &str) -> Result<()> {
-        let parsed = Rule::parse_marked(text);
-        self.has_named_rule = true;
-        self.marks = parsed.as_ref().ok().and_then(|parsed| parsed.1);
-        if self.marks.is_some() {
-            self.note(format!("{} was read as its base rule, and the marks were dropped", printable(text.trim())));
-        }
-        if !self.has_fixed_rule {
-            self.metadata.rule = parsed?.0;
-        }
-        Ok(())
+    /// Takes the rule that the line ahead names, unless the caller named another.
+    pub fn set_rule(&mut self, text: &str) {
+        self.set_rule_from(&self.rule_text(text.into()));
     }
 
     /// A rule that is spelt on the line ahead.
@@ -88,14 +75,15 @@ impl<'a> Reader<'a> {
         RuleText { text, place: self.text.place() }
     }
 
-    pub fn set_rule_from(&mut self, rule: &RuleText) -> Result<()> {
-        self.set_rule(&rule.text).map_err(|error| error.at(rule.place.0, rule.place.1))
+    pub fn set_rule_from(&mut self, rule: &RuleText) {
+        self.choice.name(rule.clone());
+        self.metadata.rule = self.choice.provisional();
     }
 
     /// Takes a rule that is named among the cells, which have been built for the states of the one before.
     pub fn change_rule(&mut self, text: &str) -> Result<()> {
         let states = self.metadata.rule.states();
-        self.set_rule(text)?;
+        self.set_rule(text);
         if self.metadata.rule.states() != states {
             return Err(Error::syntax("the rule must come before the cells"));
         }
@@ -140,8 +128,33 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Takes a line that starts with `#` as a comment, unless it says how states are numbered.
+    /// Takes a comment that holds rule text, and returns whether the line ahead is one.
+    fn rule_comment(&mut self) -> Result<bool> {
+        let line = self.text.line()?;
+        let is_whole = line.starts_with(RULE_LINE.as_bytes());
+        if !is_whole && !line.starts_with(UNFINISHED_RULE_LINE.as_bytes()) {
+            return Ok(false);
+        }
+        let text = decode(&line[RULE_LINE.len()..]);
+        if !self.choice.has_embedded_rule() && RuleFile::started_by(&text).is_none() {
+            return Ok(false);
+        }
+        self.unfinished_rule_line += &text;
+        if is_whole || self.unfinished_rule_line.len() > MAX_RULE_BYTES {
+            self.choice.embed(self.text.place().0, &std::mem::take(&mut self.unfinished_rule_line))?;
+        }
+        Ok(true)
+    }
+
+    /// Takes a line that starts with `#` as a comment, unless it is about the rule or how states are numbered.
     pub fn hash_comment(&mut self) -> Result<()> {
+        if self.text.line()?.trim_ascii_end() == MARKS_KEPT.as_bytes() {
+            self.choice.was_saved_with_marks = true;
+            return self.text.skip_line();
+        }
+        if self.rule_comment()? {
+            return self.text.skip_line();
+        }
         if let Some(numbering) = after(self.text.line()?, STATE_NUMBERING) {
             self.has_lifelib_numbering = numbering.trim_ascii().eq_ignore_ascii_case(b"lifelib");
             return self.text.skip_line();
@@ -224,30 +237,29 @@ impl<'a> Reader<'a> {
 
     /// The number of states that the file may use.
     pub fn file_states(&self) -> u16 {
-        self.marks.unwrap_or(self.metadata.rule.states())
+        self.choice.marked_states().unwrap_or(0).max(self.metadata.rule.states())
     }
 
-    /// What a state in the file stands for.
-    pub fn state(&self, state: u32) -> Result<u8> {
-        if state >= self.file_states().into() {
-            let letter = if state <= 24 { format!(" ({})", char::from(b'@' + state as u8)) } else { String::new() };
-            let rule = if self.file_states() == 2 {
-                "a two-state rule".into()
-            } else {
-                format!("a rule with {} states", self.file_states())
-            };
-            return Err(Error::syntax(format!("state {state}{letter} does not exist under {rule}")));
+    /// Checks a state that stands here, as far as that can be done before the rule is certain.
+    #[inline]
+    pub fn state(&mut self, state: u32) -> Result<u8> {
+        match u8::try_from(state) {
+            Ok(state) if state < 2 || self.has_state[usize::from(state)] => Ok(state),
+            _ => self.new_state(state),
         }
-        if state > 1 && self.has_lifelib_numbering {
+    }
+
+    #[cold]
+    fn new_state(&mut self, state: u32) -> Result<u8> {
+        let may_exist = |&state: &u8| u16::from(state) < self.file_states() || self.choice.is_open();
+        let state =
+            u8::try_from(state).ok().filter(may_exist).ok_or_else(|| missing_state(state, self.file_states()))?;
+        if self.has_lifelib_numbering {
             return Err(Error::syntax("the states are numbered in lifelib's own way; have lifelib write RLE instead"));
         }
-        match self.marks {
-            Some(_) if state == 6 => {
-                Err(Error::syntax("state 6 (F) changes the evolution, so this cannot be read as the base rule"))
-            }
-            Some(_) => Ok(state as u8 % 2),
-            None => Ok(state as u8),
-        }
+        self.has_state[usize::from(state)] = true;
+        self.choice.first_places.push((state, self.text.place()));
+        Ok(state)
     }
 
     pub fn budget(&self) -> &Budget {
@@ -255,7 +267,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn store(&self) -> Store {
-        Store::obeying(planes_for(self.metadata.rule.states()), self.limits)
+        Store::obeying(planes_for(self.file_states()), self.limits)
+    }
+
+    /// A store for cells that have more states than the rule was taken to have.
+    pub fn store_for_any_state(&self) -> Store {
+        Store::obeying(MAX_PLANES, self.limits)
     }
 
     pub fn builder(&self, origin: Point) -> Builder {

@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
+use super::choice::RuleText;
+use super::embedded;
 use super::header::{Header, is_header};
 use super::preamble::Preamble;
-use super::reader::{Cells, Reader, RuleText};
+use super::reader::{Cells, Reader};
 use super::runs::{Body, Dialect};
 use super::text::LINE;
 use super::writer::{check_size, hash_comments, row_estimate};
@@ -36,10 +38,11 @@ fn read_header(reader: &mut Reader<'_>) -> Result<([Int; 2], Option<RuleText>)> 
 /// Takes the header's rule, or else that of `#r`. Any other line that names a rule is a comment, as in Golly.
 fn choose_rule(reader: &mut Reader<'_>, in_header: Option<RuleText>, preamble: &Preamble) -> Result<()> {
     if let Some(rule) = in_header.as_ref().or(preamble.rle_rule.as_ref()) {
-        return reader.set_rule_from(rule);
+        reader.set_rule_from(rule);
+        return Ok(());
     }
     if let Some(RuleText { text, place: (line, _) }) = &preamble.named_rule
-        && !reader.has_fixed_rule
+        && !reader.choice.is_fixed()
         && text.parse::<Rule>()? != reader.metadata.rule
     {
         let rule = printable(text);
@@ -138,6 +141,7 @@ pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> R
         }
         writeln!(output)?;
     }
+    embedded::write_marks(&metadata.rule, output)?;
     hash_comments(metadata, output)?;
     writeln!(output, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, metadata.rule)?;
 
@@ -161,5 +165,6 @@ pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> R
     lines.cells(&length, state)?;
     lines.put(&1.into(), b"!")?;
     lines.line.push(b'\n');
-    Ok(lines.output.write_all(&lines.line)?)
+    lines.output.write_all(&lines.line)?;
+    embedded::write_text(&metadata.rule, output)
 }

@@ -4,6 +4,7 @@
 
 use super::reader::Reader;
 use super::short_runs::{ShortRuns, Stretch};
+use super::signs::starts_rule_text;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::tree::Builder;
@@ -65,12 +66,14 @@ impl Body {
             reader.note("states that the rule lacks were read as state 1".into());
             state = 1;
         }
-        let is_marked = state != 0;
         let state = reader.state(state)?;
         let length = self.take_count()?;
-        if self.dialect == Dialect::MCell && is_marked {
+        if self.dialect == Dialect::MCell && state != 0 {
             let run = Rect::new(self.x, self.y, length, 1);
             self.extent = Some(self.extent.as_ref().unwrap_or(&run).union(&run));
+        }
+        if !self.builder.can_hold(state) {
+            self.builder.move_to(reader.store_for_any_state())?;
         }
         if state != 0 {
             self.builder.run(self.x, self.y, length as u128, state)?;
@@ -126,6 +129,7 @@ impl Body {
                     reader.hash_comment()?;
                     continue;
                 }
+                b'@' if rle && starts_rule_text(reader.text.line()?) => return Ok(()),
                 _ if reader.text.at_end()? => return Ok(()),
                 _ => return Err(reader.text.unexpected("the cells")),
             }

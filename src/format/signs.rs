@@ -39,6 +39,10 @@ pub(super) fn block_lines(ahead: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     })
 }
 
+pub(super) fn starts_rule_text(line: &[u8]) -> bool {
+    after(line, "@RULE").is_some_and(|name| name.first().is_some_and(u8::is_ascii_whitespace))
+}
+
 /// Where the first of a forum's opening tags in `line` ends.
 pub(super) fn opening_tag(line: &[u8]) -> Option<usize> {
     memchr::memchr_iter(b'[', line).find_map(|start| {

@@ -22,7 +22,7 @@ pub(super) type Place = (u64, u64);
 type Input<'a> = Box<dyn Read + 'a>;
 
 /// The first few bytes, and the input with them put back.
-fn sniff(mut input: Input<'_>) -> Result<(Vec<u8>, Input<'_>)> {
+pub(super) fn sniff(mut input: Input<'_>) -> Result<(Vec<u8>, Input<'_>)> {
     let mut start = Vec::new();
     input.by_ref().take(magic::LENGTH).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
@@ -163,6 +163,19 @@ impl<'a> Text<'a> {
         let ahead = self.ahead()?;
         let ahead = &ahead[..ahead.len().min(LINE)];
         Ok(&ahead[..memchr::memchr(b'\n', ahead).unwrap_or(ahead.len())])
+    }
+
+    /// Consumes the rest of this line and its end, and returns up to `most` bytes of it.
+    pub fn take_line(&mut self, most: usize) -> Result<Vec<u8>> {
+        let mut whole = Vec::new();
+        while let line @ [_, ..] = self.line()?
+            && whole.len() < most
+        {
+            let length = line.len();
+            whole.extend_from_slice(line);
+            self.consume(length);
+        }
+        self.skip_line().map(|()| whole)
     }
 
     /// Consumes bytes while they pass the test, and counts them.

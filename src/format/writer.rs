@@ -52,6 +52,16 @@ pub(super) fn row_estimate(view: View<'_>) -> f64 {
     rows(view.store, view.tree.root, view.tree.level, &mut Memo::new(view.store)).into()
 }
 
+/// Some text, cut into at least one piece that is short enough for a comment.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let (piece, more) = rest?.split_at(rest?.floor_char_boundary(COMMENT_WIDTH));
+        rest = Some(more).filter(|more| !more.is_empty());
+        Some(piece)
+    })
+}
+
 /// Writes the comments under the tags for a name, an author and anything else. The space after the
 /// tag keeps a comment from being read back as a directive.
 pub(super) fn comment_lines(
@@ -65,14 +75,8 @@ pub(super) fn comment_lines(
             Subject::Author => author,
             Subject::Other => other,
         };
-        let mut rest = comment.text.as_str();
-        loop {
-            let (line, more) = rest.split_at(rest.floor_char_boundary(COMMENT_WIDTH));
+        for line in pieces(&comment.text) {
             writeln!(output, "{tag}{}{line}", if line.is_empty() { "" } else { " " })?;
-            if more.is_empty() {
-                break;
-            }
-            rest = more;
         }
     }
     Ok(())

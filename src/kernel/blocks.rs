@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use super::cellwise::{ByteScratch, Cellwise, Method};
 use super::circuit::{self, Outcome, Sink};
+use super::count::Counter;
 use super::instructions::{InstructionSet, with_machine};
 use super::program::{Program, REGISTER_WORDS};
 use super::sources::{Alone, Plane, Source, Surrounded};
 use super::synthesis::compile;
 use super::vectors::{Machine, Vectors};
+use super::walk::Walker;
 use crate::cells::{Block, planes_for};
 use crate::limits::Work;
-use crate::rule::Rule;
 use crate::rule::table::Table;
+use crate::rule::{Behaviour, Rule};
 
 /// The work of one generation of a block under B3/S23.
 const LIFE_WORK: Work = 52;
@@ -27,6 +30,8 @@ pub(crate) struct Kernel {
     pub instructions: InstructionSet,
     /// For even and odd generations. B3/S23 has a circuit of its own instead.
     programs: Option<[Arc<Program>; 2]>,
+    /// What steps a rule that has no circuit.
+    pub cellwise: Option<Cellwise>,
     states: u16,
 }
 
@@ -36,6 +41,7 @@ pub(crate) struct Scratch {
     registers: Vec<Block>,
     /// Two generations of a square.
     planes: Vec<Block>,
+    pub bytes: ByteScratch,
 }
 
 impl Scratch {
@@ -70,17 +76,41 @@ fn planes_mut(blocks: &mut [Block]) -> &mut [Plane<64>] {
 impl Kernel {
     /// Steps the cells that a universe stores: under B0, those that differ from the background.
     pub fn new(rule: &Rule) -> Self {
-        Self::from_tables([rule.stored_table(false), rule.stored_table(true)], rule.states())
+        Self::against(rule, [false, true].map(|odd| rule.background(odd)))
     }
 
     /// Steps true cell states, as an array holds them.
     pub fn for_true_states(rule: &Rule) -> Self {
-        Self::from_tables([rule.table; 2], rule.states())
+        Self::against(rule, [0; 2])
+    }
+
+    /// Steps the cells that differ from these states, at even and at odd generations.
+    fn against(rule: &Rule, backgrounds: [u8; 2]) -> Self {
+        let states = rule.states();
+        let method = match &rule.behaviour {
+            &Behaviour::Bits(table) if backgrounds == [0; 2] => return Self::from_tables([table; 2], states),
+            Behaviour::Bits(table) => return Self::from_tables([table.stored(false), table.stored(true)], states),
+            Behaviour::Diagram(diagram) => Method::Walk(Walker::new(diagram)),
+            Behaviour::Range(range) => Method::Count(Arc::new(Counter::new(range, states, backgrounds))),
+        };
+        let instructions = InstructionSet::best();
+        Self { instructions, programs: None, cellwise: Some(Cellwise { method, instructions }), states }
     }
 
     pub(super) fn from_tables(tables: [Table; 2], states: u16) -> Self {
         let is_life = states == 2 && tables == [Table::life(); 2];
-        Self { instructions: InstructionSet::best(), programs: (!is_life).then(|| tables.map(compile)), states }
+        let programs = (!is_life).then(|| tables.map(compile));
+        Self { instructions: InstructionSet::best(), programs, cellwise: None, states }
+    }
+
+    /// What steps the rule, if it is Larger than Life. That takes patches and squares, but no [blocks](Self::step_block).
+    pub fn wide(&self) -> Option<&Cellwise> {
+        self.cellwise.as_ref().filter(|cellwise| matches!(cellwise.method, Method::Count(_)))
+    }
+
+    /// How many planes, from plane 0 up, a cell's neighbours can see.
+    pub fn visible_planes(&self) -> usize {
+        if self.cellwise.is_some() { self.planes() } else { 1 }
     }
 
     pub fn planes(&self) -> usize {
@@ -89,6 +119,9 @@ impl Kernel {
 
     /// The work of one generation of one block.
     pub fn block_work(&self) -> Work {
+        if let Some(cellwise) = &self.cellwise {
+            return cellwise.work(64, 64, self.planes());
+        }
         let Some(program) = self.program(false) else { return LIFE_WORK };
         COUNTING_WORK + ACCESS_WORK * program.cost() as Work + PLANE_WORK * self.planes() as Work
     }
@@ -96,7 +129,8 @@ impl Kernel {
     pub fn scratch(&self) -> Scratch {
         let registers = self.programs.iter().flatten().map(|program| program.registers).max().unwrap_or(0);
         let blocks = (registers * REGISTER_WORDS).div_ceil(64);
-        Scratch { registers: vec![Block::EMPTY; blocks], planes: vec![Block::EMPTY; 2 * self.planes()] }
+        let planes = vec![Block::EMPTY; 2 * self.planes()];
+        Scratch { registers: vec![Block::EMPTY; blocks], planes, bytes: ByteScratch::default() }
     }
 
     /// The program for an even or odd generation, unless the rule is B3/S23.
@@ -162,6 +196,10 @@ impl Kernel {
     /// that nothing outside the square can reach in that time are right.
     pub fn advance_square<'s>(&self, generations: u32, odd: bool, scratch: &'s mut Scratch) -> &'s [Block] {
         let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
+        if let Some(cellwise) = &self.cellwise {
+            cellwise.advance_square(cells, generations, odd, &mut scratch.bytes);
+            return cells;
+        }
         let registers = &mut scratch.registers;
         with_machine!(self.instructions, machine => {
             for generation in 0..generations {
@@ -173,7 +211,18 @@ impl Kernel {
         cells
     }
 
-    /// Steps the block in the middle of `around`, whose planes are `cells`, into `next`.
+    /// Steps the middle one of nine tiles, each of which starts with its planes, under any rule of radius 1.
+    /// Returns the tiles that the change to `next` can affect.
+    #[inline(never)]
+    pub fn step_tile(&self, around: [&[Block]; 9], odd: bool, next: &mut [Block], scratch: &mut Scratch) -> Reach {
+        let Some(cellwise) = &self.cellwise else {
+            return self.step_block(&around.map(|planes| &planes[0]), around[4], odd, next, scratch);
+        };
+        let [top, all, bottom] = cellwise.step_tile(around, next, &mut scratch.bytes);
+        reach(top, all, bottom)
+    }
+
+    /// Under a rule with a circuit, steps the block in the middle of `around`, whose planes are `cells`, into `next`.
     /// Returns the blocks that the change to `next` can affect.
     #[inline(never)]
     pub fn step_block(

@@ -3,16 +3,23 @@
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod blocks;
+mod bytes;
+mod cellwise;
 mod circuit;
+mod count;
 mod cube;
 mod fusion;
 pub(crate) mod instructions;
 mod program;
+mod small_cube;
 mod sources;
 mod synthesis;
 pub(crate) mod vectors;
+mod walk;
 
 pub(crate) use blocks::{Kernel, Reach, Scratch, reach};
+pub(crate) use bytes::{Patch, SLACK, pack_plane, pack_tile, unpack_states};
+pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
 pub(crate) use instructions::{InstructionSet, with_machine};
 pub(crate) use vectors::Machine;

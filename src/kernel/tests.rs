@@ -37,7 +37,7 @@ fn cube(kernel: &Kernel, cells: &[Vec<u8>]) -> [Vec<u32>; 3] {
 fn kernels_equal_a_naive_simulator() {
     let mut random = fastrand::Rng::with_seed(1);
     let named = ["B3/S23", "B36/S23", "B3/S2-i34q", "B/S", "B012345678/S012345678", "B2/S34H", "B13/S012V", "B8/S0"];
-    let mut tables = named.map(|name| name.parse::<Rule>().unwrap().table).to_vec();
+    let mut tables = named.map(|name| name.parse::<Rule>().unwrap().table().unwrap()).to_vec();
     for _ in 0..4 {
         let bits: Vec<bool> = (0..512).map(|_| random.bool()).collect();
         tables.push(Table::from_fn(|cells| bits[cells]));

@@ -1,7 +1,7 @@
 //! Files: those that are read, and those that are replaced whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -28,7 +28,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -102,4 +102,11 @@ impl Write for OutputFile {
 /// Reads a file with `read`, and names the file in any error.
 pub(crate) fn read_with<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
     File::open(path).map_err(Error::from).and_then(read).map_err(|error| error.in_file(path))
+}
+
+/// At most the first `length` bytes of a file.
+pub(crate) fn start_of(path: &Path, length: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    read_with(path, |file| Ok(file.take(length as u64).read_to_end(&mut bytes)?))?;
+    Ok(bytes)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod files;
+pub(crate) mod folders;
 pub(crate) mod memory;
 pub(crate) mod stack;
 pub(crate) mod threads;

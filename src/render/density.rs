@@ -1,11 +1,14 @@
-//! Zoomed out: shades each pixel by the density of the cells under it.
+//! Zoomed out: shades each pixel by the density of the cells under it. Under a rule with colours of its own, a
+//! pixel shows a common state among them instead.
 //!
 //! The walk stops at *units*, the tree's squares that are just no larger than a pixel, so its cost
 //! follows the pixels. Each unit is spread over the pixels that it overlaps.
 
+use std::ops::Range;
+
 use super::camera::Camera;
-use super::image::ink;
-use crate::cells::occupied;
+use super::image::{Scheme, ink};
+use crate::cells::{LeafPlane, occupied, states_in_row};
 use crate::number::Int;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
@@ -23,6 +26,22 @@ struct Canvas<'a> {
     density: Vec<f64>,
     /// The base-2 logarithm of a square's population.
     populations: Memo<f32>,
+    /// If states are shown: for each pixel, the most that one unit has added to it, and the state of that unit.
+    states: Option<Vec<(f64, u8)>>,
+    square_states: Memo<u32>,
+}
+
+/// The commonest state other than 0 in part of a leaf.
+fn commonest_state(leaf: &[LeafPlane], rows: Range<usize>, columns: u32) -> u8 {
+    let mut counts = [0u16; 256];
+    let mut commonest = 0;
+    for (state, cells) in rows.flat_map(|y| states_in_row(leaf, y, columns)) {
+        counts[usize::from(state)] += cells as u16;
+        if counts[usize::from(state)] > counts[usize::from(commonest)] {
+            commonest = state;
+        }
+    }
+    commonest
 }
 
 impl Canvas<'_> {
@@ -43,7 +62,17 @@ impl Canvas<'_> {
         self.populations.insert(id, total)
     }
 
-    fn deposit(&mut self, place: [i64; 2], density: f64) {
+    /// The commonest state in the leaf to which the fullest quadrants of a square lead.
+    fn state_of_square(&mut self, mut id: Id, level: u32) -> u8 {
+        for level in (LEAF_LEVEL..level).rev() {
+            let children = self.store.children(id).map(|child| (self.log_population(child, level), child));
+            id = children.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(id, |fullest| fullest.1);
+        }
+        let find = || commonest_state(self.store.leaf(id), 0..32, u32::MAX).into();
+        self.square_states.get(id).unwrap_or_else(|| self.square_states.insert(id, find())) as u8
+    }
+
+    fn deposit(&mut self, place: [i64; 2], density: f64, state: u8) {
         let [columns, rows] = [0, 1].map(|axis| {
             let start = place[axis] as f64 * self.step[axis];
             let share = (start.floor() + 1.0 - start).min(self.step[axis]);
@@ -51,7 +80,11 @@ impl Canvas<'_> {
         });
         for ((x, width), (y, height)) in columns.into_iter().flat_map(|column| rows.map(|row| (column, row))) {
             if place[0] >= 0 && place[1] >= 0 && x < self.size[0] && y < self.size[1] && width * height > 1e-9 {
-                self.density[y * self.size[0] + x] += (density * width * height).max(FAINTEST);
+                let (pixel, added) = (y * self.size[0] + x, (density * width * height).max(FAINTEST));
+                self.density[pixel] += added;
+                if let Some(states) = self.states.as_mut().filter(|states| added > states[pixel].0) {
+                    states[pixel] = (added, state);
+                }
             }
         }
     }
@@ -66,7 +99,8 @@ impl Canvas<'_> {
         }
         if level <= self.unit {
             let density = (f64::from(self.log_population(id, level)) - 2.0 * f64::from(self.unit)).exp2();
-            self.deposit([x, y], density);
+            let state = if self.states.is_some() { self.state_of_square(id, level) } else { 1 };
+            self.deposit([x, y], density, state);
         } else if level > LEAF_LEVEL {
             for (quadrant, child) in (0..).zip(self.store.children(id)) {
                 self.draw(child, level - 1, [x + quadrant % 2 * side / 2, y + quadrant / 2 * side / 2]);
@@ -80,7 +114,10 @@ impl Canvas<'_> {
                     let column = columns.trailing_zeros() >> self.unit;
                     let mask = ((1 << cells) - 1) << (column << self.unit);
                     let count: u32 = band.iter().map(|row| (row & mask).count_ones()).sum();
-                    self.deposit([x + i64::from(column), y + row], f64::from(count) / (cells * cells) as f64);
+                    let rows = row as usize * cells..(row as usize + 1) * cells;
+                    let state =
+                        if self.states.is_some() { commonest_state(self.store.leaf(id), rows, mask) } else { 1 };
+                    self.deposit([x + i64::from(column), y + row], f64::from(count) / (cells * cells) as f64, state);
                     columns &= !mask;
                 }
             }
@@ -88,7 +125,8 @@ impl Canvas<'_> {
     }
 }
 
-pub(super) fn draw(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
+/// With a scheme, it shows states.
+pub(super) fn draw(view: View<'_>, camera: &Camera, scheme: Option<&Scheme>, inks: &mut [u8]) {
     let axes = camera.axes.each_ref();
     let unit = axes[0].scale.min(axes[1].scale) as u32;
     let mut canvas = Canvas {
@@ -98,6 +136,8 @@ pub(super) fn draw(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
         step: axes.map(|axis| (f64::from(unit) - axis.scale).exp2()),
         density: vec![0.0; inks.len()],
         populations: Memo::new(view.store),
+        states: scheme.map(|_| vec![(0.0, 0); inks.len()]),
+        square_states: Memo::new(view.store),
     };
     // Unbounded positions are needed only until the squares in view are small enough for 64 bits.
     // The root is split in any case, since it alone is not aligned to its side.
@@ -121,6 +161,12 @@ pub(super) fn draw(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
         canvas.draw(id, level, place.map(|start| (start >> unit).clamped(-1 << 50, 1 << 50)));
     }
 
+    if let Some((scheme, states)) = scheme.zip(canvas.states) {
+        for (ink, (_, state)) in inks.iter_mut().zip(states) {
+            *ink = scheme.inks[usize::from(state)];
+        }
+        return;
+    }
     // The ramp spans the densities in this picture, on a log scale, so that structure always shows.
     let occupied = || canvas.density.iter().filter(|&&density| density > 0.0);
     let mut sample: Vec<f64> =

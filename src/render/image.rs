@@ -1,5 +1,7 @@
 //! Pictures and their colours.
 
+use crate::rule::{Colours, Rgb};
+
 /// What a pixel shows, as its place in a palette.
 pub(super) mod ink {
     use std::ops::RangeInclusive;
@@ -14,13 +16,16 @@ pub(super) mod ink {
     /// From the first dying state to the last.
     pub const DYING: RangeInclusive<u8> = 128..=255;
 
+    /// Under a rule with colours of its own, the inks from [`ALIVE`] on are its states, as far as they go.
+    pub const OWN_STATES: usize = 256 - ALIVE as usize;
+
     /// The ink at a fraction of the way along a ramp.
     pub fn along(ramp: RangeInclusive<u8>, fraction: f32) -> u8 {
         ramp.start() + (f32::from(ramp.end() - ramp.start()) * fraction.clamp(0.0, 1.0)).round() as u8
     }
 }
 
-/// A set of colours.
+/// A set of colours. A rule that has colours of its own is drawn in those.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Theme {
@@ -32,7 +37,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    pub(super) fn palette(self) -> [[u8; 3]; 256] {
+    fn palette(self) -> [[u8; 3]; 256] {
         let (plain, density, dying): ([u32; 5], &[u32], &[u32]) = match self {
             Self::Dark => (
                 [0x0d1220, 0x192033, 0x05070d, 0x66739a, 0xeaf6ff],
@@ -59,6 +64,48 @@ impl Theme {
             ink if ink::DENSITY.contains(&ink) => blend(density, ink::DENSITY, ink),
             ink => blend(dying, ink::DYING, ink),
         })
+    }
+}
+
+/// The colours of a picture under some rule, and the ink of each state.
+pub(super) struct Scheme {
+    pub palette: [Rgb; 256],
+    pub inks: [u8; 256],
+}
+
+impl Scheme {
+    /// For a rule whose states decay.
+    pub fn of_theme(theme: Theme, states: u16) -> Self {
+        let dying_states = f32::from(states.max(4) - 3);
+        let inks = std::array::from_fn(|state| match state {
+            0 => ink::BACKGROUND,
+            1 => ink::ALIVE,
+            _ => ink::along(ink::DYING, (state - 2) as f32 / dying_states),
+        });
+        Self { palette: theme.palette(), inks }
+    }
+
+    /// The theme only matters where the rule leaves the background open.
+    pub fn of_rule(theme: Theme, colours: &Colours) -> Self {
+        const GOLLYS_BACKGROUND: Rgb = [48; 3];
+        /// How far the other inks lie from the background towards grey.
+        const TOWARDS_GREY: [(u8, f32); 3] = [(ink::GRID_LINE, 0.15), (ink::OUTSIDE, 0.3), (ink::OUTLINE, 1.0)];
+
+        let by_theme = if theme == Theme::Dark { GOLLYS_BACKGROUND } else { theme.palette()[0] };
+        let background = colours.background.unwrap_or(by_theme);
+        let mut scheme = Self { palette: [background; 256], inks: [ink::BACKGROUND; 256] };
+        for (ink, share) in TOWARDS_GREY {
+            scheme.palette[usize::from(ink)] =
+                background.map(|level| (f32::from(level) * (1.0 - share) + 128.0 * share) as u8);
+        }
+        let own = &colours.states[..colours.states.len().min(ink::OWN_STATES)];
+        scheme.palette[usize::from(ink::ALIVE)..][..own.len()].copy_from_slice(own);
+        for (ink, colour) in scheme.inks[1..].iter_mut().zip(&colours.states) {
+            let distance =
+                |other: &Rgb| (0..3).map(|channel| u32::from(colour[channel].abs_diff(other[channel]))).sum::<u32>();
+            *ink = ink::ALIVE + (0..own.len()).min_by_key(|&nearest| distance(&own[nearest])).unwrap_or(0) as u8;
+        }
+        scheme
     }
 }
 

@@ -11,8 +11,8 @@ mod picture;
 pub use camera::Camera;
 #[cfg(feature = "image")]
 pub use encode::GifWriter;
-use image::ink;
 pub use image::{Image, Theme};
+use image::{Scheme, ink};
 #[cfg(feature = "image")]
 pub(crate) use picture::has_extension;
 #[cfg(feature = "image")]
@@ -28,26 +28,27 @@ const GRID_FROM: i64 = 6;
 pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];
+    let rule = &view.metadata.rule;
+    let scheme =
+        rule.colours().map_or_else(|| Scheme::of_theme(theme, rule.states()), |own| Scheme::of_rule(theme, own));
     if camera.axes[0].scale > 0.0 {
-        density::draw(view, camera, &mut inks);
+        density::draw(view, camera, rule.colours().map(|_| &scheme), &mut inks);
     } else {
-        draw_cells(view, camera, &mut inks);
+        draw_cells(view, camera, &scheme, &mut inks);
     }
-    if let Some(grid) = &view.metadata.rule.grid {
+    if let Some(grid) = &rule.grid {
         draw_outline(grid, camera, &mut inks);
     }
-    Image { width, height, inks, palette: theme.palette() }
+    Image { width, height, inks, palette: scheme.palette }
 }
 
-fn draw_cells(view: View<'_>, camera: &Camera, inks: &mut [u8]) {
+fn draw_cells(view: View<'_>, camera: &Camera, scheme: &Scheme, inks: &mut [u8]) {
     let [(left, cut_x), (top, cut_y)] = camera.axes.each_ref().map(camera::Axis::start);
     let [width, height] = camera.axes.each_ref().map(|axis| i64::from(axis.pixels));
     let side = camera.axes[0].cell_pixels();
     let area = Rect::new(&left, &top, (width + cut_x) / side + 1, (height + cut_y) / side + 1);
-    let dying_states = f32::from(view.metadata.rule.states().max(4) - 3);
     for run in Runs::new(view.store, view.tree, &area) {
-        let ink =
-            if run.state == 1 { ink::ALIVE } else { ink::along(ink::DYING, f32::from(run.state - 2) / dying_states) };
+        let ink = scheme.inks[usize::from(run.state)];
         let (x, y) =
             ((run.x - &left).clamped(0, 1 << 20) * side - cut_x, (run.y - &top).clamped(0, 1 << 20) * side - cut_y);
         let columns = x.clamp(0, width) as usize..(x + run.length.clamped(0, 1 << 20) * side).clamp(0, width) as usize;

@@ -7,7 +7,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::hensel;
-use super::table::{CENTRE, HEXAGONAL, MOORE, Table, VON_NEUMANN, count};
+use super::table::{CENTRE, HEXAGONAL, MOORE, Spelt, Table, VON_NEUMANN, count};
 use crate::geometry::Transform;
 
 /// A neighbour count and the arrangements that go with it.
@@ -49,9 +49,8 @@ fn spelling(input: &str) -> IResult<&str, Option<Spelling<'_>>> {
     Ok((input, spelling))
 }
 
-/// Reads lower-case text without spaces into a table and its state count, if one is given.
-/// `None` means that the text is not in this notation at all.
-pub(super) fn parse(text: &str) -> Option<Result<(Table, Option<String>), String>> {
+/// Reads lower-case text without spaces. `None` means that the text is not in this notation at all.
+pub(super) fn parse(text: &str) -> Option<Result<Spelt, String>> {
     // The neighbourhood letter goes last, but is also seen before the state count.
     let suffix = text.rfind(['h', 'v']).filter(|&at| at + 1 == text.len() || text[at + 1..].starts_with('/'));
     let (neighbours, text) = match suffix {
@@ -67,11 +66,15 @@ pub(super) fn parse(text: &str) -> Option<Result<(Table, Option<String>), String
     }
     let table = Table::from_fn(|cells| {
         let terms = if cells & CENTRE == 0 { &spelling.birth } else { &spelling.survival };
-        let lists = |term: &Term| hensel::letter(cells & MOORE).is_some_and(|letter| term.letters.contains(&letter));
+        let lists = |term: &Term| letter(cells, neighbours).is_some_and(|letter| term.letters.contains(&letter));
         let mut same_count = terms.iter().filter(|term| term.count == count(cells & neighbours));
         same_count.any(|term| term.letters.is_empty() || lists(term) != term.except)
     });
-    Some(Ok((table, spelling.states.map(str::to_owned))))
+    Some(Ok(Spelt { table, states: spelling.states.map(str::to_owned), neighbours }))
+}
+
+fn letter(cells: usize, neighbours: usize) -> Option<char> {
+    if neighbours == HEXAGONAL { hensel::hexagonal_letter(cells) } else { hensel::letter(cells & MOORE) }
 }
 
 fn check(term: &Term, neighbours: usize) -> Result<(), String> {
@@ -79,10 +82,14 @@ fn check(term: &Term, neighbours: usize) -> Result<(), String> {
     if number > most {
         return Err(format!("the count {number} is more than the {most} neighbours that a cell has"));
     }
-    if neighbours != MOORE && !term.letters.is_empty() {
-        return Err("letters are not supported with the hexagonal or von Neumann neighbourhood".into());
+    if neighbours == VON_NEUMANN && !term.letters.is_empty() {
+        return Err("letters are not supported with the von Neumann neighbourhood".into());
     }
-    match term.letters.iter().find(|&&letter| hensel::letters(number).all(|known| known.0 != letter)) {
+    let is_known = |letter: char| match neighbours {
+        HEXAGONAL => (2..=4).contains(&number) && "omp".contains(letter),
+        _ => hensel::letters(number).any(|known| known.0 == letter),
+    };
+    match term.letters.iter().find(|&&letter| !is_known(letter)) {
         Some(letter) => Err(format!("{number}{letter} is not an arrangement of {number} neighbours")),
         None => Ok(()),
     }

@@ -93,8 +93,30 @@ fn axis((size, star, shift, late_star): AxisText<'_>) -> Result<Axis, String> {
 }
 
 impl Grid {
+    /// The whole plane.
+    pub const UNBOUNDED: Self = {
+        let axis = Axis { size: 0, twisted: false, shift: 0 };
+        Self { topology: Topology::Plane, x: axis, y: axis }
+    };
+
     /// Reads the text after the colon. A grid with no bound at all is `None`.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
+        Ok(Self::as_written(text)?.filter(|grid| grid.x.size != 0 || grid.y.size != 0))
+    }
+
+    /// The same under Larger than Life. As in Golly, a side is raised to twice the radius, even from 0.
+    pub fn parse_for_radius(text: &str, radius: u32) -> Result<Option<Self>, String> {
+        let Some(mut grid) = Self::as_written(text)? else { return Ok(None) };
+        if !matches!(grid.topology, Topology::Plane | Topology::Torus) || grid.x.shift != 0 || grid.y.shift != 0 {
+            return Err("Larger than Life runs only on P and T grids, without shifts".into());
+        }
+        for axis in [&mut grid.x, &mut grid.y] {
+            axis.size = axis.size.max(2 * i64::from(radius));
+        }
+        Ok(Some(grid))
+    }
+
+    fn as_written(text: &str) -> Result<Option<Self>, String> {
         let mut chars = text.chars();
         let topology = match chars.next().map(|letter| letter.to_ascii_uppercase()) {
             Some('P') => Topology::Plane,
@@ -142,7 +164,7 @@ impl Grid {
                 axis.shift = i64::from(axis.shift != 0 && axis.size % 2 == 0);
             }
         }
-        Ok((x.size != 0 || y.size != 0).then_some(Self { topology, x, y }))
+        Ok(Some(Self { topology, x, y }))
     }
 
     /// The grid as a rectangle. An unbounded axis takes the extent of `cells`.

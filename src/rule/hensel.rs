@@ -1,6 +1,6 @@
-//! Hensel's letters for the arrangements of live neighbours.
+//! Hensel's letters for the arrangements of live neighbours, and Callahan's for those on the hexagonal grid.
 
-use super::table::{MOORE, count, transformed};
+use super::table::{HEXAGONAL, MOORE, bit, count, transformed};
 use crate::geometry::Transform;
 
 /// One arrangement for each letter, for 1 to 4 neighbours. Above 4, a letter names the complement.
@@ -47,4 +47,20 @@ pub(super) fn letters(neighbours: usize) -> impl Iterator<Item = (char, usize)> 
 pub(super) fn letter(cells: usize) -> Option<char> {
     let images = Transform::ALL.map(|transform| transformed(cells, transform));
     letters(count(cells)).find(|(_, example)| images.contains(example)).map(|(letter, _)| letter)
+}
+
+/// The letter of an arrangement of 2 to 4 hexagonal neighbours: ortho, meta or para.
+pub(super) fn hexagonal_letter(cells: usize) -> Option<char> {
+    const RING: [(i64, i64); 6] = [(0, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1)];
+
+    // A letter for four names the complement of two.
+    let cells = if count(cells & HEXAGONAL) == 4 { !cells } else { cells };
+    let is_alive = |place: usize| cells & bit(RING[place % 6]) != 0;
+    let pairs = |apart: usize| (0..6).filter(|&place| is_alive(place) && is_alive(place + apart)).count();
+    match (count(cells & HEXAGONAL), pairs(1), pairs(2)) {
+        (2, 1, _) | (3, 2, _) => Some('o'),
+        (2, 0, 1) | (3, 1, _) => Some('m'),
+        (2 | 3, 0, _) => Some('p'),
+        _ => None,
+    }
 }

@@ -3,14 +3,13 @@
 use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose};
 
-use super::table::Table;
+use super::table::{CENTRE, Spelt, Table};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
 
-/// Reads the text after `MAP` into a table and its state count, if one is given. `has_marks` is for
-/// a History or Super rule.
-pub(super) fn parse(text: &str, has_marks: bool) -> Result<(Table, Option<String>), String> {
+/// Reads the text after `MAP`. `has_marks` is for a History or Super rule.
+pub(super) fn parse(text: &str, has_marks: bool) -> Result<Spelt, String> {
     // The data may hold slashes, so only its length tells where a state count starts.
     let split = [86, 22, 6].into_iter().find_map(|length| {
         let (data, rest) = text.split_at_checked(length)?;
@@ -37,7 +36,8 @@ pub(super) fn parse(text: &str, has_marks: bool) -> Result<(Table, Option<String
         let index = order.iter().fold(0, |index, bit| index << 1 | cells >> bit & 1);
         bytes[index / 8] >> (7 - index % 8) & 1 == 1
     });
-    Ok((table, states.map(str::to_owned)))
+    let neighbours = order.iter().map(|bit| 1 << bit).sum::<usize>() & !CENTRE;
+    Ok(Spelt { table, states: states.map(str::to_owned), neighbours })
 }
 
 pub(super) fn name(table: &Table, states: u16) -> String {

@@ -46,21 +46,21 @@ pub(super) fn is_triangular(text: &str) -> bool {
     counts.is_some_and(|counts| counts.contains(|symbol: char| symbol.is_ascii_digit()) && counts.chars().all(is_count))
 }
 
-/// Why text that fits no supported notation is refused.
-pub(super) fn refusal(text: &str) -> &'static str {
+/// Why text that fits no supported notation is refused, unless it is just a name.
+pub(super) fn refusal(text: &str) -> Option<&'static str> {
     let numbered =
         |letter: char| text.strip_prefix(letter).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    if numbered('w') {
-        "one-dimensional (Wolfram) rules are not supported"
-    } else if numbered('r') || text.matches(',').count() == 4 {
-        "Larger than Life rules are not supported"
-    } else if ["jvn29", "nobili32", "hutton32"].contains(&text) {
-        "the JvN family of rules is not supported"
-    } else if text.ends_with("investigator") {
-        "Investigator rules are not supported"
+    if (numbered('m') && text.contains(',')) || text.starts_with("ms,d") {
+        Some("Margolus rules are not supported, except as the rule trees that Golly makes of them")
+    } else if text.contains('|') {
+        Some("alternating rules are not supported")
+    } else if text.starts_with("2pca4") {
+        Some("partitioned rules are not supported")
+    } else if text.starts_with("3d") && text.contains('/') {
+        Some("three-dimensional rules are not supported")
     } else if numbered('b') || numbered('s') || text.contains('/') {
-        "expected birth and survival counts, as in B3/S23"
+        Some("expected birth and survival counts, as in B3/S23")
     } else {
-        "it is not a known name, and rule tables are not supported"
+        None
     }
 }

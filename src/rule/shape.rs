@@ -1,7 +1,7 @@
 //! All that the engine and the analyses may know of a rule. How cells change is the kernel's secret.
 
 use crate::cells::planes_for;
-use crate::geometry::Matrix;
+use crate::geometry::{Matrix, Point};
 use crate::number::Int;
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub(crate) struct Shape {
     pub symmetries: Vec<Matrix>,
     /// Whether cells evolve as in B3/S23, whose ships and names are known.
     pub is_life: bool,
+    /// Whether cells whose x + y is odd are stepped in another way, as triangles are.
+    pub is_checkered: bool,
 }
 
 impl Shape {
@@ -27,6 +29,11 @@ impl Shape {
     /// Whether a generation is stepped in the second way, under a rule that has two.
     pub fn is_odd(&self, generation: &Int) -> bool {
         self.period == 2 && generation.bit(0)
+    }
+
+    /// Whether cells go on in the same way after they have been moved by this much.
+    pub fn allows_move(&self, by: &Point) -> bool {
+        !self.is_checkered || by.x.bit(0) == by.y.bit(0)
     }
 
     /// Whether a cell in this state affects its neighbours.

@@ -15,6 +15,15 @@ pub(crate) const VON_NEUMANN: usize = 0b010_101_010;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Table([u64; 8]);
 
+/// A table as a notation gives it.
+pub(super) struct Spelt {
+    pub table: Table,
+    /// The digits of the number of states, if there are any.
+    pub states: Option<String>,
+    /// The cells that the notation counts as neighbours.
+    pub neighbours: usize,
+}
+
 impl Table {
     pub fn from_fn(f: impl Fn(usize) -> bool) -> Self {
         Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(f(word * 64 + bit)) << bit).sum()))
@@ -29,6 +38,18 @@ impl Table {
 
     pub fn get(&self, cells: usize) -> bool {
         self.0[cells / 64] >> (cells % 64) & 1 == 1
+    }
+
+    /// The function that steps the stored cells from an even or odd generation. Under B0 the
+    /// stored cells are those that differ from the background.
+    pub fn stored(self, odd: bool) -> Self {
+        let flipped = || Self::from_fn(|cells| self.get(511 - cells));
+        match (self.get(0), self.get(511), odd) {
+            (false, ..) => self,
+            (true, true, _) => !flipped(),
+            (true, false, false) => !self,
+            (true, false, true) => flipped(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {

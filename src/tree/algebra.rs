@@ -2,7 +2,7 @@
 
 use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, Tree, check_level};
-use crate::cells::occupied;
+use crate::cells::{LeafPlane, occupied};
 use crate::error::Result;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Memoised, Store};
@@ -93,9 +93,26 @@ impl Store {
 
     /// Copies a tree from another store. Its states must fit this store's planes.
     pub fn import(&mut self, source: &Self, tree: Tree) -> Result<Tree> {
-        let leaf = |store: &mut Self, id: Id| {
-            store.make_leaf(|_, plane| source.leaf(id).get(plane).copied().unwrap_or([0; 32]))
-        };
+        self.import_planes(source, tree, |leaf, plane| leaf.get(plane).copied().unwrap_or([0; 32]))
+    }
+
+    /// Copies the cells in odd states from another store, and puts them in state 1.
+    pub fn import_odd_states(&mut self, source: &Self, tree: Tree) -> Result<Tree> {
+        // Plane 1 holds the odd ages, which are the even states.
+        let odd = |leaf: &[LeafPlane], y: usize| occupied(leaf, y) & !leaf.get(1).map_or(0, |plane| plane[y]);
+        self.import_planes(source, tree, |leaf, plane| {
+            std::array::from_fn(|y| if plane == 0 { odd(leaf, y) } else { 0 })
+        })
+    }
+
+    /// Copies a tree from another store, with each plane of a leaf made from the leaf there.
+    fn import_planes(
+        &mut self,
+        source: &Self,
+        tree: Tree,
+        make: impl Fn(&[LeafPlane], usize) -> LeafPlane,
+    ) -> Result<Tree> {
+        let leaf = |store: &mut Self, id: Id| store.make_leaf(|_, plane| make(source.leaf(id), plane));
         let root = self.rebuild(Some(source), (tree.root, tree.level), [0, 1, 2, 3], &leaf, &mut Memo::new(source))?;
         Ok(Tree { root, ..tree })
     }

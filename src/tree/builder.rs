@@ -61,6 +61,18 @@ impl Builder {
         self.skew_x as u32
     }
 
+    pub fn can_hold(&self, state: u8) -> bool {
+        encode(state) >> self.store.planes() == 0
+    }
+
+    /// Goes on in a store with more planes.
+    pub fn move_to(&mut self, mut store: Store) -> Result<()> {
+        self.flush()?;
+        self.tree = store.import(&self.store, self.tree)?;
+        self.store = store;
+        Ok(())
+    }
+
     /// Sets the cells from (x, y) rightwards whose bits are set. The position is within 2^120.
     #[inline]
     pub fn word(&mut self, x: i128, y: i128, cells: u64, state: u8) -> Result<()> {

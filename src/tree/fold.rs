@@ -2,6 +2,7 @@
 //!
 //! They take `&self` and bring their own working memory, so a node holds only what stepping needs.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use ahash::{AHashMap, AHashSet};
@@ -9,7 +10,7 @@ use foldhash::quality::FixedState;
 
 use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, Tree};
-use crate::cells::{LeafPlane, occupied, state_at};
+use crate::cells::{LeafPlane, in_state, occupied, state_at, states_in_row};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::platform::stack::deeper;
@@ -177,11 +178,24 @@ impl Store {
         }
     }
 
-    pub fn highest_state(&self, tree: Tree) -> u8 {
-        let mut highest = 0;
+    /// The states other than 0 that some cell is in, from the lowest.
+    fn states(&self, tree: Tree) -> impl Iterator<Item = u8> {
+        let mut is_present = [false; 256];
         self.for_each_leaf(tree, |leaf| {
-            highest = (0..1024).map(|cell| state_at(leaf, cell % 32, cell / 32)).fold(highest, u8::max)
+            for (state, _) in (0..32).flat_map(|y| states_in_row(leaf, y, u32::MAX)) {
+                is_present[usize::from(state)] = true;
+            }
         });
-        highest
+        (1..=u8::MAX).filter(move |&state| is_present[usize::from(state)])
+    }
+
+    pub fn highest_state(&self, tree: Tree) -> u8 {
+        self.states(tree).last().unwrap_or(0)
+    }
+
+    /// The population of each state other than 0 that has any.
+    pub fn populations(&self, tree: Tree) -> BTreeMap<u8, Int> {
+        let count = |leaf: Id, state: u8| (0..32).map(|y| in_state(self.leaf(leaf), y, state).count_ones()).sum();
+        self.states(tree).map(|state| (state, self.sum(tree, |leaf| count(leaf, state)))).collect()
     }
 }

@@ -176,7 +176,7 @@ impl Soup {
             Default::default()
         };
         self.product.deliver(|| {
-            Ok(Pattern::soup(&Rect::new(left, top, width, height), self.density, self.seed, &self.settings.options()?)?)
+            Ok(Pattern::soup(&Rect::new(left, top, width, height), self.density, self.seed, &self.settings.options())?)
         })
     }
 }

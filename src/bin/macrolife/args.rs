@@ -70,6 +70,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     Ok(duration)
 }
 
+fn folder(text: &str) -> Result<PathBuf, String> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| "it is not a folder".into())
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum AlgorithmName {
     Auto,
@@ -81,9 +85,15 @@ enum AlgorithmName {
 #[derive(Args)]
 #[command(next_help_heading = "Rule and limits")]
 pub struct Settings {
-    /// Use this rule, whatever the file says: B36/S23, HighLife, 345/2/4, B3/S23:T100,80
+    /// Use this rule, whatever the file says: B36/S23, HighLife, 345/2/4, B3/S23:T100,80, WireWorld
     #[arg(long)]
     rule: Option<String>,
+    /// Look for rule files here first; then beside the pattern, in $MACROLIFE_RULES and in Golly's folders
+    #[arg(long, value_name = "DIR", value_parser = folder)]
+    rules: Vec<PathBuf>,
+    /// Keep every state of a History or Super rule, rather than running its base rule
+    #[arg(long)]
+    keep_marks: bool,
     /// Take a bounded grid as a whole: centre a board on it, draw all of it, and turn it about its middle
     #[arg(long)]
     pub whole_grid: bool,
@@ -109,29 +119,30 @@ impl Settings {
     }
 
     pub fn rule(&self) -> Outcome<Option<Rule>> {
-        Ok(self.rule.as_deref().map(str::parse).transpose()?)
+        Ok(self.rule.as_ref().map(|rule| Rule::parse_with(rule, &self.options())).transpose()?)
     }
 
-    pub fn options(&self) -> Outcome<Options> {
+    pub fn options(&self) -> Options {
         let mut options = Options::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into());
-        options = options.whole_grid(self.whole_grid);
+        options = options.whole_grid(self.whole_grid).keep_marks(self.keep_marks);
+        options = self.rules.iter().fold(options, Options::rules);
         if let Some(bytes) = self.memory {
             options = options.memory(bytes);
         }
-        if let Some(rule) = self.rule()? {
-            options = options.rule(rule);
+        if let Some(rule) = &self.rule {
+            options = options.rule_name(rule);
         }
-        Ok(options.algorithm(match self.algorithm {
+        options.algorithm(match self.algorithm {
             AlgorithmName::Auto => Algorithm::Auto,
             AlgorithmName::Hashlife => Algorithm::Hashlife,
             AlgorithmName::Dense => Algorithm::Dense,
             AlgorithmName::Stream => Algorithm::Stream,
-        }))
+        })
     }
 
     /// Reads a file, standard input, or a pattern that stands in place of a file's name.
     pub fn load(&self, file: &Path) -> Outcome<Pattern> {
-        load(file, &self.options()?)
+        load(file, &self.options())
     }
 
     /// Reads several patterns, which share the memory.
@@ -139,7 +150,7 @@ impl Settings {
         if files.iter().filter(|file| is_standard(file)).count() > 1 {
             return Err(Exit::usage("only one pattern can come from standard input"));
         }
-        let options = self.options()?;
+        let options = self.options();
         let each =
             self.memory.map_or_else(|| options.clone(), |bytes| options.clone().memory(bytes / files.len() as u64));
         let explain_share = |mut exit: Exit| {
@@ -158,7 +169,7 @@ fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
             && text.contains('_')
             && !text.contains(['.', '/']);
         let names_file = text.rsplit_once('.').is_some_and(|(_, end)| {
-            end.parse::<Format>().is_ok() || ["gz", "txt", "mcl", "csv", "json", "pbm"].contains(&end)
+            end.parse::<Format>().is_ok() || ["gz", "txt", "mcl", "csv", "json", "pbm", "zip"].contains(&end)
         });
         (is_code || text.contains(['$', '!'])) && !names_file && !file.exists()
     };

@@ -1,11 +1,14 @@
 //! Results, as one JSON object or as a few readable lines.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use macrolife::{Format, Int, ObjectCount, Pattern, Rect, Rule};
+use macrolife::{Format, Int, ObjectCount, Pattern, Rect, Rule, Universe};
 use serde_json::{Map, Value, json};
 
 use crate::console::{self, Outcome};
+
+const STATES_PER_LINE: usize = 6;
 
 /// The digits in groups of three.
 pub fn grouped(number: &Int) -> String {
@@ -29,6 +32,10 @@ pub fn bounds_json(bounds: Option<&Rect>) -> Value {
         let [left, top, width, height] = [&bounds.left, &bounds.top, &bounds.width, &bounds.height].map(Int::to_string);
         json!({ "left": left, "top": top, "width": width, "height": height })
     })
+}
+
+pub fn states_json(populations: &BTreeMap<u8, Int>) -> Value {
+    populations.iter().map(|(state, cells)| (state.to_string(), Value::from(cells.to_string()))).collect()
 }
 
 /// A pattern's cells as one line of RLE.
@@ -56,7 +63,25 @@ impl Report {
     }
 
     pub fn of_pattern(pattern: &Pattern) -> Self {
-        Self::summary(pattern.generation(), &pattern.population(), pattern.rule(), pattern.bounds().as_ref())
+        let report =
+            Self::summary(pattern.generation(), &pattern.population(), pattern.rule(), pattern.bounds().as_ref());
+        report.with_states(pattern.rule(), || pattern.population_by_state())
+    }
+
+    pub fn of_universe(life: &Universe) -> Self {
+        let report = Self::summary(life.generation(), &life.population(), life.rule(), life.bounds().as_ref());
+        report.with_states(life.rule(), || life.population_by_state())
+    }
+
+    /// Adds the population of each state, if the rule has several besides 0.
+    fn with_states(mut self, rule: &Rule, count: impl FnOnce() -> BTreeMap<u8, Int>) -> Self {
+        if rule.states() > 2 {
+            let populations = count();
+            let items: Vec<_> =
+                populations.iter().map(|(state, cells)| format!("{state}: {}", grouped(cells))).collect();
+            self.field("states", states_json(&populations), items.chunks(STATES_PER_LINE).map(|line| line.join("  ")));
+        }
+        self
     }
 
     /// Adds a key, and a line for each readable text.

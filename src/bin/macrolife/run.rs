@@ -87,7 +87,7 @@ impl Run {
     }
 
     fn summary(&self, life: &Universe, stopped: Option<&str>) -> Outcome {
-        let mut report = Report::summary(life.generation(), &life.population(), life.rule(), life.bounds().as_ref());
+        let mut report = Report::of_universe(life);
         if stopped.is_some() {
             report.text("stopped", stopped);
         }

@@ -50,7 +50,7 @@ fn naive(start: &Cells, radius: i64, generations: u32, next: impl Fn(Around<'_>)
 fn next_under(rule: &Rule) -> impl Fn(Around<'_>) -> u8 {
     move |around| {
         let alive = offsets().filter(|&(dx, dy)| around(dx, dy) == 1).map(bit).sum();
-        match (around(0, 0), rule.table.get(alive)) {
+        match (around(0, 0), rule.table().unwrap().get(alive)) {
             (0 | 1, true) => 1,
             (0, false) => 0,
             (state, _) => ((u16::from(state) + 1) % rule.states()) as u8,

@@ -61,8 +61,7 @@ impl Tiles {
             for plane in 0..tiles.planes {
                 tiles.now.blocks[tile * tiles.planes + plane] = store.block(store.children(square), plane);
             }
-            let seen = &tiles.planes_of(tile)[0];
-            tiles.disturb(tile, reach(seen.row(0), seen.columns(), seen.row(63)));
+            tiles.disturb(tile, tiles.reach_of_cells(tile, |seen| reach(seen.row(0), seen.columns(), seen.row(63))));
         }
         Ok(tiles)
     }

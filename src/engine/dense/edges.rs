@@ -101,14 +101,16 @@ impl Edges {
         self.tiles.iter().filter(|edge| edge.touches).map(|edge| edge.tile)
     }
 
-    /// The ghosts of the live cells in these tiles' planes.
+    /// The ghosts of the cells in the first `visible` of these tiles' planes.
     #[inline(always)]
-    pub fn ghosts(&self, blocks: &[Block], planes: usize) -> Vec<Ghosts> {
+    pub fn ghosts(&self, blocks: &[Block], planes: usize, visible: usize) -> Vec<Ghosts> {
         let mut ghosts = Vec::with_capacity(self.tiles.len());
-        for edge in &self.tiles {
-            for seam in &edge.seams {
-                if let Some(live) = seam.ghosts(&blocks[edge.tile * planes]) {
-                    ghosts.push(live);
+        for plane in 0..visible {
+            for edge in &self.tiles {
+                for seam in &edge.seams {
+                    if let Some(seen) = seam.ghosts(&blocks[edge.tile * planes..], plane) {
+                        ghosts.push(seen);
+                    }
                 }
             }
         }

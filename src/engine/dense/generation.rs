@@ -52,6 +52,7 @@ impl Generation<'_> {
         with_machine!(self.kernel.instructions, machine => {
             // A copy stays in registers, whatever is written.
             let generation = self;
+            let has_circuit = generation.kernel.cellwise.is_none();
             let mut changes = [(0, 0); WAKING_BATCH];
             let mut count = 0;
             for ((tile, awake), next) in (first..).zip(&generation.awake[first..]).zip(next) {
@@ -59,12 +60,17 @@ impl Generation<'_> {
                     continue;
                 }
                 awake.store(false, Relaxed);
-                let cells = now(tile);
-                let mut live = [&cells[0]; 9];
-                for side in [0, 1, 2, 3, 5, 6, 7, 8] {
-                    live[side] = &now(generation.tiles[tile].around[side] as usize)[0];
-                }
-                let changed = generation.kernel.step_block_on(machine, live, cells, generation.odd, next, scratch);
+                let changed = if has_circuit {
+                    let cells = now(tile);
+                    let mut live = [&cells[0]; 9];
+                    for side in [0, 1, 2, 3, 5, 6, 7, 8] {
+                        live[side] = &now(generation.tiles[tile].around[side] as usize)[0];
+                    }
+                    generation.kernel.step_block_on(machine, live, cells, generation.odd, next, scratch)
+                } else {
+                    let around = generation.tiles[tile].around.map(|other| now(other as usize));
+                    generation.kernel.step_tile(around, generation.odd, next, scratch)
+                };
                 changes[count] = (tile as u32, changed);
                 count += 1;
                 if count == WAKING_BATCH {

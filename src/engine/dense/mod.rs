@@ -11,6 +11,7 @@ mod sandbox;
 mod seams;
 mod step;
 mod tiles;
+mod wide;
 
 pub(super) use convert::{TILE_LEVEL, is_compact};
 pub(super) use novelty::Novelty;

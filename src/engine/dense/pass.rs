@@ -130,7 +130,8 @@ impl Tiles {
     /// time, or there is no memory for it. Then the cells are as they were.
     pub fn pass(&mut self, kernel: &Kernel, odd: bool, pool: &Pool) -> Option<Work> {
         let is_busy = kernel.block_work() * self.awake as Work >= LEAST_WORK;
-        let suits = is_busy && self.awake * TILES_PER_AWAKE >= self.count() && self.edges.is_none();
+        let is_possible = self.grid.is_none() && kernel.wide().is_none();
+        let suits = is_possible && is_busy && self.awake * TILES_PER_AWAKE >= self.count();
         (suits && self.advance_bands(kernel, odd, pool).is_ok()).then(|| PASS * self.generation_work(kernel))
     }
 
@@ -142,7 +143,7 @@ impl Tiles {
         let was_swept = self.sweep_if_due();
         for tile in 0..self.tiles.len() {
             if self.tiles[tile].missing != 0 && self.tiles[tile].exists() {
-                self.want(tile, within_reach(&self.planes_of(tile)[0]));
+                self.want(tile, self.reach_of_cells(tile, within_reach));
             }
         }
         let most_new: u32 =

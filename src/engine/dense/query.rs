@@ -106,14 +106,14 @@ impl Tiles {
 }
 
 /// The first and last corners of the box around two boxes.
-fn enclosing(a: [Position; 2], b: [Position; 2]) -> [Position; 2] {
+pub(super) fn enclosing(a: [Position; 2], b: [Position; 2]) -> [Position; 2] {
     let [(left, top), (right, bottom)] = a;
     let [(other_left, other_top), (other_right, other_bottom)] = b;
     [(left.min(other_left), top.min(other_top)), (right.max(other_right), bottom.max(other_bottom))]
 }
 
 /// The first and last corners of the box around the cells of a tile that has some.
-fn corners_of_cells(((column, row), planes): (Position, &[Block])) -> [Position; 2] {
+pub(super) fn corners_of_cells(((column, row), planes): (Position, &[Block])) -> [Position; 2] {
     let columns = planes.iter().fold(0, |columns, plane| columns | plane.columns());
     let rows: u64 = (0..64).map(|y| u64::from(occupied_in_tile(planes, y) != 0) << y).sum();
     let position = |x: u32, y: u32| (64 * column + i64::from(x), 64 * row + i64::from(y));

@@ -48,9 +48,10 @@ impl Line {
     }
 }
 
-/// Live cells to add to a line of the tile at a place.
+/// Cells to add to a line of one plane of the tile at a place.
 pub(super) struct Ghosts {
     pub place: Position,
+    pub plane: usize,
     pub line: Line,
     pub cells: u64,
 }
@@ -72,11 +73,11 @@ impl Seam {
         if self.is_reversed { cells.reverse_bits() } else { cells }.rotate_left(self.rotation)
     }
 
-    /// The ghosts of the cells that live in this plane, if any do.
+    /// The ghosts of the cells in one of a tile's planes, if it has any.
     #[inline(always)]
-    pub fn ghosts(&self, live: &Block) -> Option<Ghosts> {
-        let cells = self.from.read(live) & self.cells;
-        (cells != 0).then(|| Ghosts { place: self.place, line: self.to, cells: self.moved(cells) })
+    pub fn ghosts(&self, planes: &[Block], plane: usize) -> Option<Ghosts> {
+        let cells = self.from.read(&planes[plane]) & self.cells;
+        (cells != 0).then(|| Ghosts { place: self.place, plane, line: self.to, cells: self.moved(cells) })
     }
 
     /// Takes in another cell with its ghost, if that fits. A seam of one cell can still turn round.

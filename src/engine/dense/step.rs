@@ -21,6 +21,13 @@ impl Tiles {
     /// Advances one generation, and returns the work. With `shared`, it uses the current rayon pool.
     /// On failure the cells are as they were.
     pub fn step(&mut self, kernel: &Kernel, odd: bool, shared: bool) -> Result<Work> {
+        if let Some(wide) = kernel.wide() {
+            let mut scratches = std::mem::take(&mut self.scratches);
+            scratches.resize_with(if shared { rayon::current_num_threads() } else { 1 }, Scratch::default);
+            let work = self.step_wide(wide, odd, &mut scratches);
+            self.scratches = scratches;
+            return work;
+        }
         self.make_wanted()?;
         self.sweep_if_due();
         let work = self.add_ghosts(kernel).map(|edge_work| {
@@ -38,15 +45,16 @@ impl Tiles {
         costs::GENERATION + costs::SCANNED_TILE * self.tiles.len() as Work + kernel.block_work() * self.awake as Work
     }
 
-    /// Copies the live cells on a bounded grid's edges to the positions outside that stand for them.
+    /// Copies the cells on a bounded grid's edges to the positions outside that stand for them.
     /// Returns the work.
     fn add_ghosts(&mut self, kernel: &Kernel) -> Result<Work> {
         let Some(edges) = &self.edges else { return Ok(0) };
         let work = costs::EDGE_TILE * edges.tile_count() as Work;
         with_machine!(kernel.instructions, _machine => {
-            for ghosts in self.edges.as_ref().map_or_else(Vec::new, |edges| edges.ghosts(&self.now.blocks, self.planes)) {
+            let (blocks, visible) = (&self.now.blocks, self.visible_planes);
+            for ghosts in self.edges.as_ref().map_or_else(Vec::new, |edges| edges.ghosts(blocks, self.planes, visible)) {
                 let tile = self.tile_at(ghosts.place)?;
-                ghosts.line.add(&mut self.now.blocks[tile * self.planes], ghosts.cells);
+                ghosts.line.add(&mut self.now.blocks[tile * self.planes + ghosts.plane], ghosts.cells);
                 self.want(tile, ghosts.line.reach(ghosts.cells));
             }
             Ok::<_, Error>(())

@@ -57,6 +57,8 @@ pub(super) struct Buffer {
 
 pub(in crate::engine) struct Tiles {
     pub(super) planes: usize,
+    /// How many of them a cell's neighbours can see.
+    pub(super) visible_planes: usize,
     pub(super) tiles: Vec<Tile>,
     pub(super) index: AHashMap<Position, u32>,
     free: Vec<u32>,
@@ -68,6 +70,8 @@ pub(in crate::engine) struct Tiles {
     pub(super) awake: usize,
     /// The number of tiles at which to look for empty ones.
     sweep_at: usize,
+    pub(super) grid: Option<Grid>,
+    /// Those of the grid, unless the rule is [wide](Kernel::wide).
     pub(super) edges: Option<Edges>,
     /// The cell at position (0, 0). It lies where a tree's squares start.
     pub(super) origin: Point,
@@ -98,6 +102,7 @@ impl Tiles {
     pub(super) fn new(kernel: &Kernel, grid: Option<Grid>, origin: Point, budget: &Budget) -> Self {
         let mut tiles = Self {
             planes: kernel.planes(),
+            visible_planes: kernel.visible_planes(),
             tiles: Vec::new(),
             index: AHashMap::new(),
             free: Vec::new(),
@@ -106,7 +111,8 @@ impl Tiles {
             wanted: Vec::new(),
             awake: 0,
             sweep_at: 0,
-            edges: grid.map(Edges::new),
+            grid,
+            edges: grid.filter(|_| kernel.wide().is_none()).map(Edges::new),
             origin,
             scratches: vec![kernel.scratch()],
             lease: budget.lease("the tiled pattern"),
@@ -155,6 +161,11 @@ impl Tiles {
     #[inline]
     pub(super) fn planes_of(&self, tile: usize) -> &[Block] {
         &self.now.blocks[tile * self.planes..][..self.planes]
+    }
+
+    /// The sides of a tile that `reach` gives for any plane that its neighbours can see.
+    pub(super) fn reach_of_cells(&self, tile: usize, reach: impl Fn(&Block) -> Reach) -> Reach {
+        self.planes_of(tile)[..self.visible_planes].iter().fold(0, |sides, plane| sides | reach(plane))
     }
 
     /// The planes of the tile at a place, which are empty if there is none.

@@ -17,7 +17,7 @@ use rivalry::Rivalry;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
-    Attempt, Ending, Facts, Form, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice, Survey, Tiling,
+    Attempt, Ending, Facts, Form, Grain, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice, Survey, Tiling,
 };
 use tuning::*;
 
@@ -34,6 +34,7 @@ struct Standing {
 }
 
 pub(super) struct Policy {
+    grain: Grain,
     request: Request,
     /// How many requests there have been.
     requests: f64,
@@ -62,9 +63,9 @@ fn is_unaligned(facts: &Facts) -> bool {
 }
 
 impl Policy {
-    /// `tile_work` is that of one generation of one tile under the rule.
-    pub fn new(tile_work: Work) -> Self {
+    pub fn new(grain: Grain) -> Self {
         Self {
+            grain,
             request: Request::default(),
             requests: 0.0,
             work: 0.0,
@@ -73,7 +74,7 @@ impl Policy {
             tree: Standing::default(),
             tiles: Standing::default(),
             cubes_rest_until: 0.0,
-            credit: Credit::new(tile_work),
+            credit: Credit::new(grain.tile_work),
             stride: Stride::new(),
             is_bold: false,
             has_stepped: false,
@@ -209,17 +210,21 @@ impl Policy {
             if self.is_auto() { self.layering.is_on() } else { self.request.algorithm == Algorithm::Stream };
         let mut length = facts.longest_step.within(exponent);
         // While the tree loses to tiles, short steps let the credit act sooner.
-        if self.is_auto() && self.has_stepped && length.exponent >= CUBE_LEAF_EXPONENT && self.credit.is_losing() {
+        if self.is_auto() && self.has_stepped && length.exponent >= SHORT_STEP_EXPONENT && self.credit.is_losing() {
             length = length.lowest_bit();
         }
-        let may_cube = facts.may_cube && length.exponent >= CUBE_LEAF_EXPONENT && self.work >= self.cubes_rest_until;
-        let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
+        let Grain { square_exponent, cube_exponent, .. } = self.grain;
+        let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.work >= self.cubes_rest_until;
+        // Smaller leaves repeat so much more often than squares do that they pay for any step.
+        let is_long = cube_exponent < square_exponent
+            || (length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST);
+        let shortest_leaf = if facts.may_cube { cube_exponent.min(square_exponent) } else { square_exponent };
         if may_cube && wants_layers && self.request.may_layer {
             (Recursion::Layers, length)
         } else if may_cube && is_long && !self.rivalry.prefers_squares {
             (Recursion::Cubes, length)
-        } else if length.exponent < CUBE_LEAF_EXPONENT {
-            (Recursion::Squares, length.within(CUBE_LEAF_EXPONENT))
+        } else if length.exponent < shortest_leaf {
+            (Recursion::Squares, length.within(shortest_leaf))
         } else {
             (Recursion::Squares, length.lowest_bit())
         }
@@ -286,6 +291,7 @@ impl Policy {
         let rest = match refusal {
             // A pattern may leave an edge at any time, and finding out costs little.
             Refusal::NearEdge | Refusal::AtEdge => LEAST_REST,
+            Refusal::TooWide => f64::INFINITY,
             Refusal::NoRoom if !self.is_auto() => 0.0,
             Refusal::NoRoom | Refusal::TooFarApart => self.rest(),
         };

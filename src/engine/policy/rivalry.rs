@@ -32,7 +32,7 @@ impl Rivalry {
 
     pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
         let preferred = if self.prefers_squares { Recursion::Squares } else { Recursion::Cubes };
-        if attempt.recursion != preferred || attempt.length.exponent < CUBE_LEAF_EXPONENT {
+        if attempt.recursion != preferred || attempt.length.exponent < SHORT_STEP_EXPONENT {
             return;
         }
         let turn = &mut self.turn;

@@ -11,7 +11,8 @@ pub enum Algorithm {
     #[default]
     Auto,
     /// The memoised quadtree, for patterns with structure. On a bounded grid it hands over to the
-    /// dense stepper while cells are near an edge that it cannot cross.
+    /// dense stepper while cells are near an edge that it cannot cross, and so it does under Larger
+    /// than Life with a range above 8 or with triangles.
     Hashlife,
     /// Every active tile, every generation: for chaos, bounded grids and single steps. It hands
     /// over to the quadtree while the cells lie more than 2^59 apart.
@@ -24,6 +25,17 @@ pub enum Algorithm {
 pub(in crate::engine) enum Form {
     Tree,
     Tiles,
+}
+
+/// The sizes and costs that follow from the rule.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Grain {
+    /// The work of one generation of one tile.
+    pub tile_work: Work,
+    /// The smallest squares take up to 2^this generations at once.
+    pub square_exponent: u32,
+    /// Cubes take whole leaves of 2^this generations.
+    pub cube_exponent: u32,
 }
 
 /// A request to advance.
@@ -51,7 +63,7 @@ pub(in crate::engine) struct Facts {
     pub longest_step: Length,
     /// At least the nodes of the tree.
     pub nodes: usize,
-    /// Whether the grid allows cubes.
+    /// Whether the rule and the grid allow cubes.
     pub may_cube: bool,
     /// Present if the policy [wants it](super::Policy::wants_survey).
     pub survey: Option<Survey>,
@@ -147,6 +159,8 @@ pub(in crate::engine) enum Refusal {
     NearEdge,
     /// There is no margin for even one generation.
     AtEdge,
+    /// A cell sees too far for the smallest squares.
+    TooWide,
 }
 
 /// How an attempt at a step ended.

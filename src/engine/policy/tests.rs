@@ -4,6 +4,7 @@ use super::*;
 use crate::limits::MILLISECOND;
 
 const TILE_WORK: Work = 100;
+const GRAIN: Grain = Grain { tile_work: TILE_WORK, square_exponent: 4, cube_exponent: 4 };
 const TILES: usize = 1000;
 /// The work of a generation in tiles.
 const PACE: f64 = (TILE_WORK * TILES as Work) as f64;
@@ -40,7 +41,7 @@ fn facts(form: Form, remaining: u64) -> Facts {
 
 impl World {
     fn repeating_after(warm_up: f64) -> Self {
-        let policy = Policy::new(TILE_WORK);
+        let policy = Policy::new(GRAIN);
         Self {
             policy,
             form: Form::Tree,
@@ -139,7 +140,7 @@ fn a_young_soup_goes_straight_to_tiles() {
 
 /// The forms that are planned, each of which is refused in turn, until the policy gives up.
 fn plans_under_refusal(algorithm: Algorithm, refusals: &[Refusal]) -> Vec<Form> {
-    let mut policy = Policy::new(TILE_WORK);
+    let mut policy = Policy::new(GRAIN);
     policy.begin(request(algorithm, 1024.0));
     let mut forms = Vec::new();
     for &refusal in refusals {
@@ -172,7 +173,7 @@ fn next_attempt(policy: &mut Policy, facts: &Facts) -> Attempt {
 
 #[test]
 fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
-    let mut policy = Policy::new(TILE_WORK);
+    let mut policy = Policy::new(GRAIN);
     policy.begin(request(Algorithm::Hashlife, 1e12));
     let mut step = |ending: Ending, work: Work| {
         let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
@@ -187,7 +188,7 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
 #[test]
 fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
     for (opposed_share, layered_work, expected) in [(0.1, 1, false), (0.9, 1, true), (0.9, 100 * MILLISECOND, false)] {
-        let mut policy = Policy::new(TILE_WORK);
+        let mut policy = Policy::new(GRAIN);
         policy.begin(request(Algorithm::Auto, 1e12));
         let mut layered = Vec::new();
         for _ in 0..4 {
@@ -204,7 +205,7 @@ fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
 
 #[test]
 fn a_large_tree_tries_one_long_step_and_then_doubles_from_short_ones() {
-    let mut policy = Policy::new(TILE_WORK);
+    let mut policy = Policy::new(GRAIN);
     policy.begin(request(Algorithm::Hashlife, 1e6));
     let large = Facts { nodes: BOLD_NODES.start, ..facts(Form::Tree, 1 << 20) };
     let attempt = next_attempt(&mut policy, &large);
@@ -216,7 +217,7 @@ fn a_large_tree_tries_one_long_step_and_then_doubles_from_short_ones() {
 #[test]
 fn under_a_tight_cap_the_faster_recursion_does_most_steps() {
     for faster in [Recursion::Cubes, Recursion::Squares] {
-        let mut policy = Policy::new(TILE_WORK);
+        let mut policy = Policy::new(GRAIN);
         policy.begin(request(Algorithm::Hashlife, 1e12));
         let mut by_faster = 0;
         for _ in 0..1000 {

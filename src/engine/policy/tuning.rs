@@ -96,9 +96,9 @@ pub(super) const RETREAT: u32 = 2;
 
 // Cubes or squares.
 
-/// Cubes take whole leaves of 2^this generations. Squares take any shorter step at once.
-pub(super) const CUBE_LEAF_EXPONENT: u32 = 4;
-/// A shorter step is too thin to pay for making faces of the tree.
+/// A step of fewer than 2^this generations only aligns longer ones, and says nothing about them.
+pub(super) const SHORT_STEP_EXPONENT: u32 = 4;
+/// A step of fewer than 2^this generations is too thin to pay for making faces of the tree.
 pub(super) const LEAST_CUBE_EXPONENT: u32 = 6;
 /// Nor does a shorter request, in which most of a large pattern is new to either recursion.
 pub(super) const LEAST_CUBE_REQUEST: f64 = 256.0;

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::threads::Pool;
-use crate::rule::Grid;
+use crate::rule::{Grid, Shape};
 use crate::store::{Id, Keep, Store};
 use crate::tree::Tree;
 
@@ -23,11 +23,18 @@ const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 128;
 /// The buffers of one thread, on all levels of a typical tree, for each square in a batch.
 const BUFFER_BYTES_PER_SQUARE: usize = 16 << 10;
+/// A square's centre has a border of one part in 2^this of its side.
+const BORDER_LEVELS: u32 = 2;
+
+/// The smallest squares take 2^this generations at once. `None` if they cannot run the rule: they must take two, for
+/// a background that flips, and they do not know where they lie.
+pub(in crate::engine) fn base_exponent(shape: &Shape) -> Option<u32> {
+    BASE_LEVEL.checked_sub(shape.spread(BORDER_LEVELS)).filter(|&exponent| exponent > 0 && !shape.is_checkered)
+}
 
 fn job<'a>(context: &Context<'a>, pause_at: Work) -> Job<'a> {
     let affordable = context.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / context.threads;
-    // The centre has a border of a quarter of the side.
-    let step_depth = context.shape.spread(2);
+    let step_depth = context.shape.spread(BORDER_LEVELS);
     let base_generations = (context.attempt.length.to_f64() as u32).min(1 << (BASE_LEVEL - step_depth));
     let kernel_work = Work::from(base_generations) * context.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
     Job {

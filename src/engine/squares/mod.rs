@@ -7,4 +7,4 @@ mod jump;
 mod recursion;
 pub(super) mod tiling;
 
-pub(super) use jump::Squares;
+pub(super) use jump::{Squares, base_exponent};

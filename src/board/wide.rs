@@ -1,0 +1,41 @@
+//! One generation of a board under Larger than Life.
+
+use super::cell::Cell;
+use super::rows::Rows;
+use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK};
+use crate::platform::threads::Pool;
+
+/// Steps the board in `rows`, in one band for each of the pool's threads. It takes two bytes for each cell.
+pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: usize, wraps: bool, pool: &Pool) {
+    let (radius, height) = (kernel.radius(), rows.count());
+    // The cell that each place along an axis of the bordered board shows. A small torus is seen many times over.
+    let sources = |size: usize| {
+        let places = (0..size + 2 * radius).map(move |place| place as isize - radius as isize);
+        places.map(move |at| (wraps || (0..size as isize).contains(&at)).then(|| at.rem_euclid(size as isize) as usize))
+    };
+    let borders: Vec<_> = sources(width).enumerate().filter(|&(x, _)| x < radius || x >= radius + width).collect();
+    let stride = width + 2 * radius;
+    let mut cells = vec![0; stride * (height + 2 * radius) + SLACK];
+    for (bordered, y) in cells.chunks_exact_mut(stride).zip(sources(height)) {
+        let Some(y) = y else { continue };
+        for (state, cell) in bordered[radius..].iter_mut().zip(rows.source(y)) {
+            *state = cell.state();
+        }
+        for &(x, source) in &borders {
+            bordered[x] = source.map_or(0, |source| bordered[radius + source]);
+        }
+    }
+
+    let band = height.div_ceil(pool.threads());
+    let mut next = vec![0; width * height];
+    pool.map((0..).step_by(band).zip(next.chunks_mut(band * width)).collect(), |(top, next): (usize, &mut [u8])| {
+        let (cells, height) = (&cells[top * stride..], next.len() / width);
+        let patch = Patch { cells, stride, width, height, starts_odd: top % 2 == 1 };
+        kernel.step_patch(patch, false, next, width, &mut ByteScratch::default());
+    });
+    for (row, states) in rows.targets(0..height).zip(next.chunks_exact(width)) {
+        for (cell, &state) in row.iter_mut().zip(states) {
+            *cell = T::from_state(state);
+        }
+    }
+}

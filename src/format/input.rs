@@ -1,0 +1,105 @@
+//! Reads a pattern from a file, a stream or a zip archive, under the rule that goes with it.
+
+use std::cell::LazyCell;
+use std::io::Read;
+use std::path::Path;
+
+use super::archive::{Archive, is_zip};
+use super::choice::{Choice, RuleOptions, Verdict};
+use super::reader::{Cells, Reader};
+use super::text::{Text, sniff};
+use super::{claims, detect, rest};
+use crate::cells::planes_for;
+use crate::error::{ErrorKind, Result};
+use crate::limits::Limits;
+use crate::platform::files;
+use crate::rule::RuleFile;
+use crate::store::Store;
+use crate::tree::{Metadata, Snapshot, Subject};
+
+/// How to read a pattern.
+pub(crate) struct Input {
+    pub rules: RuleOptions,
+    /// Whether a board is centred on a bounded grid.
+    pub whole_grid: bool,
+    pub limits: Limits,
+}
+
+/// Splits `ARCHIVE.zip/NAME` in two.
+fn within_archive(path: &Path) -> Option<(&Path, &Path)> {
+    let is_archive =
+        |path: &&Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")) && path.is_file();
+    let archive = path.ancestors().skip(1).find(is_archive)?;
+    Some((archive, path.strip_prefix(archive).ok()?))
+}
+
+impl Input {
+    /// Rule files are also looked for beside the file.
+    pub fn open(mut self, path: &Path) -> Result<Snapshot> {
+        let (path, entry) = within_archive(path).map_or((path, None), |(archive, entry)| (archive, Some(entry)));
+        self.rules.folders.push(files::folder_of(path).into());
+        files::read_with(path, |mut file| self.read_from(&mut file, path, entry))
+    }
+
+    /// Reads any format.
+    pub fn read(self, input: &mut dyn Read) -> Result<Snapshot> {
+        self.read_from(input, Path::new(""), None)
+    }
+
+    fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
+        let (start, mut input) = sniff(Box::new(input))?;
+        if !is_zip(&start) && entry.is_none() {
+            return self.read_text(&mut input, Vec::new());
+        }
+        let mut archive = Archive::new(input, &self.limits)?;
+        let (number, name) = archive.pattern(entry)?;
+        let rules = archive.rules(path)?;
+        let pattern = archive.read(number, |contents| self.read_text(contents, rules));
+        pattern.map_err(|error| error.in_file(&path.join(name.trim_start_matches('/'))))
+    }
+
+    fn read_text(&self, input: &mut dyn Read, rule_files: Vec<RuleFile>) -> Result<Snapshot> {
+        let text = Text::new(Box::new(input), &self.limits)?;
+        let mut reader = Reader::new(text, Choice::new(self.rules.clone(), rule_files), &self.limits);
+        reader.centres_boards = self.whole_grid;
+        let cells = match detect::read(&mut reader) {
+            Ok(cells) => cells,
+            Err(error) if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) => {
+                let (line, column) = reader.text.place();
+                // A rule that cannot be used came first, unless its text is still to come.
+                let has_rule_ahead = rest::has_rule_text(reader.text.ahead().unwrap_or_default());
+                return Err(reader.choice.into_failure().filter(|_| !has_rule_ahead).unwrap_or(error.at(line, column)));
+            }
+            Err(error) => return Err(error),
+        };
+        rest::read(&mut reader)?;
+        reader.text.finish()?;
+        if cells.1.is_empty() {
+            reader.note_emptiness();
+        }
+
+        let Reader { choice, mut metadata, .. } = reader;
+        let verdict = choice.decide()?;
+        let (store, tree) = self.fitted(cells, &verdict)?;
+        metadata.rule = verdict.rule;
+        metadata.notes.splice(..0, verdict.note);
+        let Metadata { comments, generation, .. } = &mut metadata;
+        let population = LazyCell::new(|| store.population(tree));
+        for comment in comments.iter_mut().filter(|comment| comment.subject == Subject::Other) {
+            comment.is_dated = claims::is_dated(&comment.text, generation, &|| population.clone());
+        }
+        Snapshot::new(store, tree, metadata)
+    }
+
+    /// The cells, in a store with the planes of the rule that they turned out to have.
+    fn fitted(&self, (store, tree): Cells, verdict: &Verdict) -> Result<Cells> {
+        let planes = planes_for(verdict.rule.states());
+        if store.planes() == planes && !verdict.drops_marks {
+            return Ok((store, tree));
+        }
+        let mut fitted = Store::obeying(planes, &self.limits);
+        let tree =
+            if verdict.drops_marks { fitted.import_odd_states(&store, tree) } else { fitted.import(&store, tree) };
+        tree.map(|tree| (fitted, tree))
+    }
+}

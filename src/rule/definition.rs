@@ -1,0 +1,230 @@
+//! A rule: what it does to cells, the grid that it runs on, and what it is called.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::colours::Colours;
+use super::diagram::Diagram;
+use super::grid::Grid;
+use super::range::RangeRule;
+use super::shape::Shape;
+use super::table::Table;
+use super::{counts, map};
+use crate::cells::planes_for;
+use crate::error::{Error, Result};
+use crate::geometry::{Rect, Transform};
+
+/// How a cell's next state follows from the cells around it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Behaviour {
+    /// Whether a cell that is dead or in state 1 is next alive, given which of nine cells are. Other states decay.
+    Bits(Table),
+    /// Any function of the states of up to nine cells.
+    Diagram(Arc<Diagram>),
+    /// Like `Bits`, by a count over a wide neighbourhood.
+    Range(Arc<RangeRule>),
+}
+
+/// What a saved file needs besides a rule's name, to be read under the same rule anywhere.
+pub(crate) enum Origin {
+    /// Nothing.
+    BuiltIn,
+    /// Word that the marks of a History or Super rule count.
+    Marked,
+    /// These lines of a rule file.
+    File(Vec<String>),
+}
+
+/// What is known of a rule that does not follow from its behaviour.
+pub(crate) struct Label {
+    pub name: String,
+    pub colours: Option<Colours>,
+    pub origin: Origin,
+}
+
+/// A cellular automaton and the grid that it runs on. The default is Life, B3/S23, unbounded.
+///
+/// Every common spelling is read; one canonical name is written. Rules that behave alike are equal, though
+/// a table and a tree of three or more states may not be seen to. A name that is not built in stands for a
+/// rule file; see [`Rule::parse_with`].
+///
+/// ```
+/// use macrolife::Rule;
+///
+/// let rule: Rule = "HighLife".parse()?;
+/// assert_eq!(rule, "23/36".parse()?);
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// assert_eq!("B2/S345/C4:t20".parse::<Rule>()?.to_string(), "345/2/4:T20,20");
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rule {
+    pub(crate) behaviour: Behaviour,
+    states: u16,
+    pub(crate) grid: Option<Grid>,
+    /// Only a rule whose name can be derived from its table has none.
+    label: Option<Arc<Label>>,
+}
+
+impl Rule {
+    /// The number of cell states, from 2 to 256. State 0 is dead and state 1 alive.
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// What a picture of cells with these bounds should show: a bounded grid as a whole, unless the
+    /// cells would be lost in it, and otherwise the cells.
+    pub fn subject(&self, bounds: Option<Rect>) -> Rect {
+        let cells = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
+        let visible = |grid: &Rect| *(&grid.width).max(&grid.height) <= (&cells.width + &cells.height) * 16 + 1024;
+        self.grid.map(|grid| grid.around(&cells)).filter(visible).unwrap_or(cells)
+    }
+
+    /// The whole of a bounded grid, or without one these bounds of the cells. Along a grid's unbounded
+    /// axis it follows the cells.
+    ///
+    /// ```
+    /// use macrolife::Pattern;
+    ///
+    /// let blinker: Pattern = "x = 3, y = 1, rule = B3/S23:T5,3\n3o!".parse()?;
+    /// let grid = blinker.rule().whole_grid(blinker.bounds()).unwrap();
+    /// assert_eq!(blinker.to_board(&grid)?, [[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 0]]);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn whole_grid(&self, bounds: Option<Rect>) -> Option<Rect> {
+        match self.grid {
+            Some(grid) => Some(grid.around(&bounds.unwrap_or(Rect::EMPTY))),
+            None => bounds,
+        }
+    }
+
+    /// Whether the rule names a bounded grid.
+    pub fn is_bounded(&self) -> bool {
+        self.grid.is_some()
+    }
+
+    /// The same rule on the unbounded plane.
+    pub fn unbounded(&self) -> Self {
+        Self { grid: None, ..self.clone() }
+    }
+
+    pub(super) fn of_table(table: Table, states: u16) -> Self {
+        Self { behaviour: Behaviour::Bits(table), states, grid: None, label: None }
+    }
+
+    pub(super) fn labelled(behaviour: Behaviour, states: u16, label: Label) -> Self {
+        Self { behaviour, states, grid: None, label: Some(Arc::new(label)) }
+    }
+
+    pub(crate) fn on(self, grid: Option<Grid>) -> Self {
+        Self { grid, ..self }
+    }
+
+    /// The table of a rule that the bit kernels run.
+    pub(crate) fn table(&self) -> Option<Table> {
+        match self.behaviour {
+            Behaviour::Bits(table) => Some(table),
+            Behaviour::Diagram(_) | Behaviour::Range(_) => None,
+        }
+    }
+
+    pub(crate) fn colours(&self) -> Option<&Colours> {
+        self.label.as_ref()?.colours.as_ref()
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        self.label.as_ref().map_or(&Origin::BuiltIn, |label| &label.origin)
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        let background_flips = self.background(false) != self.background(true);
+        let mut shape = Shape {
+            states: self.states,
+            radius: 1,
+            period: if background_flips { 2 } else { 1 },
+            visible_planes: planes_for(self.states),
+            symmetries: vec![Transform::Identity.matrix()],
+            is_life: false,
+            is_checkered: false,
+        };
+        match &self.behaviour {
+            Behaviour::Bits(table) => {
+                shape.visible_planes = 1;
+                shape.is_life = self.states == 2 && *table == Table::life();
+                shape.symmetries =
+                    if shape.is_life { Transform::ALL.map(Transform::matrix).to_vec() } else { table.symmetries() };
+            }
+            Behaviour::Diagram(_) => {}
+            Behaviour::Range(range) => {
+                shape.radius = range.radius;
+                shape.is_checkered = range.is_checkered;
+            }
+        }
+        shape
+    }
+
+    /// The true state of empty space at an even or odd generation.
+    pub(crate) fn background(&self, odd: bool) -> u8 {
+        let (is_born, stays) = match &self.behaviour {
+            Behaviour::Bits(table) => (table.get(0), table.get(511)),
+            Behaviour::Diagram(_) => (false, false),
+            Behaviour::Range(range) => (range.empty_space_is_born(), range.full_space_survives()),
+        };
+        u8::from(is_born && (odd || stays))
+    }
+
+    /// Fails if cells within `bounds` would be off the grid.
+    pub(crate) fn check_bounds(&self, bounds: impl FnOnce() -> Option<Rect>) -> Result<()> {
+        match self.grid {
+            Some(grid) if bounds().is_some_and(|bounds| grid.margin(&bounds) < 0) => {
+                Err(Error::invalid(format!("there are live cells outside the {} by {} grid", grid.x.size, grid.y.size)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_state(&self, state: u8) -> Result<()> {
+        if u16::from(state) < self.states {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("state {state} does not exist under the {}-state rule {self}", self.states)))
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::of_table(Table::life(), 2)
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.states == other.states && self.grid == other.grid && self.behaviour == other.behaviour
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.behaviour, self.states, self.grid).hash(state);
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(label) = &self.label {
+            f.write_str(&label.name)?;
+        } else if let Some(table) = &self.table() {
+            f.write_str(&counts::name(table, self.states).unwrap_or_else(|| map::name(table, self.states)))?;
+        }
+        self.grid.map_or(Ok(()), |grid| write!(f, ":{grid}"))
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}

@@ -1,0 +1,131 @@
+//! Finds the rule that a name stands for: built in, in text that came with a pattern, or in a folder.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use super::definition::Rule;
+use super::file::{EXTENSIONS, MAX_RULE_BYTES, RuleFile};
+use super::grid::Grid;
+use super::notation::{Failure, Reading, refusal};
+use crate::error::{Error, Result, excerpt, printable};
+use crate::platform::{files, folders};
+
+/// The environment variable that lists folders of rule files, as `PATH` does those of programs.
+const VARIABLE: &str = "MACROLIFE_RULES";
+
+/// Where rule files are looked for, before the environment's folders and Golly's.
+#[derive(Clone, Default)]
+pub(crate) struct Library {
+    /// Those that came with a pattern. They come first.
+    pub files: Vec<RuleFile>,
+    pub folders: Vec<PathBuf>,
+}
+
+/// Splits a rule into a name and the text of a grid. As in Golly, the name cannot lead into another folder.
+fn split(text: &str) -> (String, String) {
+    let (name, grid) = text.split_once(':').unwrap_or((text, ""));
+    (printable(name.trim()).replace(['/', '\\'], "_"), grid.split_whitespace().collect())
+}
+
+/// The files that came with a pattern, and the folders to look in.
+struct Search<'a> {
+    files: &'a [RuleFile],
+    folders: Vec<PathBuf>,
+}
+
+impl Search<'_> {
+    /// The files of this name, the most binding first. Those that differ in case come after all that do not.
+    fn candidates(&self, name: &str) -> impl Iterator<Item = Result<RuleFile>> {
+        [true, false].into_iter().flat_map(move |is_exact| {
+            let given = self.files.iter().filter(move |file| file.is_named(name) && (file.name == name) == is_exact);
+            let places = self.folders.iter().flat_map(|folder| EXTENSIONS.map(|extension| (folder, extension)));
+            let paths = places.filter_map(move |(folder, extension)| {
+                let file_name = format!("{name}.{extension}");
+                let path = if is_exact { folder.join(file_name) } else { folders::in_any_case(folder, &file_name)? };
+                path.is_file().then_some(path)
+            });
+            let read = |path: PathBuf| RuleFile::decode(&path, &files::start_of(&path, MAX_RULE_BYTES + 1)?);
+            given.cloned().map(Ok).chain(paths.map(read))
+        })
+    }
+
+    /// The colours that `A-B` shares with other rules, in `A-shared.rule`.
+    fn shared_style(&self, name: &str) -> Option<RuleFile> {
+        let (family, _) = name.rsplit_once('-')?;
+        self.candidates(&format!("{family}-shared")).flatten().find(RuleFile::has_colours)
+    }
+
+    /// A file with no transitions only gives its colours to a later one.
+    fn rule(&self, name: &str) -> Result<Option<Rule>> {
+        let mut style = None;
+        for file in self.candidates(name) {
+            let file = file?;
+            if style.is_none() && file.has_colours() {
+                style = Some(file.clone());
+            }
+            if file.has_transitions() {
+                return file.compile(style.or_else(|| self.shared_style(name)).as_ref()).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn not_found(&self, name: &str) -> String {
+        if self.candidates(name).next().is_some() {
+            return format!("{}.rule has no @TABLE or @TREE section", excerpt(name));
+        }
+        let folders: Vec<_> = self.folders.iter().map(|folder| folder.to_string_lossy()).collect();
+        format!(
+            "it is not a known name, and there is no {}.rule in any of {}; name its folder with --rules or {VARIABLE}",
+            excerpt(name),
+            folders.join(", ")
+        )
+    }
+}
+
+impl Library {
+    fn search(&self, with_gollys: bool) -> Search<'_> {
+        let mut folders = [self.folders.clone(), folders::listed_in(VARIABLE)].concat();
+        if with_gollys {
+            folders.extend(folders::of_gollys_rules());
+        }
+        Search { files: &self.files, folders }
+    }
+
+    pub fn read(&self, text: &str) -> Result<Reading> {
+        let built_in = match Reading::built_in(text) {
+            Ok(reading) if !reading.is_name => return Ok(reading),
+            other => other,
+        };
+        // Golly's own files for common names are those same rules.
+        let search = self.search(built_in.is_err());
+        let (name, grid) = split(text);
+        let found = match search.rule(&name)? {
+            Some(rule) => Some(rule.on(Grid::parse(&grid).map_err(|cause| refusal(text, &cause))?)),
+            None => None,
+        };
+        match (found, built_in) {
+            (Some(rule), Ok(common)) if rule == common.rule => Ok(common),
+            (Some(rule), _) => Ok(Reading::of_file(rule)),
+            (None, Ok(common)) => Ok(common),
+            (None, Err(Failure::Malformed(cause))) => Err(refusal(text, &cause)),
+            (None, Err(Failure::Unknown(Some(cause)))) => Err(refusal(text, cause)),
+            (None, Err(Failure::Unknown(None))) => Err(refusal(text, &search.not_found(&name))),
+        }
+    }
+
+    /// A rule that has every state and the grid of this text, under which cells can be read until its file turns up.
+    pub fn stand_in(text: &str) -> Rule {
+        Rule::of_table(Default::default(), 256).on(Grid::parse(&split(text).1).unwrap_or_default())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    /// A History or Super rule is read as its base rule. A rule file is looked for in the folders that
+    /// `MACROLIFE_RULES` lists, and then in Golly's.
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(Library::default().read(text)?.rule)
+    }
+}

@@ -1,0 +1,160 @@
+//! Reads the rules that are built in, and says why other text is none of them.
+
+use std::sync::Arc;
+
+use super::definition::{Behaviour, Label, Origin, Rule};
+use super::grid::Grid;
+use super::marks::Marks;
+use super::table::{CENTRE, Spelt, Table};
+use super::{counts, map, names, range_text, von_neumann};
+use crate::error::{Error, ErrorKind, Result, excerpt};
+
+/// A rule as some text gives it.
+#[derive(Clone)]
+pub(crate) struct Reading {
+    /// For a History or Super rule, its base.
+    pub rule: Rule,
+    /// The marks that such a rule has, with its name and the cells that they affect.
+    marking: Option<(Marks, String, usize)>,
+    /// Whether the text is a name that a rule file may have too.
+    pub is_name: bool,
+}
+
+/// Why text is no rule that is built in.
+pub(super) enum Failure {
+    /// It is in no notation at all, or in one that is not supported.
+    Unknown(Option<&'static str>),
+    Malformed(String),
+}
+
+impl From<String> for Failure {
+    fn from(cause: String) -> Self {
+        Self::Malformed(cause)
+    }
+}
+
+pub(super) fn refusal(text: &str, cause: &str) -> Error {
+    Error::new(ErrorKind::Rule, format!("cannot use the rule `{}`: {cause}", excerpt(text.trim())))
+}
+
+/// The rule that draws the history of an elementary automaton downwards, if the text is `w` and a number.
+fn wolfram(text: &str) -> Option<Result<Rule, String>> {
+    let digits = text.strip_prefix('w').filter(|digits| digits.parse::<u128>().is_ok())?;
+    let Some(number) = digits.parse::<u8>().ok().filter(|number| number % 2 == 0) else {
+        return Some(Err("a Wolfram number must be even, from 0 to 254; an odd one fills empty space".into()));
+    };
+    let table = Table::from_fn(|cells| cells & CENTRE != 0 || number >> (cells >> 6) & 1 == 1);
+    let label = Label { name: format!("W{number}"), colours: None, origin: Origin::BuiltIn };
+    Some(Ok(Rule::labelled(Behaviour::Bits(table), 2, label)))
+}
+
+/// Reads a name without its marks or grid.
+fn spelt(name: &str, has_marks: bool) -> Result<Spelt, Failure> {
+    let lower = name.to_ascii_lowercase();
+    if lower.starts_with("map") {
+        return Ok(map::parse(&name[3..], has_marks)?);
+    }
+    if names::is_triangular(&lower) {
+        return Err(Failure::Unknown(Some("triangular rules are not supported")));
+    }
+    // One dash may join a name to its suffix, as in `Life-History`.
+    let base = if has_marks { lower.strip_suffix(['-', '_']) } else { None };
+    let notation = names::notation(base.unwrap_or(&lower)).unwrap_or(&lower);
+    Ok(counts::parse(notation).ok_or_else(|| Failure::Unknown(names::refusal(&lower)))??)
+}
+
+fn split_marks(name: &str) -> (&str, Option<Marks>) {
+    let split = |marks: Marks| {
+        let (base, end) = name.split_at_checked(name.len().checked_sub(marks.suffix().len())?)?;
+        end.eq_ignore_ascii_case(marks.suffix()).then_some((base, Some(marks)))
+    };
+    Marks::ALL.into_iter().find_map(split).unwrap_or((name, None))
+}
+
+/// What goes before the suffix of the marks. It must keep the neighbourhood, which the canonical name may not.
+fn name_of_base(base: &Rule, typed: &str, neighbours: usize) -> String {
+    let canonical = if *base == Rule::default() { "Life".into() } else { base.to_string() };
+    if spelt(&canonical, true).is_ok_and(|spelt| spelt.neighbours == neighbours) { canonical } else { typed.into() }
+}
+
+impl Reading {
+    pub fn plain(rule: Rule) -> Self {
+        Self { rule, marking: None, is_name: false }
+    }
+
+    pub(super) fn of_file(rule: Rule) -> Self {
+        Self { rule, marking: None, is_name: true }
+    }
+
+    pub(super) fn built_in(text: &str) -> Result<Self, Failure> {
+        let compact: String = text.split_whitespace().collect();
+        let (name, grid) = compact.split_once(':').unwrap_or((&compact, ""));
+        let lower = name.to_ascii_lowercase();
+        if let Some(rule) = range_text::parse(&lower, grid) {
+            return Ok(Self::plain(rule?));
+        }
+        let named = von_neumann::named(&lower).map(|rule| rule.map_err(|error| error.to_string()));
+        let mut reading = match named.or_else(|| wolfram(&lower)) {
+            Some(rule) => Self::plain(rule?),
+            None => Self::of_table(name)?,
+        };
+        reading.rule.grid = Grid::parse(grid)?;
+        Ok(reading)
+    }
+
+    fn of_table(name: &str) -> Result<Self, Failure> {
+        let (base, marks) = split_marks(name);
+        let Spelt { table, states, neighbours } = spelt(base, marks.is_some())?;
+        let states = states.map_or(Some(2), |digits| digits.parse().ok()).filter(|states| (2..=256).contains(states));
+        let states = states.ok_or_else(|| "the number of states must be from 2 to 256".to_owned())?;
+        if states > 2 && table.get(0) {
+            return Err(Failure::Malformed("B0 is not supported with Generations".into()));
+        }
+        if marks.is_some() && (states > 2 || (table.get(0) && !table.get(511))) {
+            let cause = "History, Super and Investigator need a two-state rule, and with B0 also S8";
+            return Err(Failure::Malformed(cause.into()));
+        }
+        let rule = Rule::of_table(table, states);
+        let marking = marks.map(|marks| (marks, name_of_base(&rule, base, neighbours) + marks.suffix(), neighbours));
+        let reading = Self { rule, marking, is_name: names::notation(&name.to_ascii_lowercase()).is_some() };
+        // Its marks are no mere record: nearly all of them change the evolution.
+        if marks == Some(Marks::Investigator) { Ok(Self::plain(reading.with_marks())) } else { Ok(reading) }
+    }
+
+    /// Whether the text is a rule that needs no file.
+    pub fn is_built_in(text: &str) -> bool {
+        Self::built_in(text).is_ok()
+    }
+
+    /// The rule, if it is a History or Super rule.
+    pub fn of_marks(text: &str) -> Option<Self> {
+        let compact: String = text.split_whitespace().collect();
+        let name = compact.split(':').next().filter(|name| split_marks(name).1.is_some())?;
+        Self::of_table(name).ok().filter(|reading| reading.marking.is_some())
+    }
+
+    /// The number of states with the marks, if the rule has any.
+    pub fn marked_states(&self) -> Option<u16> {
+        self.marking.as_ref().map(|(marks, ..)| marks.states())
+    }
+
+    /// The rule with its marks, if it has any.
+    pub fn with_marks(&self) -> Rule {
+        let (Some((marks, name, neighbours)), Some(table)) = (&self.marking, self.rule.table()) else {
+            return self.rule.clone();
+        };
+        let diagram = marks.diagram(table.stored(false), *neighbours).expect("marks make a small diagram");
+        let origin = if *marks == Marks::Investigator { Origin::BuiltIn } else { Origin::Marked };
+        let label = Label { name: name.clone(), colours: Some(marks.colours()), origin };
+        Rule::labelled(Behaviour::Diagram(Arc::new(diagram)), marks.states(), label).on(self.rule.grid)
+    }
+
+    /// This rule with the kind of marks that another has, unless it has its own or can take none.
+    pub fn marked_like(self, other: &Self) -> Self {
+        let (None, Some((marks, ..)), Origin::BuiltIn) = (&self.marking, &other.marking, self.rule.origin()) else {
+            return self;
+        };
+        let marked = Self::of_table(&format!("{}{}", self.rule.unbounded(), marks.suffix()));
+        Self { marking: marked.ok().and_then(|marked| marked.marking), ..self }
+    }
+}
