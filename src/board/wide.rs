@@ -2,10 +2,10 @@
 
 use super::cell::Cell;
 use super::rows::Rows;
-use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK};
+use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Target};
 use crate::platform::threads::Pool;
 
-/// Steps the board in `rows`, in one band for each of the pool's threads. It takes two bytes for each cell.
+/// Steps the board in `rows`, a band at a time in each of the pool's threads. It takes two bytes for each cell.
 pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: usize, wraps: bool, pool: &Pool) {
     let (radius, height) = (kernel.radius(), rows.count());
     // The cell that each place along an axis of the bordered board shows. A small torus is seen many times over.
@@ -26,12 +26,16 @@ pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: u
         }
     }
 
-    let band = height.div_ceil(pool.threads());
+    let band = kernel.good_side();
+    let share = height.div_ceil(pool.threads()).next_multiple_of(band);
     let mut next = vec![0; width * height];
-    pool.map((0..).step_by(band).zip(next.chunks_mut(band * width)).collect(), |(top, next): (usize, &mut [u8])| {
-        let (cells, height) = (&cells[top * stride..], next.len() / width);
-        let patch = Patch { cells, stride, width, height, starts_odd: top % 2 == 1 };
-        kernel.step_patch(patch, false, next, width, &mut ByteScratch::default());
+    pool.map((0..).step_by(share).zip(next.chunks_mut(share * width)).collect(), |(top, next): (usize, &mut [u8])| {
+        let mut scratch = ByteScratch::default();
+        for (top, next) in (top..).step_by(band).zip(next.chunks_mut(band * width)) {
+            let patch =
+                Patch { cells: &cells[top * stride..], stride, width, height: next.len() / width, starts_odd: false };
+            kernel.step_patch(patch, false, Target { cells: next, stride: width }, &mut scratch);
+        }
     });
     for (row, states) in rows.targets(0..height).zip(next.chunks_exact(width)) {
         for (cell, &state) in row.iter_mut().zip(states) {

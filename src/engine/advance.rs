@@ -134,7 +134,7 @@ impl Engine {
             longest_step: if is_single { Length::power_of_two(0) } else { Length::low_bits_of(&even) },
             nodes: self.store.node_count(),
             // Cubes would step the cut edges of a tiling too.
-            may_cube: self.kernel.for_cubes().is_some() && self.tiled_torus(remaining).is_none(),
+            may_cube: self.cube_kernel.is_some() && self.tiled_torus(remaining).is_none(),
             survey: None,
             opposed_share: None,
         };
@@ -234,7 +234,7 @@ impl Engine {
         self.before_step = (self.store.node_count(), self.store.collections());
         let torus = self.tiled_torus(remaining);
         // Near an edge, a step may have been cut to less than a leaf.
-        let for_cubes = self.kernel.for_cubes().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
+        let for_cubes = self.cube_kernel.as_deref().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
         let on_cubes = for_cubes.filter(|_| attempt.recursion != Recursion::Squares);
         if on_cubes.is_none() && for_cubes.is_some() && self.cubes.leased() > self.store.room() {
             self.cubes.clear();

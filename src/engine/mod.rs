@@ -29,7 +29,7 @@ use squares::Squares;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{CubeKernel, Kernel};
+use crate::kernel::{CubeKernel, Kernel, cube_kernel};
 use crate::limits::{Budget, Limits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
@@ -56,6 +56,7 @@ pub(crate) struct Engine {
     shape: Shape,
     grid: Option<Grid>,
     kernel: Kernel,
+    cube_kernel: Option<Box<dyn CubeKernel>>,
     store: Store,
     field: Field,
     policy: Policy,
@@ -84,11 +85,11 @@ impl Engine {
         store.move_to(budget);
         let kernel = Kernel::new(&metadata.rule);
         let shape = metadata.rule.shape();
-        let grain = Grain {
-            tile_work: kernel.block_work(),
-            square_exponent: squares::base_exponent(&shape).unwrap_or(0),
-            cube_exponent: kernel.for_cubes().map_or(0, CubeKernel::leaf_level),
-        };
+        let square_exponent = squares::base_exponent(&shape).unwrap_or(0);
+        let cube_kernel = cube_kernel(&metadata.rule, &kernel);
+        let cube_exponent = cube_kernel.as_deref().map_or(square_exponent, CubeKernel::leaf_level);
+        let favours_cubes = cube_kernel.is_some() && kernel.cellwise.is_some();
+        let grain = Grain { tile_work: kernel.block_work(), square_exponent, cube_exponent, favours_cubes };
         Ok(Self {
             cubes: Cubes::new(budget),
             before_step: (0, 0),
@@ -106,6 +107,7 @@ impl Engine {
             queries: 0.into(),
             announced: None,
             kernel,
+            cube_kernel,
         })
     }
 

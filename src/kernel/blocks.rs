@@ -90,7 +90,7 @@ impl Kernel {
         let method = match &rule.behaviour {
             &Behaviour::Bits(table) if backgrounds == [0; 2] => return Self::from_tables([table; 2], states),
             Behaviour::Bits(table) => return Self::from_tables([table.stored(false), table.stored(true)], states),
-            Behaviour::Diagram(diagram) => Method::Walk(Walker::new(diagram)),
+            Behaviour::Diagram(diagram) => Method::Walk(Walker::new(diagram, states)),
             Behaviour::Range(range) => Method::Count(Arc::new(Counter::new(range, states, backgrounds))),
         };
         let instructions = InstructionSet::best();

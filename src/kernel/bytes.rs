@@ -20,12 +20,18 @@ pub(crate) struct Patch<'a> {
     pub starts_odd: bool,
 }
 
+/// Where the next generation of a [`Patch`] goes. Up to [`SLACK`] cells after each row may be made dead.
+pub(crate) struct Target<'a> {
+    pub cells: &'a mut [u8],
+    pub stride: usize,
+}
+
 /// The states of 64 cells, given their word in each plane.
 #[inline(always)]
 pub(crate) fn unpack_states(machine: impl Machine, mut words: impl Iterator<Item = u64>) -> [u8; 64] {
     let mut occupied = words.next().unwrap_or(0);
     let mut states = [0; 64];
-    for (plane, word) in words.enumerate() {
+    for (plane, word) in words.enumerate().filter(|&(_, word)| word != 0) {
         occupied |= word;
         for (age, bit) in states.iter_mut().zip(machine.unpack(word)) {
             *age |= bit.wrapping_neg() & 1 << plane;

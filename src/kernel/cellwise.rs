@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bytes::{Patch, SLACK, pack_tile, unpack_states};
+use super::bytes::{Patch, SLACK, Target, pack_tile, unpack_states};
 use super::count::{Counter, Sums};
 use super::instructions::{InstructionSet, with_machine};
 use super::walk::Walker;
@@ -40,6 +40,14 @@ impl Cellwise {
         }
     }
 
+    /// The side of patches whose border adds little, unless that would take too much memory. It is a power of two.
+    pub fn good_side(&self) -> usize {
+        const RADII: usize = 4;
+        const LONGEST: usize = 1024;
+
+        (RADII * self.radius()).next_power_of_two().clamp(64, LONGEST)
+    }
+
     /// The work of one generation of a patch, with that of getting it from so many planes and back.
     pub fn work(&self, width: usize, height: usize, planes: usize) -> Work {
         let stepping = match &self.method {
@@ -49,24 +57,23 @@ impl Cellwise {
         stepping + PLANE_WORK * (planes * width * height / (64 * 64)) as Work
     }
 
-    /// The working memory for a patch of this width.
-    pub fn bytes(&self, width: usize) -> usize {
+    /// The working memory for a patch whose rows lie end to end.
+    pub fn bytes(&self, width: usize, height: usize) -> usize {
         match &self.method {
             Method::Walk(_) => 0,
-            Method::Count(counter) => counter.bytes(width),
+            Method::Count(counter) => counter.bytes(width, height),
         }
     }
 
-    /// Writes the generation after a patch to rows that start `stride` apart.
-    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: &mut [u8], stride: usize, scratch: &mut ByteScratch) {
-        self.step_with(patch, odd, next, stride, &mut scratch.sums);
+    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, scratch: &mut ByteScratch) {
+        self.step_with(patch, odd, next, &mut scratch.sums);
     }
 
-    fn step_with(&self, patch: Patch<'_>, odd: bool, next: &mut [u8], stride: usize, sums: &mut Sums) {
+    fn step_with(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
         match &self.method {
-            Method::Walk(walker) => walker.step_patch(patch, next, stride),
+            Method::Walk(walker) => walker.step_patch(patch, next),
             Method::Count(counter) => {
-                with_machine!(self.instructions, _machine => counter.step_patch(patch, odd, next, stride, sums));
+                with_machine!(self.instructions, _machine => counter.step_patch(patch, odd, next, sums));
             }
         }
     }
@@ -87,7 +94,12 @@ impl Cellwise {
             let side = 64 - 2 * spoilt;
             let patch =
                 Patch { cells: &cells[65 * border..], stride: 64, width: side, height: side, starts_odd: false };
-            self.step_with(patch, odd ^ (generation % 2 == 1), &mut next[65 * spoilt..], 64, sums);
+            self.step_with(
+                patch,
+                odd ^ (generation % 2 == 1),
+                Target { cells: &mut next[65 * spoilt..], stride: 64 },
+                sums,
+            );
             std::mem::swap(cells, next);
         }
         with_machine!(self.instructions, machine => pack_tile(machine, cells, 64, planes));
@@ -102,15 +114,21 @@ impl Cellwise {
         cells.resize(STRIDE * STRIDE + SLACK, 0);
         stepped.resize(64 * 64, 0);
         with_machine!(self.instructions, machine => {
-            for (y, row) in (63..).zip(cells.as_chunks_mut::<STRIDE>().0) {
-                let [west, middle, east] = [0, 1, 2].map(|column| &around[y / 64 * 3 + column][..next.len()]);
-                row[0] = state_in_tile(west, 63, y % 64);
-                row[1..65].copy_from_slice(&unpack_states(machine, middle.iter().map(|plane| plane.row(y % 64))));
-                row[65] = state_in_tile(east, 0, y % 64);
+            let [west, middle, east] = [0, 1, 2].map(|column| [0, 3, 6].map(|row| &around[row + column][..next.len()]));
+            let rows = cells.as_chunks_mut::<STRIDE>().0;
+            for (y, row) in (63..).zip(&mut *rows) {
+                row[1..65].copy_from_slice(&unpack_states(machine, middle[y / 64].iter().map(|plane| plane.row(y % 64))));
+            }
+            for ([above, beside, below], x, place) in [(west, 63, 0), (east, 0, STRIDE - 1)] {
+                rows[0][place] = state_in_tile(above, x, 63);
+                for (row, state) in rows[1..].iter_mut().zip(unpack_states(machine, beside.iter().map(|plane| plane.column(x)))) {
+                    row[place] = state;
+                }
+                rows[STRIDE - 1][place] = state_in_tile(below, x, 0);
             }
         });
         let patch = Patch { cells, stride: STRIDE, width: 64, height: 64, starts_odd: false };
-        self.step_with(patch, false, stepped, 64, sums);
+        self.step_with(patch, false, Target { cells: stepped, stride: 64 }, sums);
         with_machine!(self.instructions, machine => {
             let planes = &mut [Block::EMPTY; MAX_PLANES][..next.len()];
             pack_tile(machine, stepped, 64, planes);

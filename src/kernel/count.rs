@@ -6,7 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use super::bytes::{Patch, SLACK};
+use bytemuck::Pod;
+
+use super::bytes::{Patch, SLACK, Target};
 use crate::limits::Work;
 use crate::rule::{Edge, Outcomes, RangeRule};
 
@@ -15,11 +17,46 @@ const SLOPES: [i32; 3] = [0, 1, -1];
 /// The two ends of a shorter line save nothing.
 const LEAST_LINE: i32 = 3;
 /// The cells whose counts are held in registers together.
-const LANES: usize = 32;
-/// The work for each cell, in hundredths: of each running sum, of each term, and of its fate.
-const SUM_HUNDREDTHS: Work = 15;
-const TERM_HUNDREDTHS: Work = 4;
-const FATE_HUNDREDTHS: Work = 20;
+const LANES: usize = SLACK;
+/// The work for each cell and each byte of a sum, in hundredths: of each running sum, of each term, and of its fate.
+const SUM_HUNDREDTHS: Work = 10;
+const TERM_HUNDREDTHS: Work = 2;
+const FATE_HUNDREDTHS: Work = 15;
+
+/// The type of the sums. They wrap, so it only has to tell the possible counts apart.
+trait Sum: Pod + PartialOrd + From<u8> {
+    fn of(number: i32) -> Self;
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+}
+
+macro_rules! sums {
+    ($($integer:ty),*) => {$(
+        impl Sum for $integer {
+            #[inline(always)]
+            fn of(number: i32) -> Self {
+                number as Self
+            }
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self.wrapping_sub(other)
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self.wrapping_mul(other)
+            }
+        }
+    )*};
+}
+sums!(u8, u16, u32);
 
 /// A multiple of one running sum, at an offset from the cell.
 #[derive(Clone, Copy, Debug)]
@@ -35,20 +72,29 @@ struct Term {
 pub(super) struct Counter {
     pub radius: usize,
     states: u16,
+    /// The size of a [`Sum`].
+    sum_bytes: usize,
     state_weights: Option<[u8; 256]>,
     /// Those that some term uses.
     slopes: Vec<i32>,
-    /// For all cells, or for the even ones and the odd ones.
-    terms: Vec<Vec<Term>>,
+    /// Those for the even cells come first. Any others are for the odd cells, if those differ.
+    terms: Vec<Term>,
+    even_terms: usize,
+    is_checkered: bool,
     /// From an even generation, and from an odd one.
     outcomes: [[Outcomes; 2]; 2],
 }
 
-/// The last rows of each running sum, and where the terms of a row start in them.
+/// The running sums, one table after another, and where each term starts in them.
 #[derive(Clone, Default)]
 pub(super) struct Sums {
-    values: Vec<i32>,
+    words: Vec<u32>,
     starts: Vec<usize>,
+}
+
+#[inline(always)]
+fn vector<T>(values: &[T], start: usize) -> &[T; LANES] {
+    values[start..].first_chunk().expect("there is slack for a whole vector")
 }
 
 fn terms_for(edges: impl Iterator<Item = Edge>, slopes: &mut Vec<i32>) -> Vec<Term> {
@@ -82,18 +128,22 @@ impl Counter {
     /// `backgrounds` is the state that cells are stored as differences from, at even and odd generations.
     pub fn new(rule: &RangeRule, states: u16, backgrounds: [u8; 2]) -> Self {
         let mut slopes = Vec::new();
-        let mut terms = vec![terms_for(rule.edges.iter().copied(), &mut slopes)];
+        let mut terms = terms_for(rule.edges.iter().copied(), &mut slopes);
+        let even_terms = terms.len();
         if rule.is_checkered {
-            terms.push(terms_for(rule.edges.iter().map(|&edge| Edge { y: -edge.y, ..edge }), &mut slopes));
+            terms.extend(terms_for(rule.edges.iter().map(|&edge| Edge { y: -edge.y, ..edge }), &mut slopes));
         }
         let padded = |weights: &Vec<u8>| std::array::from_fn(|state| weights.get(state).copied().unwrap_or(0));
         let [even, odd] = backgrounds;
         Self {
             radius: rule.radius as usize,
             states,
+            sum_bytes: [1, 2].into_iter().find(|bytes| rule.spread >> (8 * bytes) == 0).unwrap_or(4),
             state_weights: rule.state_weights.as_ref().map(padded),
             slopes,
             terms,
+            even_terms,
+            is_checkered: rule.is_checkered,
             outcomes: [rule.outcomes_against([even, odd]), rule.outcomes_against([odd, even])],
         }
     }
@@ -102,77 +152,78 @@ impl Counter {
         1 + self.slopes.len()
     }
 
-    /// The rows that one count can use: those of its neighbourhood, and the one before a line starts.
-    fn rows_kept(&self) -> usize {
-        2 * self.radius + 2
+    /// A table follows the bytes of a patch, with a row of its own above them, where the lines start.
+    fn table_length(&self, stride: usize, height: usize) -> usize {
+        (stride * (height + 2 * self.radius + 1) + 4 * LANES).next_multiple_of(LANES)
     }
 
-    /// A row of sums has one before the patch's first column, and room for whole vectors after its last.
-    fn row_length(&self, width: usize) -> usize {
-        (width + 2 * self.radius + SLACK).next_multiple_of(LANES)
-    }
-
-    /// The working memory for a patch of this width.
-    pub fn bytes(&self, width: usize) -> usize {
-        self.tables() * self.rows_kept() * self.row_length(width) * size_of::<i32>()
+    /// The working memory for a patch whose rows lie end to end.
+    pub fn bytes(&self, width: usize, height: usize) -> usize {
+        self.tables() * self.table_length(width + 2 * self.radius, height) * self.sum_bytes
     }
 
     pub fn work(&self, width: usize, height: usize) -> Work {
         let bordered = ((width + 2 * self.radius) * (height + 2 * self.radius)) as Work;
-        let terms = self.terms.iter().map(Vec::len).sum::<usize>() as Work;
-        let each_cell = FATE_HUNDREDTHS + TERM_HUNDREDTHS * terms;
-        (bordered * SUM_HUNDREDTHS * (1 + self.tables() as Work) + (width * height) as Work * each_cell) / 100
+        let each_cell = FATE_HUNDREDTHS + TERM_HUNDREDTHS * self.terms.len() as Work;
+        let hundredths = bordered * SUM_HUNDREDTHS * self.tables() as Work + (width * height) as Work * each_cell;
+        hundredths * self.sum_bytes as Work / 100
     }
 
-    /// Entry x + 1 becomes the weight of the cells before column x.
+    /// Each sum becomes the weight of the cells up to its own. Running on from row to row does no harm, since only
+    /// differences within a row are used.
     #[inline(always)]
-    fn sum_along(&self, cells: &[u8], sums: &mut [i32]) {
-        /// Multiplying by this adds each byte of a word to those after it. Eight weights cannot overflow a byte.
-        const EVERY_BYTE: u64 = u64::MAX / 255;
-
-        sums[1] = 0;
-        let mut before = 0;
-        for (cells, sums) in cells.as_chunks::<8>().0.iter().zip(sums[2..].as_chunks_mut::<8>().0) {
-            let mut weights = [0; 8];
-            for (weight, &state) in weights.iter_mut().zip(cells) {
-                *weight = self.state_weights.as_ref().map_or(u8::from(state == 1), |all| all[usize::from(state)]);
-            }
-            let running = u64::from_le_bytes(weights).wrapping_mul(EVERY_BYTE).to_le_bytes();
-            for (sum, within) in sums.iter_mut().zip(running) {
-                *sum = i32::wrapping_add(before, within.into());
-            }
-            before = before.wrapping_add(running[7].into());
-        }
-    }
-
-    /// Adds a row of the patch to the sums, in the place `slot`. They wrap, and may start from anything, since only
-    /// their differences are used.
-    #[inline(always)]
-    fn add_row(&self, cells: &[u8], slot: usize, length: usize, values: &mut [i32]) {
-        let (along, others) = values.split_at_mut(self.rows_kept() * length);
-        let along = &mut along[slot * length..][..length];
-        self.sum_along(cells, along);
-        let last_slot = slot.checked_sub(1).unwrap_or(self.rows_kept() - 1);
-        for (table, slope) in others.chunks_exact_mut(self.rows_kept() * length).zip(&self.slopes) {
-            let rows = [slot, last_slot].map(|slot| slot * length..(slot + 1) * length);
-            let [row, last] = table.get_disjoint_mut(rows).expect("several rows are kept");
-            let sources =
-                along[1..].as_chunks::<LANES>().0.iter().zip(last[(1 - slope) as usize..].as_chunks::<LANES>().0);
-            for (sums, (along, last)) in row[1..].as_chunks_mut::<LANES>().0.iter_mut().zip(sources) {
-                for lane in 0..LANES {
-                    sums[lane] = along[lane].wrapping_add(last[lane]);
+    fn sum_along<T: Sum>(&self, cells: &[[u8; LANES]], sums: &mut [T]) {
+        let mut before = T::from(0);
+        for (cells, sums) in cells.iter().zip(sums.as_chunks_mut::<LANES>().0) {
+            let mut weights = *cells;
+            match &self.state_weights {
+                Some(all) => weights = weights.map(|state| all[usize::from(state)]),
+                None => {
+                    for weight in &mut weights {
+                        *weight = u8::from(*weight == 1);
+                    }
                 }
             }
+            for (sums, weights) in sums.as_chunks_mut::<8>().0.iter_mut().zip(weights.as_chunks::<8>().0) {
+                // This adds each byte of a word to those after it. Eight weights cannot overflow a byte.
+                let running = u64::from_le_bytes(*weights).wrapping_mul(u64::MAX / 255).to_le_bytes();
+                for (sum, within) in sums.iter_mut().zip(running) {
+                    *sum = before.plus(within.into());
+                }
+                before = before.plus(running[7].into());
+            }
+        }
+    }
+
+    /// Each sum in `line` from `back` on becomes that in `along` plus its own `back` earlier. The first may be anything.
+    #[inline(always)]
+    fn sum_down<T: Sum>(along: &[T], back: usize, line: &mut [T]) {
+        // A vector's lanes from `back` on would need its own first ones, so the next vector does those again.
+        for at in (back..along.len() - LANES).step_by(back.min(LANES)) {
+            let mut sums = *vector(line, at - back);
+            for (sum, &along) in sums.iter_mut().zip(vector(along, at)) {
+                *sum = sum.plus(along);
+            }
+            line[at..][..LANES].copy_from_slice(&sums);
         }
     }
 
     #[inline(always)]
-    fn counts(terms: &[Term], starts: &[usize], values: &[i32]) -> [i32; LANES] {
-        let mut counts = [0; LANES];
+    fn counts<T: Sum>(terms: &[Term], starts: &[usize], tables: &[T]) -> [T; LANES] {
+        let mut counts = [T::from(0); LANES];
         for (term, &start) in terms.iter().zip(starts) {
-            let sums: &[i32; LANES] = values[start..].first_chunk().expect("a row has room for whole vectors");
-            for (count, sum) in counts.iter_mut().zip(sums) {
-                *count = i32::wrapping_add(*count, sum.wrapping_mul(term.factor));
+            let pairs = counts.iter_mut().zip(vector(tables, start));
+            macro_rules! add {
+                ($count:ident, $sum:ident => $new:expr) => {
+                    for ($count, &$sum) in pairs {
+                        *$count = $new;
+                    }
+                };
+            }
+            match term.factor {
+                1 => add!(count, sum => count.plus(sum)),
+                -1 => add!(count, sum => count.minus(sum)),
+                factor => add!(count, sum => count.plus(sum.times(T::of(factor)))),
             }
         }
         counts
@@ -180,61 +231,79 @@ impl Counter {
 
     /// 1 for each count at which a cell lives.
     #[inline(always)]
-    fn lives(outcomes: &Outcomes, counts: &[i32; LANES]) -> [u8; LANES] {
+    fn lives<T: Sum>(outcomes: &Outcomes, counts: &[T; LANES]) -> [u8; LANES] {
         let mut lives = [u8::from(outcomes.is_inverted); LANES];
         for range in &outcomes.counts {
-            let (first, span) = (*range.start(), range.end().abs_diff(*range.start()));
+            let first = T::of(*range.start());
+            let span = T::of(*range.end()).minus(first);
             for (lives, count) in lives.iter_mut().zip(counts) {
-                *lives ^= u8::from(count.wrapping_sub(first) as u32 <= span);
+                *lives ^= u8::from(count.minus(first) <= span);
             }
         }
         lives
     }
 
+    /// The next states of the first `wanted` of some cells. The others are dead.
     #[inline(always)]
-    fn fates(&self, cells: &[u8], counts: &[i32; LANES], odd: bool) -> [u8; LANES] {
+    fn fates<T: Sum>(&self, mut states: [u8; LANES], counts: &[T; LANES], odd: bool, wanted: u8) -> [u8; LANES] {
         let [birth, survival] = &self.outcomes[usize::from(odd)];
         let (born, survives) = (Self::lives(birth, counts), Self::lives(survival, counts));
         let last_state = (self.states - 1) as u8;
-        let mut states: [u8; LANES] = *cells.first_chunk().expect("a patch has slack");
         for (lane, state) in states.iter_mut().enumerate() {
             let decayed = if *state == last_state { 0 } else { state.wrapping_add(1) };
             let lasting = if (*state == 1) & (survives[lane] == 1) { 1 } else { decayed };
-            *state = if *state == 0 { born[lane] } else { lasting };
+            let next = if *state == 0 { born[lane] } else { lasting };
+            *state = if (lane as u8) < wanted { next } else { 0 };
         }
         states
     }
 
     #[inline(always)]
-    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: &mut [u8], next_stride: usize, sums: &mut Sums) {
-        let (radius, rows, length) = (self.radius, self.rows_kept(), self.row_length(patch.width));
-        let Sums { values, starts } = sums;
-        values.resize(values.len().max(self.tables() * rows * length), 0);
-        let bordered_width = (patch.width + 2 * radius).next_multiple_of(8);
-        let mut slot = 0;
-        for bordered_y in 0..patch.height + 2 * radius {
-            self.add_row(&patch.cells[bordered_y * patch.stride..][..bordered_width], slot, length, values);
-            // The next slot holds the oldest row.
-            slot = if slot + 1 == rows { 0 } else { slot + 1 };
-            let Some(y) = bordered_y.checked_sub(2 * radius) else { continue };
+    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
+        match self.sum_bytes {
+            1 => self.step_with::<u8>(patch, odd, next, sums),
+            2 => self.step_with::<u16>(patch, odd, next, sums),
+            _ => self.step_with::<u32>(patch, odd, next, sums),
+        }
+    }
 
-            starts.clear();
-            for term in self.terms.iter().flatten() {
-                let row = slot + (term.y + radius as i32 + 1) as usize;
-                let row = if row < rows { row } else { row - rows };
-                starts.push((term.table * rows + row) * length + (term.x + radius as i32 + 1) as usize);
-            }
-            let centres = &patch.cells[(y + radius) * patch.stride + radius..];
-            for (x, next) in (0..).step_by(LANES).zip(next[y * next_stride..][..patch.width].chunks_mut(LANES)) {
-                let mut counts = Self::counts(&self.terms[0], starts, &values[x..]);
-                if let [even, upside_down] = &self.terms[..] {
-                    let others = Self::counts(upside_down, &starts[even.len()..], &values[x..]);
-                    for lane in (usize::from(patch.starts_odd == (y % 2 == 1))..LANES).step_by(2) {
-                        counts[lane] = others[lane];
+    #[inline(always)]
+    fn step_with<T: Sum>(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, Sums { words, starts }: &mut Sums) {
+        let Patch { cells, stride, width, height, starts_odd } = patch;
+        let length = self.table_length(stride, height);
+        words.resize(words.len().max(self.tables() * length * size_of::<T>() / size_of::<u32>()), 0);
+        let tables: &mut [T] = bytemuck::cast_slice_mut(words);
+
+        // At this place in a table is the sum of the cells before the patch's corner.
+        let corner = stride + 1;
+        let (along, lines) = tables.split_at_mut(length);
+        let bordered = stride * (height + 2 * self.radius - 1) + width + 2 * self.radius;
+        along[corner] = T::from(0);
+        self.sum_along(&cells.as_chunks().0[..bordered.div_ceil(LANES)], &mut along[corner + 1..]);
+        for (line, &slope) in lines.chunks_exact_mut(length).zip(&self.slopes) {
+            Self::sum_down(along, stride.wrapping_add_signed(slope as isize), line);
+        }
+
+        let centre = self.radius * (stride + 1);
+        let offset = |term: &Term| term.y as isize * stride as isize + term.x as isize;
+        starts.clear();
+        starts.extend(
+            self.terms.iter().map(|term| (term.table * length + corner + centre).wrapping_add_signed(offset(term))),
+        );
+        let (even, upside_down) = self.terms.split_at(self.even_terms);
+        for y in 0..height {
+            for x in (0..width).step_by(LANES) {
+                let at = y * stride + x;
+                let mut counts = Self::counts(even, starts, &tables[at..]);
+                if self.is_checkered {
+                    let others = Self::counts(upside_down, &starts[even.len()..], &tables[at..]);
+                    for (lane, count) in counts.iter_mut().enumerate() {
+                        *count = if ((lane + y) % 2 == 1) != starts_odd { others[lane] } else { *count };
                     }
                 }
-                let states = self.fates(&centres[x..], &counts, odd);
-                match next.as_mut_array() {
+                let states = self.fates(*vector(cells, centre + at), &counts, odd, LANES.min(width - x) as u8);
+                let next = &mut next.cells[y * next.stride + x..];
+                match next.first_chunk_mut() {
                     Some(whole) => *whole = states,
                     None => next.copy_from_slice(&states[..next.len()]),
                 }

@@ -18,7 +18,7 @@ use crate::limits::Work;
 
 /// What the recursion on cubes knows of a rule. Only a kernel knows how cells lie in a face's words,
 /// but empty cells are zeros, and the top is laid out like the bottom.
-pub(crate) trait CubeKernel: Sync {
+pub(crate) trait CubeKernel: Send + Sync {
     /// The side of the cubes is 2^this. It is at most that of a tree's leaves.
     fn leaf_level(&self) -> u32;
 
@@ -44,25 +44,25 @@ pub(crate) trait CubeKernel: Sync {
 
 /// A plane of 16x16 cells is one vector, with a row in each lane. Larger leaves repeat less often.
 const LEVEL: u32 = 4;
-const SIDE: usize = 1 << LEVEL;
+pub(super) const SIDE: usize = 1 << LEVEL;
 /// The words of one vector.
-const VECTOR: usize = SIDE / 2;
+pub(super) const VECTOR: usize = SIDE / 2;
 /// The west face is a vector for column -2 and one for column -1. Bit t of a lane is generation t.
-const WEST_WORDS: usize = 2 * VECTOR;
+pub(super) const WEST_WORDS: usize = 2 * VECTOR;
 /// The north face is rows -2 and -1 in a word for each generation. Then come those two lanes of each column.
-const NORTH_WORDS: usize = SIDE + 2;
+pub(super) const NORTH_WORDS: usize = SIDE + 2;
 /// A cube takes this many tenths of the work of one generation of a block, which has as many vectors.
 const LIFE_TENTHS: Work = 16;
 /// A gate that is interpreted for one vector at a time costs more.
 const PROGRAM_TENTHS: Work = 25;
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, words: &[u32]) -> u16x16<S> {
+pub(super) fn load<S: Simd>(simd: S, words: &[u32]) -> u16x16<S> {
     u16x16::from_slice(simd, bytemuck::cast_slice(&words[..VECTOR]))
 }
 
 #[inline(always)]
-fn store<S: Simd>(rows: u16x16<S>, words: &mut [u32]) {
+pub(super) fn store<S: Simd>(rows: u16x16<S>, words: &mut [u32]) {
     rows.store_slice(bytemuck::cast_slice_mut(&mut words[..VECTOR]));
 }
 
@@ -75,7 +75,7 @@ fn with_rows_above<S: Simd>(simd: S, rows: u16x16<S>, north: u32) -> [u16x16<S>;
 
 /// The three rows that each row of one generation is made from, each with its two cells to the west.
 #[derive(Clone, Copy)]
-struct Sheared<S: Simd>([Rows<u64x4<S>>; 3]);
+pub(super) struct Sheared<S: Simd>(pub [Rows<u64x4<S>>; 3]);
 
 /// The rows of each generation of a cube, with what lies to the north and west.
 type History = [[u32; SIDE + 2]; SIDE];
@@ -114,7 +114,7 @@ impl<S: Simd, V: Vectors<Vector = u64x4<S>>> Source<V, 4> for Sheared<S> {
 }
 
 /// One plane of the side faces while a cube is stepped: each generation takes its part in and puts its part out.
-struct Sides<'a, S: Simd> {
+pub(super) struct Sides<'a, S: Simd> {
     /// Columns -2 and -1, as [`with_rows_above`] gives them. The next generation is in bit 0.
     west: [[u16x16<S>; 3]; 2],
     /// The generations so far are in the top bits.
@@ -126,7 +126,7 @@ struct Sides<'a, S: Simd> {
 
 impl<'a, S: Simd> Sides<'a, S> {
     #[inline(always)]
-    fn new(simd: S, west: &'a mut [u32], north: &'a mut [u32]) -> Self {
+    pub fn new(simd: S, west: &'a mut [u32], north: &'a mut [u32]) -> Self {
         let north: &mut [u32; NORTH_WORDS] = north.as_mut_array().expect("the north face has its size");
         let far = with_rows_above(simd, load(simd, west), north[SIDE]);
         let near = with_rows_above(simd, load(simd, &west[VECTOR..]), north[SIDE + 1]);
@@ -137,7 +137,7 @@ impl<'a, S: Simd> Sides<'a, S> {
     }
 
     #[inline(always)]
-    fn pass(&mut self, simd: S, generation: usize, cells: u16x16<S>) -> Sheared<S> {
+    pub fn pass(&mut self, simd: S, generation: usize, cells: u16x16<S>) -> Sheared<S> {
         const LAST_COLUMN: u16 = 1 << (SIDE - 1);
 
         self.east[0] = (self.east[0] >> 1) | ((cells + cells) & LAST_COLUMN);
@@ -158,7 +158,7 @@ impl<'a, S: Simd> Sides<'a, S> {
     }
 
     #[inline(always)]
-    fn finish(self) {
+    pub fn finish(self) {
         store(self.east[0], self.east_words);
         store(self.east[1], &mut self.east_words[VECTOR..]);
     }

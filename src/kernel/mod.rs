@@ -8,7 +8,9 @@ mod cellwise;
 mod circuit;
 mod count;
 mod cube;
+mod cubes_by_rule;
 mod fusion;
+mod history;
 pub(crate) mod instructions;
 mod program;
 mod small_cube;
@@ -18,9 +20,10 @@ pub(crate) mod vectors;
 mod walk;
 
 pub(crate) use blocks::{Kernel, Reach, Scratch, reach};
-pub(crate) use bytes::{Patch, SLACK, pack_plane, pack_tile, unpack_states};
+pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_states};
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
+pub(crate) use cubes_by_rule::cube_kernel;
 pub(crate) use instructions::{InstructionSet, with_machine};
 pub(crate) use vectors::Machine;
 

@@ -1,22 +1,10 @@
 //! Cubes under a decision diagram, whose faces have a byte for each cell.
 
-use super::blocks::{Kernel, Scratch};
-use super::cellwise::Method;
+use super::blocks::Scratch;
 use super::cube::CubeKernel;
 use super::walk::{CUBE_LEVEL, FACE_WORDS, SIDE, Walker};
-use crate::cells::{LeafPlane, encode, set_bits, state_at};
+use crate::cells::{LeafPlane, encode, occupied, set_bits, state_at};
 use crate::limits::Work;
-
-impl Kernel {
-    /// What steps cubes under the rule. Those of Larger than Life would have sides too thick to repeat.
-    pub fn for_cubes(&self) -> Option<&dyn CubeKernel> {
-        match self.cellwise.as_ref().map(|cellwise| &cellwise.method) {
-            None => Some(self),
-            Some(Method::Walk(walker)) => Some(walker),
-            Some(Method::Count(_)) => None,
-        }
-    }
-}
 
 impl CubeKernel for Walker {
     fn leaf_level(&self) -> u32 {
@@ -44,8 +32,11 @@ impl CubeKernel for Walker {
     }
 
     fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {
-        for (at, state) in bytemuck::cast_slice_mut(top).iter_mut().enumerate() {
-            *state = state_at(leaf, x + at % SIDE, y + at / SIDE);
+        top.fill(0);
+        for (y, row) in (y..).zip(bytemuck::cast_slice_mut::<_, [u8; SIDE]>(top)) {
+            for column in set_bits(u64::from(occupied(leaf, y) >> x) % (1 << SIDE)) {
+                row[column] = state_at(leaf, x + column, y);
+            }
         }
     }
 

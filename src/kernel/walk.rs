@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
-use super::bytes::Patch;
+use indexmap::IndexSet;
+
+use super::bytes::{Patch, Target};
+use crate::cells::Position;
 use crate::limits::Work;
 use crate::rule::Diagram;
 
-/// Reading one input of one cell takes this many hundredths of a unit of work.
-const INPUT_HUNDREDTHS: Work = 30;
-/// Empty space is passed over this many cells at a time.
-const STRETCH: usize = 8;
+/// The work for one cell, in hundredths: of adding an input to an index, and of looking an index up.
+const INPUT_HUNDREDTHS: Work = 5;
+const LOOKUP_HUNDREDTHS: Work = 35;
+/// The cells that are walked side by side, so that none waits for its own loads.
+const LANES: usize = 16;
+/// A stride takes in further inputs while its links stay within this. Few of them are ever read, so the cache copes.
+const MOST_LINKS: usize = 1 << 16;
 
 /// A cube's side. Hashing saves more than walking does, so its leaves are as small as can pay for their rows.
 pub(super) const CUBE_LEVEL: u32 = 2;
@@ -23,85 +29,96 @@ type West = [[[u8; 2]; SIDE]; SIDE];
 type North = [[[u8; WIDE]; 2]; SIDE];
 pub(super) const FACE_WORDS: [usize; 3] = [size_of::<Top>() / 4, size_of::<West>() / 4, size_of::<North>() / 4];
 
-#[derive(Clone, Debug)]
-pub(super) struct Walker {
-    diagram: Arc<Diagram>,
+/// Several inputs in a row, which are read as the digits of one index.
+#[derive(Debug)]
+struct Stride {
+    /// The column and row of each in a cell's neighbourhood.
+    inputs: Vec<(usize, usize)>,
+    /// For each node and index, where the node of the next stride starts, or in the end the next state.
+    links: Vec<u32>,
 }
 
-/// Calls a method that is generic in the number of a diagram's inputs.
-macro_rules! for_inputs {
-    ($walker:ident.$method:ident($($argument:expr),*)) => {
-        match $walker.diagram.inputs.len() {
-            3 => $walker.$method::<3>($($argument),*),
-            5 => $walker.$method::<5>($($argument),*),
-            7 => $walker.$method::<7>($($argument),*),
-            _ => $walker.$method::<9>($($argument),*),
+#[derive(Clone, Debug)]
+pub(super) struct Walker {
+    states: u16,
+    strides: Arc<[Stride]>,
+}
+
+/// Regroups a diagram, so that a cell takes two or three lookups rather than up to nine.
+fn strides_of(diagram: &Diagram, states: u16) -> Vec<Stride> {
+    let mut strides: Vec<Stride> = Vec::new();
+    let mut inputs = diagram.inputs.iter().map(|&(x, y): &Position| ((x + 1) as usize, (y + 1) as usize));
+    let mut nodes = IndexSet::from([diagram.root]);
+    while let Some(first) = inputs.next() {
+        let mut stride = Stride { inputs: Vec::new(), links: nodes.iter().copied().collect() };
+        let mut next = Some(first);
+        while let Some(input) = next {
+            let links_of = |&node: &u32| (0..states).map(move |state| diagram.follow(node, state as u8));
+            stride.inputs.push(input);
+            stride.links = stride.links.iter().flat_map(links_of).collect();
+            next = (stride.links.len() * usize::from(states) <= MOST_LINKS).then(|| inputs.next()).flatten();
         }
-    };
+        if let Some(last) = strides.last_mut() {
+            let indices = (stride.links.len() / nodes.len()) as u32;
+            for link in &mut last.links {
+                *link = nodes.get_index_of(link).expect("it is among the nodes") as u32 * indices;
+            }
+        }
+        nodes = stride.links.iter().copied().collect();
+        strides.push(stride);
+    }
+    strides
 }
 
 impl Walker {
-    pub fn new(diagram: &Arc<Diagram>) -> Self {
-        Self { diagram: Arc::clone(diagram) }
+    pub fn new(diagram: &Diagram, states: u16) -> Self {
+        Self { states, strides: strides_of(diagram, states).into() }
     }
 
     /// The work of one generation of this many cells.
     pub fn work(&self, cells: usize) -> Work {
-        (cells * self.diagram.inputs.len()) as Work * INPUT_HUNDREDTHS / 100
+        let each = self.strides.iter().map(|stride| LOOKUP_HUNDREDTHS + INPUT_HUNDREDTHS * stride.inputs.len() as Work);
+        cells as Work * each.sum::<Work>() / 100
     }
 
-    /// Where each input lies from the corner of a cell's neighbourhood.
+    /// The next states of some cells, given the states in each column and row of their neighbourhoods.
     #[inline(always)]
-    fn offsets<const INPUTS: usize>(&self, stride: usize) -> [usize; INPUTS] {
-        std::array::from_fn(|input| {
-            let (x, y) = self.diagram.inputs[input];
-            (y + 1) as usize * stride + (x + 1) as usize
-        })
-    }
-
-    /// The next states of a row of cells. Their walks go side by side, so that none waits for its own loads.
-    #[inline(always)]
-    fn walk<const CELLS: usize>(&self, cells: &[u8], offsets: &[usize]) -> [u8; CELLS] {
-        let links = &self.diagram.links[..];
-        let mut nodes = [self.diagram.root; CELLS];
-        for &offset in offsets {
-            let states: &[u8; CELLS] = cells[offset..].first_chunk().expect("the border is whole");
-            for (node, &state) in nodes.iter_mut().zip(states) {
-                *node = links[*node as usize + usize::from(state)];
+    fn walk<'a>(&self, states_at: impl Fn(usize, usize) -> &'a [u8]) -> [u8; LANES] {
+        let mut nodes = [0; LANES];
+        for Stride { inputs, links } in &*self.strides {
+            let mut indices = [0u16; LANES];
+            for &(x, y) in inputs {
+                let states: &[u8; LANES] = states_at(x, y).first_chunk().expect("the border is whole");
+                for (index, &state) in indices.iter_mut().zip(states) {
+                    *index = index.wrapping_mul(self.states).wrapping_add(state.into());
+                }
+            }
+            for (node, index) in nodes.iter_mut().zip(indices) {
+                *node = links[*node as usize + usize::from(index)];
             }
         }
         nodes.map(|state| state as u8)
     }
 
-    /// The patch is at least [`STRETCH`] wide.
-    pub fn step_patch(&self, patch: Patch<'_>, next: &mut [u8], next_stride: usize) {
-        for_inputs!(self.step_patch_with(patch, next, next_stride));
-    }
-
-    fn step_patch_with<const INPUTS: usize>(&self, patch: Patch<'_>, next: &mut [u8], next_stride: usize) {
-        let offsets = self.offsets::<INPUTS>(patch.stride);
-        for (y, row) in next.chunks_mut(next_stride).take(patch.height).enumerate() {
-            for x in (0..patch.width).step_by(STRETCH).map(|x| x.min(patch.width - STRETCH)) {
-                let cells = &patch.cells[y * patch.stride + x..];
-                let word = |at: usize| u64::from_ne_bytes(*cells[at..].first_chunk().expect("the border is whole"));
-                let seen = (0..3).fold(0, |seen, y| seen | word(y * patch.stride) | word(y * patch.stride + 2));
-                let states = if seen == 0 { [0; STRETCH] } else { self.walk(cells, &offsets) };
-                row[x..][..STRETCH].copy_from_slice(&states);
+    /// The patch is at least [`LANES`] wide.
+    pub fn step_patch(&self, patch: Patch<'_>, next: Target<'_>) {
+        for (y, row) in next.cells.chunks_mut(next.stride).take(patch.height).enumerate() {
+            for x in (0..patch.width).step_by(LANES).map(|x| x.min(patch.width - LANES)) {
+                let states_at = |column: usize, row: usize| &patch.cells[(y + row) * patch.stride + x + column..];
+                let word =
+                    |x: usize, y: usize| u128::from_ne_bytes(*states_at(x, y).first_chunk().expect("it has slack"));
+                let is_empty = (0..3).all(|y| word(0, y) | word(2, y) == 0);
+                row[x..][..LANES].copy_from_slice(&if is_empty { [0; LANES] } else { self.walk(states_at) });
             }
         }
     }
 
-    pub fn step_cube(&self, faces: [&mut [u32]; 3]) {
-        for_inputs!(self.step_cube_with(faces));
-    }
-
-    fn step_cube_with<const INPUTS: usize>(&self, [top, west, north]: [&mut [u32]; 3]) {
+    pub fn step_cube(&self, [top, west, north]: [&mut [u32]; 3]) {
         let top: &mut Top = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(top));
         let west: &mut West = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(west));
         let north: &mut North = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(north));
-        let offsets = self.offsets::<INPUTS>(WIDE);
-        let mut whole = [[0; WIDE]; WIDE];
         for (west, north) in west.iter_mut().zip(north) {
+            let mut whole = [[0; WIDE]; WIDE];
             whole[..2].copy_from_slice(north);
             for ((whole, west), row) in whole[2..].iter_mut().zip(west).zip(&*top) {
                 whole[..2].copy_from_slice(west);
@@ -109,8 +126,15 @@ impl Walker {
                 west.copy_from_slice(&row[SIDE - 2..]);
             }
             north.copy_from_slice(&whole[SIDE..]);
-            for (y, row) in top.iter_mut().enumerate() {
-                *row = self.walk(&whole.as_flattened()[y * WIDE..], &offsets);
+            // With just the columns that one input sees, the cells of several rows lie end to end.
+            let mut seen = [[[0; SIDE]; WIDE]; 3];
+            for (x, rows) in seen.iter_mut().enumerate() {
+                for (row, whole) in rows.iter_mut().zip(&whole) {
+                    row.copy_from_slice(&whole[x..][..SIDE]);
+                }
+            }
+            for (first, cells) in (0..).step_by(LANES).zip(top.as_flattened_mut().as_chunks_mut().0) {
+                *cells = self.walk(|x, y| &seen[x].as_flattened()[y * SIDE + first..]);
             }
         }
     }

@@ -19,6 +19,15 @@ pub(crate) struct Diagram {
     /// A node is a link for each state of its input: where the next node starts, or in the end the next state.
     pub links: Vec<u32>,
     pub root: u32,
+    /// If it is that of a History rule, which has a faster form.
+    pub history: Option<History>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct History {
+    pub base: Table,
+    /// The cells beside the centre.
+    pub neighbours: usize,
 }
 
 /// A function that takes its inputs one at a time, and keeps a summary of those so far.
@@ -67,7 +76,7 @@ impl Diagram {
         let built = inputs.iter().map(|_| AHashMap::new()).collect();
         let mut builder = Builder { function, built, nodes: AHashMap::new(), links: Vec::new() };
         let root = builder.node(start, 0)?;
-        Ok(Self { inputs: inputs.to_vec(), links: builder.links, root })
+        Ok(Self { inputs: inputs.to_vec(), links: builder.links, root, history: None })
     }
 
     /// The diagram of a table under which states from 2 on decay.
@@ -75,7 +84,7 @@ impl Diagram {
         Self::build(inputs, Decaying { inputs, table, states }, (0, 0)).expect("nine bits and an age make few nodes")
     }
 
-    pub(super) fn follow(&self, node: u32, state: u8) -> u32 {
+    pub fn follow(&self, node: u32, state: u8) -> u32 {
         self.links[node as usize + usize::from(state)]
     }
 

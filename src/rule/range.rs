@@ -58,6 +58,8 @@ pub(crate) struct RangeRule {
     pub state_weights: Option<Vec<u8>>,
     /// For a dead cell, and for a live one.
     pub outcomes: [Outcomes; 2],
+    /// How far apart the lowest and the highest count can be.
+    pub spread: u32,
     /// The count when every cell is alive.
     total: i32,
 }
@@ -76,7 +78,9 @@ impl RangeRule {
             }
         }
         let total = weights.iter().sum::<i32>() * state_weights.as_ref().map_or(1, |weights| weights[1].into());
-        Self { radius: radius as u32, edges, is_checkered, state_weights, outcomes, total }
+        let heaviest = state_weights.iter().flatten().max().map_or(1, |&weight| u32::from(weight));
+        let spread = weights.iter().map(|weight| weight.unsigned_abs()).sum::<u32>() * heaviest;
+        Self { radius: radius as u32, edges, is_checkered, state_weights, outcomes, spread, total }
     }
 
     pub(super) fn empty_space_is_born(&self) -> bool {

@@ -115,7 +115,8 @@ pub(super) fn enclosing(a: [Position; 2], b: [Position; 2]) -> [Position; 2] {
 /// The first and last corners of the box around the cells of a tile that has some.
 pub(super) fn corners_of_cells(((column, row), planes): (Position, &[Block])) -> [Position; 2] {
     let columns = planes.iter().fold(0, |columns, plane| columns | plane.columns());
-    let rows: u64 = (0..64).map(|y| u64::from(occupied_in_tile(planes, y) != 0) << y).sum();
+    let mut rows = (0..64).filter(|&y| occupied_in_tile(planes, y as usize) != 0);
+    let top = rows.next().unwrap_or(0);
     let position = |x: u32, y: u32| (64 * column + i64::from(x), 64 * row + i64::from(y));
-    [position(columns.trailing_zeros(), rows.trailing_zeros()), position(columns.ilog2(), rows.ilog2())]
+    [position(columns.trailing_zeros(), top), position(columns.ilog2(), rows.next_back().unwrap_or(top))]
 }

@@ -2,7 +2,6 @@
 //!
 //! Everything within range of a cell is stepped, a region at a time, and nothing else is. No tile sleeps.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -12,13 +11,9 @@ use super::tiles::{Tiles, UNCOUNTED};
 use crate::cells::{Block, Position};
 use crate::engine::costs;
 use crate::error::Result;
-use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, pack_tile, unpack_states, with_machine};
+use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, Target, pack_tile, unpack_states, with_machine};
 use crate::limits::Work;
 use crate::rule::{Axis, Grid, Topology};
-
-/// A region's side is this many radii, so that its border adds little, unless that would take too much memory.
-const RADII_PER_REGION: i64 = 4;
-const LONGEST_REGION: i64 = 1024;
 
 /// The first and last corners of some positions.
 type Area = [Position; 2];
@@ -40,20 +35,18 @@ impl Extent {
         [extent(grid.x, grid.x.start()), extent(grid.y, grid.y.start() - 1)]
     }
 
-    /// The positions that a range stands for, in runs that cross no multiple of `unit`. Each comes with how far
-    /// into the range it starts.
-    fn runs(self, range: Range<i64>, unit: i64) -> Vec<(usize, Range<i64>)> {
+    /// The positions that a range stands for, in runs that cross no multiple of `unit`, a power of two. Each comes
+    /// with how far into the range it starts.
+    fn runs(self, range: Range<i64>, unit: i64) -> impl Iterator<Item = (usize, Range<i64>)> + Clone {
         let grid = if self.size == 0 { range.clone() } else { self.first..self.first + self.size };
-        let existing = if self.wraps { range.clone() } else { range.start.max(grid.start)..range.end.min(grid.end) };
-        let mut runs = Vec::new();
-        let mut at = existing.start;
-        while at < existing.end {
-            let start = grid.start + (at - grid.start).rem_euclid(grid.end - grid.start);
-            let length = (existing.end - at).min(grid.end - start).min(unit - start.rem_euclid(unit));
-            runs.push(((at - range.start) as usize, start..start + length));
-            at += length;
-        }
-        runs
+        let mut left = if self.wraps { range.clone() } else { range.start.max(grid.start)..range.end.min(grid.end) };
+        std::iter::from_fn(move || {
+            let at = left.clone().next()?;
+            let start = if grid.contains(&at) { at } else { grid.start + (at - grid.start).rem_euclid(self.size) };
+            let length = (left.end - at).min(grid.end - start).min(unit - (start & (unit - 1)));
+            left.start += length;
+            Some(((at - range.start) as usize, start..start + length))
+        })
     }
 }
 
@@ -86,49 +79,53 @@ struct Stepper<'a> {
 impl Stepper<'_> {
     /// In each region, the box around the positions that are within range of a cell.
     fn areas(&self) -> Vec<Area> {
-        let side =
-            ((RADII_PER_REGION * self.radius) as u64).next_power_of_two().clamp(64, LONGEST_REGION as u64) as i64;
+        let side = self.kernel.good_side() as i64;
         let [across, down] = self.extents;
-        let mut areas = BTreeMap::new();
+        let mut areas = Vec::new();
         for [(left, top), (right, bottom)] in self.tiles.occupied().map(corners_of_cells) {
             let all_columns = across.runs(left - self.radius..right + self.radius + 1, side);
             for (_, rows) in down.runs(top - self.radius..bottom + self.radius + 1, side) {
-                for (_, columns) in &all_columns {
+                for (_, columns) in all_columns.clone() {
                     let area = [(columns.start, rows.start), (columns.end - 1, rows.end - 1)];
-                    let region = (rows.start.div_euclid(side), columns.start.div_euclid(side));
-                    areas.entry(region).and_modify(|known| *known = enclosing(*known, area)).or_insert(area);
+                    let region = (rows.start & -side, columns.start & -side);
+                    areas.push((region, area));
                 }
             }
         }
-        areas.into_values().collect()
+        areas.sort_unstable_by_key(|&(region, _)| region);
+        let regions = areas.chunk_by(|one, other| one.0 == other.0);
+        regions.filter_map(|parts| parts.iter().map(|&(_, area)| area).reduce(enclosing)).collect()
     }
 
     /// The memory that stepping an area takes.
     fn bytes(&self, area: Area) -> usize {
         let (width, height) = size(area);
         let border = 2 * self.radius as usize + 2 * SLACK;
-        2 * (width + border) * (height + border) + self.kernel.bytes(width)
+        2 * (width + border) * (height + border) + self.kernel.bytes(width, height)
     }
 
     /// Fills `cells` with an area and its border. Returns how far apart the rows start.
     fn gather(&self, area: Area, cells: &mut Vec<u8>) -> usize {
         let [(left, top), (right, bottom)] = area;
         let (width, height) = size(area);
-        let stride = width + 2 * self.radius as usize + SLACK;
+        let stride = width + 2 * self.radius as usize;
         cells.clear();
-        cells.resize(stride * (height + 2 * self.radius as usize), 0);
+        cells.resize(stride * (height + 2 * self.radius as usize) + SLACK, 0);
         let [across, down] = self.extents;
-        let all_columns = across.runs(left - self.radius..right + self.radius + 1, 64);
         with_machine!(self.kernel.instructions, machine => {
             for (first_row, rows) in down.runs(top - self.radius..bottom + self.radius + 1, 64) {
-                // Each run is followed by dead cells, which the runs to its east replace.
-                for (first_column, columns) in &all_columns {
-                    let Some(&tile) = self.tiles.index.get(&(columns.start >> 6, rows.start >> 6)) else { continue };
-                    let planes = self.tiles.planes_of(tile as usize);
-                    let wanted = u64::MAX >> (64 - (columns.end - columns.start));
-                    for (y, row) in rows.clone().zip(cells[first_row * stride..].chunks_exact_mut(stride)) {
-                        let words = planes.iter().map(|plane| plane.row(y as usize % 64) >> (columns.start & 63) & wanted);
-                        row[*first_column..][..64].copy_from_slice(&unpack_states(machine, words));
+                for (first_column, columns) in across.runs(left - self.radius..right + self.radius + 1, 64) {
+                    let planes = self.tiles.planes_at((columns.start >> 6, rows.start >> 6));
+                    let wanted = |cells: u64| cells >> (columns.start & 63) & u64::MAX >> (64 - (columns.end - columns.start));
+                    if planes.iter().all(|plane| wanted(plane.columns()) == 0) {
+                        continue;
+                    }
+                    for (y, start) in rows.clone().zip((first_row * stride + first_column..).step_by(stride)) {
+                        let words = planes.iter().map(|plane| wanted(plane.row(y as usize % 64)));
+                        let target: &mut [u8; 64] = cells[start..].first_chunk_mut().expect("there is slack");
+                        for (cell, state) in target.iter_mut().zip(unpack_states(machine, words)) {
+                            *cell |= state;
+                        }
                     }
                 }
             }
@@ -151,7 +148,8 @@ impl Stepper<'_> {
         space.stepped.clear();
         space.stepped.resize(64 * rows * tile_stride, 0);
         let first_cell = (top & 63) as usize * tile_stride + (left & 63) as usize;
-        self.kernel.step_patch(patch, self.odd, &mut space.stepped[first_cell..], tile_stride, space.scratch);
+        let next = Target { cells: &mut space.stepped[first_cell..], stride: tile_stride };
+        self.kernel.step_patch(patch, self.odd, next, space.scratch);
 
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
             let start = harvest.planes.len();

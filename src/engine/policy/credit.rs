@@ -5,7 +5,7 @@
 //! have taken. What it gains pays its losses back. The credit is large where the pattern is seen to
 //! repeat itself, and small in chaos.
 
-use super::terms::{Sample, Survey, Tiling};
+use super::terms::{Grain, Sample, Survey, Tiling};
 use super::tuning::*;
 use crate::engine::costs;
 use crate::limits::Work;
@@ -37,8 +37,7 @@ impl Estimate {
 }
 
 pub(super) struct Credit {
-    /// The work of one generation of one tile that is awake.
-    tile_work: f64,
+    grain: Grain,
     /// `None` until the first survey, and while the cells lie too far apart.
     estimate: Option<Estimate>,
     /// Whether the estimate comes from running tiles, and what that has shown surveys to be off by.
@@ -62,9 +61,9 @@ pub(super) struct Credit {
 }
 
 impl Credit {
-    pub fn new(tile_work: Work) -> Self {
+    pub fn new(grain: Grain) -> Self {
         Self {
-            tile_work: tile_work as f64,
+            grain,
             estimate: None,
             is_measured: false,
             correction: 1.0,
@@ -128,8 +127,8 @@ impl Credit {
         let earlier = self.estimate.take();
         let was_measured = std::mem::take(&mut self.is_measured);
         let Some(Tiling { tiles, distinct, awake_share, cells_per_tile, edge_work }) = survey.tiling else { return };
-        let awake = WOKEN_PER_CHANGED_TILE * awake_share * tiles;
-        let pace = costs::GENERATION as f64 + costs::SCANNED_TILE as f64 * tiles + self.tile_work * awake + edge_work;
+        let awake_work = self.grain.tile_work as f64 * (WOKEN_PER_CHANGED_TILE * awake_share * tiles);
+        let pace = costs::GENERATION as f64 + costs::SCANNED_TILE as f64 * tiles + awake_work + edge_work;
         if was_measured && let Some(measured) = earlier {
             self.correction = (measured.pace / pace).clamp(LEAST_CORRECTION, MOST_CORRECTION);
         }
@@ -138,7 +137,8 @@ impl Credit {
         self.tree_query = costs::TREE_QUERY as f64 + costs::FOLDED_SQUARE as f64 * distinct;
         // A tree shows only repeats in space. Those in time were seen in tiles, if at all.
         self.novelty = self.novelty.min(distinct / tiles);
-        if is_first && cells_per_tile > SOUP_CELLS_PER_TILE && distinct / tiles > SOUP_DISTINCT_SHARE {
+        let is_like_soup = cells_per_tile > SOUP_CELLS_PER_TILE && distinct / tiles > SOUP_DISTINCT_SHARE;
+        if is_first && is_like_soup && !self.grain.favours_cubes {
             self.novelty = 1.0;
             self.lost = self.left(estimate, outlook).next_up();
             self.last_loss = f64::INFINITY;

@@ -74,7 +74,7 @@ impl Policy {
             tree: Standing::default(),
             tiles: Standing::default(),
             cubes_rest_until: 0.0,
-            credit: Credit::new(grain.tile_work),
+            credit: Credit::new(grain),
             stride: Stride::new(),
             is_bold: false,
             has_stepped: false,
@@ -213,12 +213,11 @@ impl Policy {
         if self.is_auto() && self.has_stepped && length.exponent >= SHORT_STEP_EXPONENT && self.credit.is_losing() {
             length = length.lowest_bit();
         }
-        let Grain { square_exponent, cube_exponent, .. } = self.grain;
+        let Grain { square_exponent, cube_exponent, favours_cubes, .. } = self.grain;
         let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.work >= self.cubes_rest_until;
-        // Smaller leaves repeat so much more often than squares do that they pay for any step.
-        let is_long = cube_exponent < square_exponent
-            || (length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST);
-        let shortest_leaf = if facts.may_cube { cube_exponent.min(square_exponent) } else { square_exponent };
+        let is_long =
+            favours_cubes || (length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST);
+        let shortest_leaf = if facts.may_cube { cube_exponent } else { square_exponent };
         if may_cube && wants_layers && self.request.may_layer {
             (Recursion::Layers, length)
         } else if may_cube && is_long && !self.rivalry.prefers_squares {

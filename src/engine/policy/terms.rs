@@ -36,6 +36,8 @@ pub(in crate::engine) struct Grain {
     pub square_exponent: u32,
     /// Cubes take whole leaves of 2^this generations.
     pub cube_exponent: u32,
+    /// Whether squares and tiles are so slow under the rule that cubes are worth trying on any step and any pattern.
+    pub favours_cubes: bool,
 }
 
 /// A request to advance.

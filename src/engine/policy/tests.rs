@@ -4,7 +4,7 @@ use super::*;
 use crate::limits::MILLISECOND;
 
 const TILE_WORK: Work = 100;
-const GRAIN: Grain = Grain { tile_work: TILE_WORK, square_exponent: 4, cube_exponent: 4 };
+const GRAIN: Grain = Grain { tile_work: TILE_WORK, square_exponent: 4, cube_exponent: 4, favours_cubes: false };
 const TILES: usize = 1000;
 /// The work of a generation in tiles.
 const PACE: f64 = (TILE_WORK * TILES as Work) as f64;
