@@ -18,6 +18,8 @@ const SLOPES: [i32; 3] = [0, 1, -1];
 const LEAST_LINE: i32 = 3;
 /// The cells whose counts are held in registers together.
 const LANES: usize = SLACK;
+/// A vector of this is a mask of any number of first lanes.
+const FIRST_LANES: [[u8; LANES]; 2] = [[u8::MAX; LANES], [0; LANES]];
 /// The work for each cell and each byte of a sum, in hundredths: of each running sum, of each term, and of its fate.
 const SUM_HUNDREDTHS: Work = 10;
 const TERM_HUNDREDTHS: Work = 2;
@@ -95,6 +97,12 @@ pub(super) struct Sums {
 #[inline(always)]
 fn vector<T>(values: &[T], start: usize) -> &[T; LANES] {
     values[start..].first_chunk().expect("there is slack for a whole vector")
+}
+
+#[cold]
+#[inline(never)]
+fn copy_start(states: [u8; LANES], target: &mut [u8]) {
+    target.copy_from_slice(&states[..target.len()]);
 }
 
 fn terms_for(edges: impl Iterator<Item = Edge>, slopes: &mut Vec<i32>) -> Vec<Term> {
@@ -184,12 +192,19 @@ impl Counter {
                     }
                 }
             }
-            for (sums, weights) in sums.as_chunks_mut::<8>().0.iter_mut().zip(weights.as_chunks::<8>().0) {
-                // This adds each byte of a word to those after it. Eight weights cannot overflow a byte.
-                let running = u64::from_le_bytes(*weights).wrapping_mul(u64::MAX / 255).to_le_bytes();
-                for (sum, within) in sums.iter_mut().zip(running) {
-                    *sum = before.plus(within.into());
+            // This adds each byte of a word to those after it. Eight weights cannot overflow a byte.
+            let mut words: [u64; LANES / 8] = bytemuck::cast(weights);
+            for word in &mut words {
+                *word = u64::from_le(*word).wrapping_mul(u64::MAX / 255).to_le();
+            }
+            // From memory a word widens in one instruction. Taking it from a register is four times slower.
+            let words: &[[u8; 8]; LANES / 8] = bytemuck::cast_ref(std::hint::black_box(&words));
+            for (sums, running) in sums.as_chunks_mut::<8>().0.iter_mut().zip(words) {
+                let mut widened = [before; 8];
+                for (sum, &within) in widened.iter_mut().zip(running) {
+                    *sum = sum.plus(within.into());
                 }
+                *sums = widened;
                 before = before.plus(running[7].into());
             }
         }
@@ -245,15 +260,16 @@ impl Counter {
 
     /// The next states of the first `wanted` of some cells. The others are dead.
     #[inline(always)]
-    fn fates<T: Sum>(&self, mut states: [u8; LANES], counts: &[T; LANES], odd: bool, wanted: u8) -> [u8; LANES] {
+    fn fates<T: Sum>(&self, mut states: [u8; LANES], counts: &[T; LANES], odd: bool, wanted: usize) -> [u8; LANES] {
         let [birth, survival] = &self.outcomes[usize::from(odd)];
         let (born, survives) = (Self::lives(birth, counts), Self::lives(survival, counts));
         let last_state = (self.states - 1) as u8;
+        let is_wanted = vector(FIRST_LANES.as_flattened(), LANES - wanted);
         for (lane, state) in states.iter_mut().enumerate() {
             let decayed = if *state == last_state { 0 } else { state.wrapping_add(1) };
             let lasting = if (*state == 1) & (survives[lane] == 1) { 1 } else { decayed };
             let next = if *state == 0 { born[lane] } else { lasting };
-            *state = if (lane as u8) < wanted { next } else { 0 };
+            *state = next & is_wanted[lane];
         }
         states
     }
@@ -301,11 +317,11 @@ impl Counter {
                         *count = if ((lane + y) % 2 == 1) != starts_odd { others[lane] } else { *count };
                     }
                 }
-                let states = self.fates(*vector(cells, centre + at), &counts, odd, LANES.min(width - x) as u8);
+                let states = self.fates(*vector(cells, centre + at), &counts, odd, LANES.min(width - x));
                 let next = &mut next.cells[y * next.stride + x..];
                 match next.first_chunk_mut() {
                     Some(whole) => *whole = states,
-                    None => next.copy_from_slice(&states[..next.len()]),
+                    None => copy_start(states, next),
                 }
             }
         }

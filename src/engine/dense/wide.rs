@@ -146,7 +146,7 @@ impl Stepper<'_> {
         let (columns, rows) = size(places);
         let tile_stride = 64 * columns;
         space.stepped.clear();
-        space.stepped.resize(64 * rows * tile_stride, 0);
+        space.stepped.resize(64 * rows * tile_stride + SLACK, 0);
         let first_cell = (top & 63) as usize * tile_stride + (left & 63) as usize;
         let next = Target { cells: &mut space.stepped[first_cell..], stride: tile_stride };
         self.kernel.step_patch(patch, self.odd, next, space.scratch);
