@@ -34,7 +34,7 @@ pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: u
         for (top, next) in (top..).step_by(band).zip(next.chunks_mut(band * width)) {
             let patch =
                 Patch { cells: &cells[top * stride..], stride, width, height: next.len() / width, starts_odd: false };
-            kernel.step_patch(patch, false, Target { cells: next, stride: width }, &mut scratch);
+            kernel.step_patch(patch, false, Target { cells: next, stride: width }, &mut scratch.sums);
         }
     });
     for (row, states) in rows.targets(0..height).zip(next.chunks_exact(width)) {

@@ -54,6 +54,7 @@ pub(crate) struct Engine {
     metadata: Arc<Metadata>,
     generation: Int,
     shape: Shape,
+    /// Unless its edges make no difference.
     grid: Option<Grid>,
     kernel: Kernel,
     cube_kernel: Option<Box<dyn CubeKernel>>,
@@ -96,7 +97,7 @@ impl Engine {
             settings,
             generation: metadata.generation.clone(),
             shape,
-            grid: metadata.rule.grid,
+            grid: metadata.rule.grid.filter(|_| !metadata.rule.ignores_edges()),
             metadata,
             store,
             field: Field::Tree(tree),

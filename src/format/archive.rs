@@ -100,10 +100,10 @@ impl Archive {
         Ok(rules)
     }
 
-    /// Whether an entry is a rule file under some other extension.
+    /// Whether an entry starts with a section, as a rule's source under some other extension does.
     fn is_stray_rule(&mut self, number: usize) -> bool {
-        let mut start = [0; 5];
-        self.zip.by_index(number).is_ok_and(|mut entry| entry.read_exact(&mut start).is_ok()) && start == *b"@RULE"
+        let mut start = [0];
+        self.zip.by_index(number).is_ok_and(|mut entry| entry.read_exact(&mut start).is_ok()) && start == *b"@"
     }
 
     /// The number and name of the entry that is `wanted`, or else of the only pattern.

@@ -27,9 +27,9 @@ pub(crate) struct Cellwise {
 /// Its working memory, one for each thread.
 #[derive(Clone, Default)]
 pub(crate) struct ByteScratch {
-    /// Two generations of a block.
-    cells: [Vec<u8>; 2],
-    sums: Sums,
+    /// Two generations of a patch.
+    pub cells: [Vec<u8>; 2],
+    pub sums: Sums,
 }
 
 impl Cellwise {
@@ -40,12 +40,11 @@ impl Cellwise {
         }
     }
 
-    /// The side of patches whose border adds little, unless that would take too much memory. It is a power of two.
+    /// The side of patches whose border adds little. It is a power of two.
     pub fn good_side(&self) -> usize {
         const RADII: usize = 4;
-        const LONGEST: usize = 1024;
 
-        (RADII * self.radius()).next_power_of_two().clamp(64, LONGEST)
+        (RADII * self.radius()).next_power_of_two().max(64)
     }
 
     /// The work of one generation of a patch, with that of getting it from so many planes and back.
@@ -65,11 +64,7 @@ impl Cellwise {
         }
     }
 
-    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, scratch: &mut ByteScratch) {
-        self.step_with(patch, odd, next, &mut scratch.sums);
-    }
-
-    fn step_with(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
+    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
         match &self.method {
             Method::Walk(walker) => walker.step_patch(patch, next),
             Method::Count(counter) => {
@@ -94,7 +89,7 @@ impl Cellwise {
             let side = 64 - 2 * spoilt;
             let patch =
                 Patch { cells: &cells[65 * border..], stride: 64, width: side, height: side, starts_odd: false };
-            self.step_with(
+            self.step_patch(
                 patch,
                 odd ^ (generation % 2 == 1),
                 Target { cells: &mut next[65 * spoilt..], stride: 64 },
@@ -128,7 +123,7 @@ impl Cellwise {
             }
         });
         let patch = Patch { cells, stride: STRIDE, width: 64, height: 64, starts_odd: false };
-        self.step_with(patch, false, Target { cells: stepped, stride: 64 }, sums);
+        self.step_patch(patch, false, Target { cells: stepped, stride: 64 }, sums);
         with_machine!(self.instructions, machine => {
             let planes = &mut [Block::EMPTY; MAX_PLANES][..next.len()];
             pack_tile(machine, stepped, 64, planes);

@@ -89,7 +89,7 @@ pub(super) struct Counter {
 
 /// The running sums, one table after another, and where each term starts in them.
 #[derive(Clone, Default)]
-pub(super) struct Sums {
+pub(crate) struct Sums {
     words: Vec<u32>,
     starts: Vec<usize>,
 }

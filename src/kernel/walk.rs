@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use ahash::RandomState;
 use indexmap::IndexSet;
 
 use super::bytes::{Patch, Target};
 use crate::cells::Position;
 use crate::limits::Work;
-use crate::rule::Diagram;
+use crate::rule::{Classes, Diagram};
 
 /// The work for one cell, in hundredths: of adding an input to an index, and of looking an index up.
 const INPUT_HUNDREDTHS: Work = 5;
@@ -29,42 +30,56 @@ type West = [[[u8; 2]; SIDE]; SIDE];
 type North = [[[u8; WIDE]; 2]; SIDE];
 pub(super) const FACE_WORDS: [usize; 3] = [size_of::<Top>() / 4, size_of::<West>() / 4, size_of::<North>() / 4];
 
-/// Several inputs in a row, which are read as the digits of one index.
+/// One of the cells that a diagram reads.
+#[derive(Debug)]
+struct Input {
+    /// Its column and row in a cell's neighbourhood.
+    x: usize,
+    y: usize,
+    classes: Option<Classes>,
+    class_count: u16,
+}
+
+/// Several inputs in a row, whose classes are read as the digits of one index.
 #[derive(Debug)]
 struct Stride {
-    /// The column and row of each in a cell's neighbourhood.
-    inputs: Vec<(usize, usize)>,
+    inputs: Vec<Input>,
     /// For each node and index, where the node of the next stride starts, or in the end the next state.
     links: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Walker {
-    states: u16,
     strides: Arc<[Stride]>,
+}
+
+impl Stride {
+    fn has_room_for(&self, input: &Input) -> bool {
+        self.inputs.is_empty() || self.links.len() * usize::from(input.class_count) <= MOST_LINKS
+    }
 }
 
 /// Regroups a diagram, so that a cell takes two or three lookups rather than up to nine.
 fn strides_of(diagram: &Diagram, states: u16) -> Vec<Stride> {
+    let input = |(&(x, y), classes): (&Position, &Option<Classes>)| {
+        let class_count = classes.iter().flatten().max().map_or(states, |&last| u16::from(last) + 1);
+        Input { x: (x + 1) as usize, y: (y + 1) as usize, classes: classes.clone(), class_count }
+    };
+    let mut inputs = diagram.inputs.iter().zip(&diagram.classes).map(input).peekable();
     let mut strides: Vec<Stride> = Vec::new();
-    let mut inputs = diagram.inputs.iter().map(|&(x, y): &Position| ((x + 1) as usize, (y + 1) as usize));
-    let mut nodes = IndexSet::from([diagram.root]);
-    while let Some(first) = inputs.next() {
+    while inputs.peek().is_some() {
+        let reached = strides.last().map_or(std::slice::from_ref(&diagram.root), |last| &last.links);
+        let nodes: IndexSet<u32, RandomState> = reached.iter().copied().collect();
         let mut stride = Stride { inputs: Vec::new(), links: nodes.iter().copied().collect() };
-        let mut next = Some(first);
-        while let Some(input) = next {
-            let links_of = |&node: &u32| (0..states).map(move |state| diagram.follow(node, state as u8));
+        while let Some(input) = inputs.next_if(|input| stride.has_room_for(input)) {
+            let links_of = |&node: &u32| &diagram.links[node as usize..][..input.class_count.into()];
+            stride.links = stride.links.iter().map(links_of).collect::<Vec<_>>().concat();
             stride.inputs.push(input);
-            stride.links = stride.links.iter().flat_map(links_of).collect();
-            next = (stride.links.len() * usize::from(states) <= MOST_LINKS).then(|| inputs.next()).flatten();
         }
-        if let Some(last) = strides.last_mut() {
-            let indices = (stride.links.len() / nodes.len()) as u32;
-            for link in &mut last.links {
-                *link = nodes.get_index_of(link).expect("it is among the nodes") as u32 * indices;
-            }
+        let indices = (stride.links.len() / nodes.len()) as u32;
+        for link in strides.last_mut().into_iter().flat_map(|last| &mut last.links) {
+            *link = nodes.get_index_of(link).expect("it is among the nodes") as u32 * indices;
         }
-        nodes = stride.links.iter().copied().collect();
         strides.push(stride);
     }
     strides
@@ -72,7 +87,7 @@ fn strides_of(diagram: &Diagram, states: u16) -> Vec<Stride> {
 
 impl Walker {
     pub fn new(diagram: &Diagram, states: u16) -> Self {
-        Self { states, strides: strides_of(diagram, states).into() }
+        Self { strides: strides_of(diagram, states).into() }
     }
 
     /// The work of one generation of this many cells.
@@ -87,10 +102,13 @@ impl Walker {
         let mut nodes = [0; LANES];
         for Stride { inputs, links } in &*self.strides {
             let mut indices = [0u16; LANES];
-            for &(x, y) in inputs {
-                let states: &[u8; LANES] = states_at(x, y).first_chunk().expect("the border is whole");
-                for (index, &state) in indices.iter_mut().zip(states) {
-                    *index = index.wrapping_mul(self.states).wrapping_add(state.into());
+            for input in inputs {
+                let mut classes: [u8; LANES] = *states_at(input.x, input.y).first_chunk().expect("the border is whole");
+                if let Some(of_states) = &input.classes {
+                    classes = classes.map(|state| of_states[usize::from(state)]);
+                }
+                for (index, class) in indices.iter_mut().zip(classes) {
+                    *index = index.wrapping_mul(input.class_count).wrapping_add(class.into());
                 }
             }
             for (node, index) in nodes.iter_mut().zip(indices) {

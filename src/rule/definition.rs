@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::colours::Colours;
 use super::diagram::Diagram;
-use super::grid::Grid;
+use super::grid::{Grid, Topology};
 use super::range::RangeRule;
 use super::shape::Shape;
 use super::table::Table;
@@ -162,6 +162,12 @@ impl Rule {
             }
         }
         shape
+    }
+
+    /// Whether cells can never reach past a bounded plane, so that its edges make no difference.
+    pub(crate) fn ignores_edges(&self) -> bool {
+        let is_plane = self.grid.is_some_and(|grid| grid.topology == Topology::Plane);
+        is_plane && matches!(&self.behaviour, Behaviour::Diagram(diagram) if !diagram.has_births(self.states))
     }
 
     /// The true state of empty space at an even or odd generation.

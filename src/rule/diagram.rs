@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 
 use super::table::{CENTRE, Table, bit};
 use crate::cells::Position;
@@ -11,12 +11,20 @@ use crate::error::{Error, Result};
 /// The most links in a diagram, at four bytes each. The largest among Golly's rules has under a tenth of this.
 const MAX_LINKS: usize = 1 << 23;
 
+/// With no more states than this, a node has a link for each, which spares the kernel from looking classes up.
+const MOST_UNCLASSED_STATES: usize = 32;
+
+/// For each state, a number that it shares with those that an input does not tell it from. They count from 0.
+pub(crate) type Classes = Vec<u8>;
+
 /// Every walk reads all the inputs in turn, so it needs no branch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Diagram {
     /// Where each input lies from the cell.
     pub inputs: Vec<Position>,
-    /// A node is a link for each state of its input: where the next node starts, or in the end the next state.
+    /// For each input, the class of each state, unless each is a class of its own.
+    pub classes: Vec<Option<Classes>>,
+    /// A node is a link for each class of its input: where the next node starts, or in the end the next state.
     pub links: Vec<u32>,
     pub root: u32,
     /// If it is that of a History rule, which has a faster form.
@@ -35,7 +43,12 @@ pub(super) trait Function {
     /// The less it holds that no longer matters, the sooner the diagram is built.
     type Summary: Clone + Eq + Hash;
 
-    /// The summaries for each state of the input with this number.
+    /// Those of the input with this number, unless each state is a class of its own.
+    fn classes(&self, _input: usize) -> Option<&Classes> {
+        None
+    }
+
+    /// The summaries for each class of the input with this number.
     fn read(&mut self, summary: &Self::Summary, input: usize) -> Result<Vec<Self::Summary>>;
 
     /// The next state, once every input has been read.
@@ -56,8 +69,13 @@ impl<F: Function> Builder<F> {
         if let Some(&node) = built.get(&summary) {
             return Ok(node);
         }
-        let summaries = self.function.read(&summary, input)?;
-        let links = summaries.into_iter().map(|next| self.node(next, input + 1)).collect::<Result<Vec<_>>>()?;
+        let mut links = Vec::new();
+        for alike in self.function.read(&summary, input)?.chunk_by(|one, other| one == other) {
+            links.extend(std::iter::repeat_n(self.node(alike[0].clone(), input + 1)?, alike.len()));
+        }
+        if let Some(classes) = self.function.classes(input).filter(|classes| classes.len() <= MOST_UNCLASSED_STATES) {
+            links = classes.iter().map(|&class| links[usize::from(class)]).collect();
+        }
         let node = *self.nodes.entry(links).or_insert_with_key(|links| {
             self.links.extend(links);
             (self.links.len() - links.len()) as u32
@@ -76,7 +94,10 @@ impl Diagram {
         let built = inputs.iter().map(|_| AHashMap::new()).collect();
         let mut builder = Builder { function, built, nodes: AHashMap::new(), links: Vec::new() };
         let root = builder.node(start, 0)?;
-        Ok(Self { inputs: inputs.to_vec(), links: builder.links, root, history: None })
+        let classes = (0..inputs.len()).map(|input| builder.function.classes(input));
+        let classes =
+            classes.map(|classes| classes.filter(|classes| classes.len() > MOST_UNCLASSED_STATES).cloned()).collect();
+        Ok(Self { inputs: inputs.to_vec(), classes, links: builder.links, root, history: None })
     }
 
     /// The diagram of a table under which states from 2 on decay.
@@ -84,13 +105,29 @@ impl Diagram {
         Self::build(inputs, Decaying { inputs, table, states }, (0, 0)).expect("nine bits and an age make few nodes")
     }
 
-    pub fn follow(&self, node: u32, state: u8) -> u32 {
-        self.links[node as usize + usize::from(state)]
+    pub(super) fn follow(&self, node: u32, class: u8) -> u32 {
+        self.links[node as usize + usize::from(class)]
+    }
+
+    fn class(&self, input: usize, state: u8) -> u8 {
+        self.classes[input].as_ref().map_or(state, |classes| classes[usize::from(state)])
+    }
+
+    /// Whether a dead cell can ever be born.
+    pub(super) fn has_births(&self, states: u16) -> bool {
+        let mut nodes = AHashSet::from([self.root]);
+        for (input, &offset) in self.inputs.iter().enumerate() {
+            let possible = 0..if offset == (0, 0) { 1 } else { states };
+            let classes: AHashSet<u8> = possible.map(|state| self.class(input, state as u8)).collect();
+            nodes = nodes.iter().flat_map(|&node| classes.iter().map(move |&class| self.follow(node, class))).collect();
+        }
+        nodes.iter().any(|&state| state != 0)
     }
 
     /// The next state of a cell, given the state at each offset from it.
     pub(super) fn next_state(&self, state_at: impl Fn(Position) -> u8) -> u8 {
-        self.inputs.iter().fold(self.root, |node, &offset| self.follow(node, state_at(offset))) as u8
+        let classes = self.inputs.iter().enumerate().map(|(input, &offset)| self.class(input, state_at(offset)));
+        classes.fold(self.root, |node, class| self.follow(node, class)) as u8
     }
 
     /// The table, if this is a two-state or Generations rule in disguise.

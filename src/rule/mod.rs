@@ -22,7 +22,7 @@ mod von_neumann;
 pub(crate) use colours::{Colours, Rgb};
 pub use definition::Rule;
 pub(crate) use definition::{Behaviour, Origin};
-pub(crate) use diagram::{Diagram, History};
+pub(crate) use diagram::{Classes, Diagram, History};
 pub(crate) use file::{MAX_RULE_BYTES, RuleFile};
 pub(crate) use grid::{Axis, Grid, Lap, Topology};
 pub(crate) use library::Library;

@@ -15,6 +15,11 @@ use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, Target, pack_t
 use crate::limits::Work;
 use crate::rule::{Axis, Grid, Topology};
 
+/// Up to this many regions along an axis are stretched to fit the cells, so that no sliver needs a border of its own.
+const FEW_PARTS: i64 = 4;
+/// The working memory should take at most one part in this many of the budget.
+const BUDGET_PARTS: usize = 4;
+
 /// The first and last corners of some positions.
 type Area = [Position; 2];
 
@@ -35,30 +40,55 @@ impl Extent {
         [extent(grid.x, grid.x.start()), extent(grid.y, grid.y.start() - 1)]
     }
 
-    /// The positions that a range stands for, in runs that cross no multiple of `unit`, a power of two. Each comes
-    /// with how far into the range it starts.
-    fn runs(self, range: Range<i64>, unit: i64) -> impl Iterator<Item = (usize, Range<i64>)> + Clone {
+    /// The runs of positions that a range stands for, each with how far into the range it starts.
+    fn runs(self, range: Range<i64>) -> impl Iterator<Item = (usize, Range<i64>)> {
         let grid = if self.size == 0 { range.clone() } else { self.first..self.first + self.size };
         let mut left = if self.wraps { range.clone() } else { range.start.max(grid.start)..range.end.min(grid.end) };
         std::iter::from_fn(move || {
             let at = left.clone().next()?;
             let start = if grid.contains(&at) { at } else { grid.start + (at - grid.start).rem_euclid(self.size) };
-            let length = (left.end - at).min(grid.end - start).min(unit - (start & (unit - 1)));
+            let length = (left.end - at).min(grid.end - start);
             left.start += length;
             Some(((at - range.start) as usize, start..start + length))
+        })
+    }
+
+    /// The same, cut at the edges of tiles.
+    fn runs_in_tiles(self, range: Range<i64>) -> impl Iterator<Item = (usize, Range<i64>)> {
+        self.runs(range).flat_map(|(before, run)| {
+            let parts = Cuts { first: run.start & !63, length: 64 }.parts(run.start, run.end - 1);
+            parts.map(move |(_, first, last)| (before + (first - run.start) as usize, first..last + 1))
+        })
+    }
+}
+
+/// Cuts an axis into parts of one length, which is a whole number of tiles.
+#[derive(Clone, Copy)]
+struct Cuts {
+    first: i64,
+    length: i64,
+}
+
+impl Cuts {
+    /// Even parts of about `side` that cover some positions.
+    fn over(first: i64, last: i64, side: i64) -> Self {
+        let parts = ((last - first + side / 2) / side).max(1);
+        let tiles = (last >> 6) - (first >> 6) + 1;
+        let length = if parts <= FEW_PARTS { 64 * (tiles as u64).div_ceil(parts as u64) as i64 } else { side };
+        Self { first: first & !63, length }
+    }
+
+    /// The parts that some positions lie in: the number of each, and the first and last of the positions in it.
+    fn parts(self, first: i64, last: i64) -> impl Iterator<Item = (i64, i64, i64)> {
+        ((first - self.first) / self.length..=(last - self.first) / self.length).map(move |part| {
+            let start = self.first + part * self.length;
+            (part, first.max(start), last.min(start + self.length - 1))
         })
     }
 }
 
 fn size([(left, top), (right, bottom)]: Area) -> (usize, usize) {
     ((right - left + 1) as usize, (bottom - top + 1) as usize)
-}
-
-/// What one thread keeps from region to region.
-struct Workspace<'a> {
-    cells: Vec<u8>,
-    stepped: Vec<u8>,
-    scratch: &'a mut ByteScratch,
 }
 
 /// The tiles of the next generation that have cells.
@@ -77,31 +107,55 @@ struct Stepper<'a> {
 }
 
 impl Stepper<'_> {
-    /// In each region, the box around the positions that are within range of a cell.
-    fn areas(&self) -> Vec<Area> {
-        let side = self.kernel.good_side() as i64;
+    /// For each tile, the boxes around the positions that are within range of its cells.
+    fn surroundings(&self) -> Vec<Area> {
         let [across, down] = self.extents;
-        let mut areas = Vec::new();
+        let mut boxes = Vec::new();
         for [(left, top), (right, bottom)] in self.tiles.occupied().map(corners_of_cells) {
-            let all_columns = across.runs(left - self.radius..right + self.radius + 1, side);
-            for (_, rows) in down.runs(top - self.radius..bottom + self.radius + 1, side) {
-                for (_, columns) in all_columns.clone() {
-                    let area = [(columns.start, rows.start), (columns.end - 1, rows.end - 1)];
-                    let region = (rows.start & -side, columns.start & -side);
-                    areas.push((region, area));
+            for (_, rows) in down.runs(top - self.radius..bottom + self.radius + 1) {
+                for (_, columns) in across.runs(left - self.radius..right + self.radius + 1) {
+                    boxes.push([(columns.start, rows.start), (columns.end - 1, rows.end - 1)]);
                 }
             }
         }
-        areas.sort_unstable_by_key(|&(region, _)| region);
-        let regions = areas.chunk_by(|one, other| one.0 == other.0);
+        boxes
+    }
+
+    /// Cuts the plane into regions of about this side, and gives the box around the parts of `boxes` in each.
+    fn areas(boxes: &[Area], side: i64) -> Vec<Area> {
+        let Some([(left, top), (right, bottom)]) = boxes.iter().copied().reduce(enclosing) else { return Vec::new() };
+        let (across, down) = (Cuts::over(left, right, side), Cuts::over(top, bottom, side));
+        let mut parts = Vec::new();
+        for &[(left, top), (right, bottom)] in boxes {
+            for (row, top, bottom) in down.parts(top, bottom) {
+                for (column, left, right) in across.parts(left, right) {
+                    parts.push(((row, column), [(left, top), (right, bottom)]));
+                }
+            }
+        }
+        parts.sort_unstable_by_key(|&(region, _)| region);
+        let regions = parts.chunk_by(|one, other| one.0 == other.0);
         regions.filter_map(|parts| parts.iter().map(|&(_, area)| area).reduce(enclosing)).collect()
     }
 
-    /// The memory that stepping an area takes.
-    fn bytes(&self, area: Area) -> usize {
-        let (width, height) = size(area);
+    /// The memory that so many threads take to step some areas.
+    fn bytes(&self, areas: &[Area], threads: usize) -> usize {
         let border = 2 * self.radius as usize + 2 * SLACK;
-        2 * (width + border) * (height + border) + self.kernel.bytes(width, height)
+        let bytes = |(width, height)| 2 * (width + border) * (height + border) + self.kernel.bytes(width, height);
+        threads.min(areas.len()) * areas.iter().map(|&area| bytes(size(area))).max().unwrap_or(0)
+    }
+
+    /// The areas to step. They are smaller than is best if memory is short.
+    fn plan(&self, threads: usize) -> Vec<Area> {
+        let boxes = self.surroundings();
+        let mut side = self.kernel.good_side() as i64;
+        loop {
+            let areas = Self::areas(&boxes, side);
+            if side == 64 || self.bytes(&areas, threads) <= self.tiles.lease.budget().leasable() / BUDGET_PARTS {
+                return areas;
+            }
+            side /= 2;
+        }
     }
 
     /// Fills `cells` with an area and its border. Returns how far apart the rows start.
@@ -113,8 +167,8 @@ impl Stepper<'_> {
         cells.resize(stride * (height + 2 * self.radius as usize) + SLACK, 0);
         let [across, down] = self.extents;
         with_machine!(self.kernel.instructions, machine => {
-            for (first_row, rows) in down.runs(top - self.radius..bottom + self.radius + 1, 64) {
-                for (first_column, columns) in across.runs(left - self.radius..right + self.radius + 1, 64) {
+            for (first_row, rows) in down.runs_in_tiles(top - self.radius..bottom + self.radius + 1) {
+                for (first_column, columns) in across.runs_in_tiles(left - self.radius..right + self.radius + 1) {
                     let planes = self.tiles.planes_at((columns.start >> 6, rows.start >> 6));
                     let wanted = |cells: u64| cells >> (columns.start & 63) & u64::MAX >> (64 - (columns.end - columns.start));
                     if planes.iter().all(|plane| wanted(plane.columns()) == 0) {
@@ -133,28 +187,29 @@ impl Stepper<'_> {
         stride
     }
 
-    fn step_area(&self, area: Area, space: &mut Workspace<'_>, harvest: &mut Harvest) {
+    fn step_area(&self, area: Area, scratch: &mut ByteScratch, harvest: &mut Harvest) {
+        let ByteScratch { cells: [cells, stepped], sums } = scratch;
         let [(left, top), (right, bottom)] = area;
         let (width, height) = size(area);
-        let stride = self.gather(area, &mut space.cells);
+        let stride = self.gather(area, cells);
         // A cell's parity counts from the corner of a bounded grid.
         let [across, down] = self.extents;
         let starts_odd = (left - across.first + top - down.first) % 2 != 0;
-        let patch = Patch { cells: &space.cells, stride, width, height, starts_odd };
+        let patch = Patch { cells, stride, width, height, starts_odd };
 
         let places = [(left >> 6, top >> 6), (right >> 6, bottom >> 6)];
         let (columns, rows) = size(places);
         let tile_stride = 64 * columns;
-        space.stepped.clear();
-        space.stepped.resize(64 * rows * tile_stride + SLACK, 0);
+        stepped.clear();
+        stepped.resize(64 * rows * tile_stride + SLACK, 0);
         let first_cell = (top & 63) as usize * tile_stride + (left & 63) as usize;
-        let next = Target { cells: &mut space.stepped[first_cell..], stride: tile_stride };
-        self.kernel.step_patch(patch, self.odd, next, space.scratch);
+        let next = Target { cells: &mut stepped[first_cell..], stride: tile_stride };
+        self.kernel.step_patch(patch, self.odd, next, sums);
 
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
             let start = harvest.planes.len();
             harvest.planes.resize(start + self.tiles.planes, Block::EMPTY);
-            let (states, planes) = (&space.stepped[64 * (row * tile_stride + column)..], &mut harvest.planes[start..]);
+            let (states, planes) = (&stepped[64 * (row * tile_stride + column)..], &mut harvest.planes[start..]);
             with_machine!(self.kernel.instructions, machine => pack_tile(machine, states, tile_stride, planes));
             if planes.iter().all(|plane| *plane == Block::EMPTY) {
                 harvest.planes.truncate(start);
@@ -165,10 +220,9 @@ impl Stepper<'_> {
     }
 
     fn step_areas(&self, areas: &[Area], scratch: &mut Scratch) -> Harvest {
-        let space = &mut Workspace { cells: Vec::new(), stepped: Vec::new(), scratch: &mut scratch.bytes };
         let mut harvest = Harvest::default();
         for &area in areas {
-            self.step_area(area, space, &mut harvest);
+            self.step_area(area, &mut scratch.bytes, &mut harvest);
         }
         harvest
     }
@@ -181,12 +235,11 @@ impl Tiles {
         self.sweep_if_due();
         let extents = Extent::of(&self.grid.unwrap_or(Grid::UNBOUNDED));
         let stepper = Stepper { tiles: self, kernel, odd, radius: kernel.radius() as i64, extents };
-        let areas = stepper.areas();
+        let areas = stepper.plan(scratches.len());
         let work: Work = areas.iter().map(|&area| size(area)).map(|(x, y)| kernel.work(x, y, self.planes)).sum();
 
         let share = areas.len().div_ceil(scratches.len()).max(1);
-        let largest = areas.iter().map(|&area| stepper.bytes(area)).max().unwrap_or(0);
-        let _lease = self.lease.budget().take("a step at this range", areas.len().div_ceil(share) * largest)?;
+        let _lease = self.lease.budget().take("a step at this range", stepper.bytes(&areas, scratches.len()))?;
         let harvests: Vec<Harvest> = match scratches {
             [scratch] => vec![stepper.step_areas(&areas, scratch)],
             _ => areas

@@ -5,11 +5,12 @@
 
 use std::hash::Hash;
 
+use ahash::{AHashMap, AHashSet};
 use indexmap::IndexSet;
 
 use crate::cells::Position;
 use crate::error::{Error, Result};
-use crate::rule::diagram::{Diagram, Function};
+use crate::rule::diagram::{Classes, Diagram, Function};
 
 /// The most cases in a table. Golly's largest has about a fiftieth of this.
 const MAX_CASES: usize = 1 << 20;
@@ -61,6 +62,30 @@ struct Notes {
     last_list: usize,
 }
 
+/// The states that one input tells apart.
+struct Alphabet {
+    classes: Classes,
+    count: usize,
+    /// The classes in each set that the input is compared with.
+    members: AHashMap<SetId, Vec<u8>>,
+}
+
+impl Alphabet {
+    fn new(states: u16, sets: &AHashMap<SetId, &[u8]>) -> Self {
+        let mut memberships = vec![Vec::new(); states.into()];
+        for (&id, &set) in sets {
+            for &state in set {
+                memberships[usize::from(state)].push(id);
+            }
+        }
+        let mut distinct = Numbered::new();
+        let classes: Classes = memberships.into_iter().map(|sets| distinct.number(sets) as u8).collect();
+        let classes_in = |set: &[u8]| set.iter().map(|&state| classes[usize::from(state)]).collect::<AHashSet<_>>();
+        let members = sets.iter().map(|(&id, set)| (id, classes_in(set).into_iter().collect())).collect();
+        Self { count: distinct.0.len(), classes, members }
+    }
+}
+
 pub(super) struct Cases {
     states: u16,
     permutes: bool,
@@ -70,6 +95,8 @@ pub(super) struct Cases {
     notes: Vec<Notes>,
     lists: Numbered<Vec<RestId>>,
     whole_cases: Vec<RestId>,
+    /// One for each input, once all the cases are known.
+    alphabets: Vec<Alphabet>,
     reserved: usize,
     listed: usize,
     steps: usize,
@@ -90,6 +117,7 @@ impl Cases {
             notes: Vec::new(),
             lists: Numbered::new(),
             whole_cases: Vec::new(),
+            alphabets: Vec::new(),
             reserved: 0,
             listed: 0,
             steps: 0,
@@ -143,8 +171,15 @@ impl Cases {
             sets[0] = Self::only(state);
             self.add(sets, state);
         }
+        self.alphabets = (0..inputs.len()).map(|input| self.alphabet(input, inputs.len())).collect();
         let start = self.lists.number(std::mem::take(&mut self.whole_cases));
         Diagram::build(inputs, self, start)
+    }
+
+    fn alphabet(&self, input: usize, inputs: usize) -> Alphabet {
+        let places = if self.permutes && input > 0 { 1..inputs } else { input..input + 1 };
+        let sets = self.whole_cases.iter().flat_map(|&case| &self.rests.get(case).sets[places.clone()]);
+        Alphabet::new(self.states, &sets.map(|&set| (set, &self.sets.get(set)[..])).collect())
     }
 
     fn rest(&mut self, rest: Rest) -> RestId {
@@ -195,30 +230,29 @@ impl Cases {
 impl Function for Cases {
     type Summary = u32;
 
+    fn classes(&self, input: usize) -> Option<&Classes> {
+        Some(&self.alphabets[input].classes)
+    }
+
     fn read(&mut self, &list: &u32, input: usize) -> Result<Vec<u32>> {
-        let mut matching = vec![Vec::new(); self.states.into()];
+        let mut matching = vec![Vec::new(); self.alphabets[input].count];
         let mut pending = 0;
         for rest in self.lists.get(list).clone() {
             if self.notes[rest as usize].continuations.is_empty() {
                 self.find_continuations(rest, input == 0);
             }
             for &(set, next) in &self.notes[rest as usize].continuations {
-                pending += self.sets.get(set).len();
-                for &state in self.sets.get(set) {
-                    matching[usize::from(state)].push(next);
+                let classes = &self.alphabets[input].members[&set];
+                pending += classes.len();
+                for &class in classes {
+                    matching[usize::from(class)].push(next);
                 }
             }
             if self.listed + pending > MAX_LISTED || self.steps > MAX_STEPS {
                 return Err(Error::too_large("the table is too intricate to turn into a decision diagram"));
             }
         }
-        let mut lists: Vec<u32> = Vec::new();
-        for (state, rests) in matching.iter().enumerate() {
-            let is_like_last = state > 0 && *rests == matching[state - 1];
-            self.steps += rests.len();
-            lists.push(if is_like_last { lists[state - 1] } else { self.list(rests.clone()) });
-        }
-        Ok(lists)
+        Ok(matching.into_iter().map(|rests| self.list(rests)).collect())
     }
 
     fn outcome(&self, &list: &u32) -> u8 {
