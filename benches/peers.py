@@ -162,10 +162,29 @@ def macrolife(binary: Path, file: Path, generations: int, *flags: str) -> Entran
     return whole_process([binary, "run", file, "--to", generations, "--json", *flags], r'"population":"(\d+)"')
 
 
-def golly(file: Path, generations: int, algorithm: str = "HashLife", *, memory: int = 8000, step: int = 0) -> Entrant:
+def golly(
+    file: Path,
+    generations: int,
+    algorithm: str = "HashLife",
+    *,
+    memory: int = 8000,
+    step: int = 0,
+    flags: Sequence[str] = (),
+) -> Entrant:
     # Without a step, bgolly would count QuickLife's population at every generation.
     step = step or (generations if algorithm == "QuickLife" else 0)
-    command = ["bgolly", "-a", algorithm, "-M", memory, "-m", generations, *(["-i", step] if step else []), file]
+    command = [
+        "bgolly",
+        "-a",
+        algorithm,
+        "-M",
+        memory,
+        "-m",
+        generations,
+        *(["-i", step] if step else []),
+        *flags,
+        file,
+    ]
     return whole_process(command, r"^[\d,]+: ([\d,]+)$")
 
 

@@ -30,6 +30,8 @@ from peers import Entrant, Result
 
 ROOT = Path(__file__).resolve().parent.parent
 GOLLY_PATTERNS = Path("/usr/share/golly/Patterns")
+# bgolly needs the final slash.
+GOLLY_RULES = "/usr/share/golly/Rules/"
 
 # QuickLife is not tried beyond these generations or cells.
 QUICK_GENERATIONS = 2**20
@@ -71,8 +73,11 @@ class Race:
                 name = file.split(".")[0]
                 yield Workload(name, self.macrocell(file), count, int(population), "structured" in suites.split())
 
+    def found(self, file: str) -> Path:
+        return next(path for folder in (self.arguments.folder, GOLLY_PATTERNS) for path in folder.rglob(file))
+
     def macrocell(self, file: str) -> Path:
-        source = next(path for folder in (self.arguments.folder, GOLLY_PATTERNS) for path in folder.rglob(file))
+        source = self.found(file)
         target = self.scratch / f"{file.split('.')[0]}.mc"
         if ".mc" in file:
             target.write_bytes(gzip.decompress(source.read_bytes()) if file.endswith(".gz") else source.read_bytes())
@@ -147,6 +152,25 @@ class Race:
 
     def others(self) -> None:
         self.against_all("others")
+
+    def families(self) -> None:
+        names = ["macrolife", "1 thread", "MiB", "Golly", "MiB"]
+        heading("Workload", *names, "1 thread vs Golly", "vs Golly")
+        ratios = []
+        for line in (ROOT / "benches/families.tsv").read_text().splitlines()[1:]:
+            file, algorithm, generations, population, rule = line.split("\t")
+            if not re.search(self.arguments.only, file):
+                continue
+            work = Workload(file.split(".")[0], self.found(file), int(generations), int(population), False)
+            our_flags, their_flags = ([], []) if rule == "-" else (["--rule", rule, "--keep-marks"], ["-r", rule])
+            entrants = [self.ours(work, *our_flags), self.ours(work, *our_flags, "--threads", "1")]
+            rival = peers.golly(work.file, work.generations, algorithm, flags=["-s", GOLLY_RULES, *their_flags])
+            ours, alone, golly = results = peers.race(entrants, [rival], [], self.arguments.repeat)
+            agree(work.name, results, work.population)
+            ratios.append([golly.over(alone), golly.over(ours)])
+            row(work.name, ours, alone, ours.mebibytes, golly, golly.mebibytes, *map(times, ratios[-1]))
+        means = [f"**{times(mean(column))}**" for column in zip(*ratios, strict=True)]
+        row("**Geometric mean**", *[""] * len(names), *means)
 
     def threads(self) -> None:
         heading("Workload", "All threads", "One", "Ratio")
@@ -307,6 +331,7 @@ def chart(ratios: dict[str, float]) -> str:
 SUITES: dict[str, Callable[[Race], None]] = {
     "main": Race.main,
     "others": Race.others,
+    "families": Race.families,
     "threads": Race.threads,
     "streams": Race.streams,
     "soups": Race.soups,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 
 _LIFE = "B3/S23"
-# A stepper holds its rule's circuit, a few kilobytes.
+# A stepper holds its rule's circuit or diagram: a few kilobytes, or for a rule file up to some megabytes.
 _stepper = lru_cache(maxsize=256)(_native.Stepper)
 
 
@@ -98,15 +99,22 @@ def game_of_life(board: list[list[int]] | list[list[bool]] | list[list[float]] |
 
 
 def step(
-    array: ArrayLike, generations: int = 1, rule: str = "B3/S23", edges: Literal["dead", "wrap"] = "dead"
+    array: ArrayLike,
+    generations: int = 1,
+    rule: str = "B3/S23",
+    edges: Literal["dead", "wrap"] = "dead",
+    *,
+    rules: str | PathLike[str] | None = None,
+    keep_marks: bool = False,
 ) -> NDArray[Any]:
     """Return a new array, of the same dtype, `generations` later under any supported rule.
 
     The array is a board of shape (H, W), or a stack (N, H, W) of boards that are each stepped on their
-    own. Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge.
+    own. Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge. `rules` is a folder
+    of rule files, and `keep_marks` runs a History or Super rule with all its states.
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges)
+    source, stepper = _checked(array), _stepper(rule, edges, rules, keep_marks)
     if generations == 1 and _is_plain(source):
         stepped = np.empty(source.shape, source.dtype)
         stepper.step_into(_as_numbers(source), _as_numbers(stepped))
@@ -117,14 +125,20 @@ def step(
 
 
 def trajectory(
-    array: ArrayLike, generations: int, rule: str = "B3/S23", edges: Literal["dead", "wrap"] = "dead"
+    array: ArrayLike,
+    generations: int,
+    rule: str = "B3/S23",
+    edges: Literal["dead", "wrap"] = "dead",
+    *,
+    rules: str | PathLike[str] | None = None,
+    keep_marks: bool = False,
 ) -> NDArray[Any]:
     """Return a board and its next `generations` generations, in shape (generations + 1, H, W).
 
     The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W).
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges)
+    source, stepper = _checked(array), _stepper(rule, edges, rules, keep_marks)
     first = _plain_copy(source)
     frames = np.empty((generations + 1, *first.shape), first.dtype)
     frames[0] = first

@@ -13,7 +13,9 @@ VERSION: str
 
 @final
 class Stepper:
-    def __new__(cls, rule: str | None, edges: str) -> Stepper: ...
+    def __new__(
+        cls, rule: str | None, edges: str, rules: str | PathLike[str] | None = None, keep_marks: bool = False
+    ) -> Stepper: ...
     def advance(self, array: NDArray[Any], generations: int) -> None: ...
     def step_into(self, array: NDArray[Any], next: NDArray[Any]) -> None: ...
     def trajectory(self, frames: NDArray[Any]) -> None: ...
@@ -25,6 +27,8 @@ def step_cells(cells: Iterable[Sequence[int]]) -> set[tuple[int, int]]: ...
 class _Queries:
     @property
     def population(self) -> int: ...
+    @property
+    def population_by_state(self) -> dict[int, int]: ...
     @property
     def generation(self) -> int: ...
     @property
@@ -71,6 +75,8 @@ class Pattern(_Queries):
         path: str | PathLike[str],
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -81,6 +87,8 @@ class Pattern(_Queries):
         text: str,
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -90,6 +98,8 @@ class Pattern(_Queries):
         array: ArrayLike,
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -99,6 +109,8 @@ class Pattern(_Queries):
         cells: Iterable[Sequence[int]],
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
     ) -> Pattern: ...
@@ -110,6 +122,8 @@ class Pattern(_Queries):
         seed: int = 0,
         density: float = 0.5,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
     ) -> Pattern: ...
@@ -135,6 +149,8 @@ class Universe(_Queries):
         path: str | PathLike[str],
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -145,6 +161,8 @@ class Universe(_Queries):
         text: str,
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -154,6 +172,8 @@ class Universe(_Queries):
         array: ArrayLike,
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
@@ -163,6 +183,8 @@ class Universe(_Queries):
         cells: Iterable[Sequence[int]],
         *,
         rule: str | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
     ) -> Universe: ...

@@ -1,14 +1,15 @@
 //! Steps of arrays, lists and sets. `macrolife/_board.py` brings arrays into a plain layout first.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
-use macrolife::{BoardStepper, Cell, Edges, Error, Rule};
+use macrolife::{BoardStepper, Cell, Edges, Error, Options, Rule};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyList};
 
-use crate::convert::raise;
+use crate::convert::{self, Rules, raise};
 
 /// The cells to step between looks for Ctrl-C. Less than the smaller amount keeps the GIL.
 const SLICE: usize = 1 << 26;
@@ -99,13 +100,15 @@ pub struct Stepper(BoardStepper);
 #[pymethods]
 impl Stepper {
     #[new]
-    fn new(rule: Option<&str>, edges: &str) -> PyResult<Self> {
+    #[pyo3(signature = (rule, edges, rules = None, keep_marks = false))]
+    fn new(rule: Option<&str>, edges: &str, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
         let edges = match edges {
             "dead" => Edges::Dead,
             "wrap" => Edges::Wrap,
             _ => return Err(PyValueError::new_err(format!("edges must be 'dead' or 'wrap', not {edges:?}"))),
         };
-        let rule: Rule = rule.map(str::parse).transpose().map_err(raise)?.unwrap_or_default();
+        let options = convert::options(Rules { rule, rules, keep_marks }, None, None);
+        let rule = rule.map(|rule| Rule::parse_with(rule, &options)).transpose().map_err(raise)?.unwrap_or_default();
         BoardStepper::new(&rule, edges).map(Self).map_err(raise)
     }
 
@@ -172,7 +175,7 @@ pub fn step_lists(board: &Bound<'_, PyList>) -> PyResult<()> {
 #[pyfunction]
 pub fn step_cells<'py>(cells: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let py = cells.py();
-    let mut life = macrolife::Universe::new(crate::shared::from_cells(cells, None, None, None)?).map_err(raise)?;
+    let mut life = macrolife::Universe::new(crate::shared::from_cells(cells, None, Options::new())?).map_err(raise)?;
     py.detach(|| life.advance(1)).map_err(raise)?;
     crate::shared::cell_set(py, life.cells())
 }

@@ -1,6 +1,7 @@
 //! Numbers, errors and results between Rust and Python, and calls that Ctrl-C can stop.
 
 use std::error::Error as _;
+use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -118,12 +119,22 @@ pub fn objects(py: Python<'_>, objects: Vec<ObjectCount>) -> PyResult<Vec<Bound<
     objects.into_iter().map(convert).collect()
 }
 
-pub fn options(rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Options> {
-    let mut options = Options::new().threads(threads.unwrap_or(0));
+/// The keywords that say which rule cells are under.
+pub struct Rules<'a> {
+    pub rule: Option<&'a str>,
+    pub rules: Option<PathBuf>,
+    pub keep_marks: bool,
+}
+
+pub fn options(Rules { rule, rules, keep_marks }: Rules<'_>, memory: Option<u64>, threads: Option<usize>) -> Options {
+    let mut options = Options::new().threads(threads.unwrap_or(0)).keep_marks(keep_marks);
     if let Some(bytes) = memory {
         options = options.memory(bytes);
     }
-    rule.map_or(Ok(options.clone()), |rule| Ok(options.rule(rule.parse().map_err(raise)?)))
+    if let Some(folder) = rules {
+        options = options.rules(folder);
+    }
+    rule.into_iter().fold(options, Options::rule_name)
 }
 
 pub fn deadline(time_limit: Option<f64>) -> PyResult<Option<Instant>> {

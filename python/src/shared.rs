@@ -14,15 +14,9 @@ pub fn warn(py: Python<'_>, notes: &[String]) -> PyResult<()> {
     })
 }
 
-pub fn from_cells(
-    cells: &Bound<'_, PyAny>,
-    rule: Option<&str>,
-    memory: Option<u64>,
-    threads: Option<usize>,
-) -> PyResult<Pattern> {
+pub fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, options: Options) -> PyResult<Pattern> {
     let points = cells.try_iter()?.map(|cell| Ok(convert::point(cell?.extract()?))).collect::<PyResult<Vec<_>>>()?;
-    let rule: Option<Rule> = rule.map(str::parse).transpose().map_err(raise)?;
-    let options = convert::options(None, memory, threads)?;
+    let rule = rule.map(|rule| Rule::parse_with(rule, &options)).transpose().map_err(raise)?;
     let build = || {
         let pattern = Pattern::from_cells(points)?.with_options(options);
         rule.map_or_else(|| Ok(pattern.clone()), |rule| pattern.with_rule(rule))
@@ -96,19 +90,22 @@ macro_rules! methods {
         impl $class {
             /// Read a file in any supported format. `rule` overrides the file's; `memory` is a cap in bytes.
             ///
+            /// `rules` is a folder of rule files, and `keep_marks` keeps every state of a History or Super rule.
             /// What was dropped or is in doubt comes as a UserWarning. `whole_grid` centres a board on a bounded grid.
             #[classmethod]
-            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None, whole_grid = false))]
-            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
-                let options = convert::options(rule, memory, threads)?;
+            #[pyo3(signature = (path, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
+            #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
+            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+                let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
                 Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::open_with(path, &options))?)
             }
 
             /// Read text in any supported format, such as a line of RLE or an apgcode.
             #[classmethod]
-            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, whole_grid = false))]
-            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
-                let options = convert::options(rule, memory, threads)?;
+            #[pyo3(signature = (text, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
+            #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
+            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+                let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
                 Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::read(text.as_bytes(), &options))?)
             }
 
@@ -116,22 +113,28 @@ macro_rules! methods {
             ///
             /// On a bounded grid it is centred with `whole_grid`, or if its live cells do not fit otherwise.
             #[staticmethod]
-            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None, whole_grid = false))]
-            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
-                Self::wrap(shared::from_array(array, &convert::options(rule, memory, threads)?, whole_grid)?)
+            #[pyo3(signature = (array, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
+            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+                Self::wrap(shared::from_array(array, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), whole_grid)?)
             }
 
             /// Start from live (x, y) cells.
             #[staticmethod]
-            #[pyo3(signature = (cells, *, rule = None, memory = None, threads = None))]
-            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
-                Self::wrap(shared::from_cells(cells, rule, memory, threads)?)
+            #[pyo3(signature = (cells, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None))]
+            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+                Self::wrap(shared::from_cells(cells, rule, convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads))?)
             }
 
             /// The number of cells that are not dead.
             #[getter]
             fn population(&self) -> Integer {
                 Integer(self.0.population())
+            }
+
+            /// The number of cells in each state that has any, apart from state 0.
+            #[getter]
+            fn population_by_state(&self) -> std::collections::BTreeMap<u8, Integer> {
+                self.0.population_by_state().into_iter().map(|(state, cells)| (state, Integer(cells))).collect()
             }
 
             /// The current generation.

@@ -29,7 +29,8 @@ fn damaged(cause: impl ToString) -> Error {
 }
 
 fn is_litter(name: &str) -> bool {
-    name.ends_with('/') || name.split('/').any(|part| part == "__MACOSX" || (part.starts_with('.') && part != "."))
+    let file_name = name.rsplit('/').next().unwrap_or_default();
+    file_name.is_empty() || file_name.starts_with('.') || name.split('/').any(|part| part == "__MACOSX")
 }
 
 fn extension(name: &str) -> String {

@@ -31,6 +31,8 @@ fn split(text: &str) -> (String, String) {
 struct Search<'a> {
     files: &'a [RuleFile],
     folders: Vec<PathBuf>,
+    /// Whether a file whose name differs in case is worth going through all those of a folder.
+    lists_folders: bool,
 }
 
 impl Search<'_> {
@@ -39,11 +41,13 @@ impl Search<'_> {
         [true, false].into_iter().flat_map(move |is_exact| {
             let given = self.files.iter().filter(move |file| file.is_named(name) && (file.name == name) == is_exact);
             let places = self.folders.iter().flat_map(|folder| EXTENSIONS.map(|extension| (folder, extension)));
-            let paths = places.filter_map(move |(folder, extension)| {
-                let file_name = format!("{name}.{extension}");
-                let path = if is_exact { folder.join(file_name) } else { folders::in_any_case(folder, &file_name)? };
-                path.is_file().then_some(path)
-            });
+            let paths =
+                places.filter(move |_| is_exact || self.lists_folders).filter_map(move |(folder, extension)| {
+                    let file_name = format!("{name}.{extension}");
+                    let path =
+                        if is_exact { folder.join(file_name) } else { folders::in_any_case(folder, &file_name)? };
+                    path.is_file().then_some(path)
+                });
             let read = |path: PathBuf| RuleFile::decode(&path, &files::start_of(&path, MAX_RULE_BYTES + 1)?);
             given.cloned().map(Ok).chain(paths.map(read))
         })
@@ -84,12 +88,16 @@ impl Search<'_> {
 }
 
 impl Library {
-    fn search(&self, with_gollys: bool) -> Search<'_> {
-        let mut folders = [self.folders.clone(), folders::listed_in(VARIABLE)].concat();
-        if with_gollys {
+    /// For a common name, fewer places count: Golly's own files are those same rules, and Life is built into it.
+    fn search(&self, common: Option<&Rule>) -> Search<'_> {
+        let mut folders = Vec::new();
+        if common.is_none_or(|rule| rule.unbounded() != Rule::default()) {
+            folders = [self.folders.clone(), folders::listed_in(VARIABLE)].concat();
+        }
+        if common.is_none() {
             folders.extend(folders::of_gollys_rules());
         }
-        Search { files: &self.files, folders }
+        Search { files: &self.files, folders, lists_folders: common.is_none() }
     }
 
     pub fn read(&self, text: &str) -> Result<Reading> {
@@ -97,8 +105,7 @@ impl Library {
             Ok(reading) if !reading.is_name => return Ok(reading),
             other => other,
         };
-        // Golly's own files for common names are those same rules.
-        let search = self.search(built_in.is_err());
+        let search = self.search(built_in.as_ref().ok().map(|common| &common.rule));
         let (name, grid) = split(text);
         let found = match search.rule(&name)? {
             Some(rule) => Some(rule.on(Grid::parse(&grid).map_err(|cause| refusal(text, &cause))?)),

@@ -87,7 +87,7 @@ impl Fields {
         let weights = digits(text)?;
         if !neighbourhood.is_weighted {
             Err("only the neighbourhood W takes weights for the states".into())
-        } else if weights.len() != self.states.into() {
+        } else if weights.len() != usize::from(self.states) {
             Err(format!("there are {} weights for {} states", weights.len(), self.states))
         } else if weights[0] != 0 {
             Err("state 0 cannot have a weight".into())

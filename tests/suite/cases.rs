@@ -5,14 +5,12 @@ use macrolife::{Pattern, Rect};
 use crate::{advanced, int, table};
 
 /// What the error for each bad file must mention.
-const CAUSES: [(&str, &[&str]); 30] = [
-    ("rule-lifehistory-state-6.rle", &["state 6"]),
+const CAUSES: [(&str, &[&str]); 28] = [
     ("bad-empty-file.rle", &["the file is empty"]),
     ("bad-comments-only.rle", &["no pattern found"]),
     ("bad-html-page.rle", &["an HTML page, not a pattern"]),
     ("bad-prose.txt", &["format not recognised"]),
     ("bad-binary-junk.rle", &["binary data", "format not recognised"]),
-    ("bad-zip-archive.zip", &["a zip archive; unpack it first"]),
     ("bad-gzip-truncated.rle.gz", &["gzip data ends early"]),
     ("bad-rle-count-overflow.rle", &["run count too large", "line 2,"]),
     ("bad-rle-ends-in-count.rle", &["the file ends inside a run", "line 2,"]),

@@ -60,10 +60,19 @@ fn json_has_decimal_strings() {
 }
 
 #[test]
+fn rule_files_come_from_the_flag_or_the_environment() {
+    let states = json!({"2": "1", "3": "2"});
+    assert_eq!(json_of("run ABC$! --rule WireWorld -g 1 --rules patterns")["states"], states);
+    assert_eq!(json_of("run 3o! -g 1 --rule LifeHistory --keep-marks")["states"], json!({"1": "3", "2": "2"}));
+    let found = command("info 3o! --rule Bound").env("MACROLIFE_RULES", "tests/data/rule-cases").output().unwrap();
+    assert!(found.status.success() && run("info 3o! --rule Bound").2.contains("no Bound.rule"));
+}
+
+#[test]
 fn exit_codes() {
     let cases = [
         ("run absent.rle -g 1", 1),
-        ("run 3o! -g 1 --rule W30", 1),
+        ("run 3o! -g 1 --rule W31", 1),
         ("run 3o! -g 1 -o absent/out.rle", 1),
         ("run 3o! -g 1 -o out.doc", 1),
         ("run tests/data/cases/rle-huge-gen.rle --to 5", 1),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use fastrand::Rng;
-use macrolife::{ErrorKind, Options, Pattern, Rule};
+use macrolife::{Options, Pattern, Rule};
 
 use crate::advanced;
 use crate::naive::{Automaton, Grid};
@@ -26,20 +26,30 @@ fn at_origin(pattern: Pattern) -> Pattern {
 }
 
 /// Checks that Golly takes the file to the same cells as we do. QuickLife, which alone runs B0 and
-/// asymmetric rules the right way up, writes no position, so there only the shape is compared.
+/// asymmetric rules the right way up, writes no position, nor does Larger than Life. There only the shape is compared.
 fn compare(file: &Path, ours: &Pattern, generations: u32) {
+    compare_with_rules(file, ours, generations, Path::new(GOLLY).join("Rules").as_path());
+}
+
+fn compare_with_rules(file: &Path, ours: &Pattern, generations: u32, rules: &Path) {
     let name = ours.rule().to_string();
     let b0 = advanced(&Pattern::default().with_rule(ours.rule().clone()).unwrap(), 1)
         .to_board(&macrolife::Rect::new(0, 0, 1, 1))
         .unwrap()
         == [[1]];
-    let quick = b0 || (name.starts_with("MAP") && ours.rule().states() == 2);
+    let starts = |prefix: &str| name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let is_counts = name.contains('/') || name.starts_with("MAP");
     let algorithm = match () {
-        () if ours.notes().iter().any(|note| note.contains("marks")) => "RuleLoader",
+        () if starts("R") => "Larger than Life",
+        () if ["JvN", "Nobili", "Hutton"].into_iter().any(starts) => "JvN",
+        () if starts("W") && file.extension().is_some_and(|end| end == "mc") => "HashLife",
+        () if starts("W") => "QuickLife",
+        () if !is_counts || ours.notes().iter().any(|note| note.contains("marks")) => "RuleLoader",
         () if ours.rule().states() > 2 => "Generations",
-        () if quick => "QuickLife",
+        () if b0 || name.starts_with("MAP") => "QuickLife",
         () => "HashLife",
     };
+    let quick = ["QuickLife", "Larger than Life"].contains(&algorithm);
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join(if quick { "out.rle" } else { "out.mc" });
     let mut command = Command::new("bgolly");
@@ -47,7 +57,7 @@ fn compare(file: &Path, ours: &Pattern, generations: u32) {
         "-q",
         "-q",
         "-s",
-        &format!("{GOLLY}/Rules/"),
+        &format!("{}/", rules.display()),
         "-a",
         algorithm,
         "-m",
@@ -59,7 +69,9 @@ fn compare(file: &Path, ours: &Pattern, generations: u32) {
     let theirs = theirs.unwrap_or_else(|error| {
         panic!("{file:?} {name}: {error}: {}", String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()))
     });
-    let place = |pattern: Pattern| if quick { at_origin(pattern) } else { pattern };
+    // Golly drops a position that stands below comments, as one in its zips does.
+    let is_placed = !quick && rules.starts_with(GOLLY);
+    let place = |pattern: Pattern| if is_placed { pattern } else { at_origin(pattern) };
     assert_eq!(place(advanced(ours, generations)), place(theirs), "{file:?} under {name}");
 }
 
@@ -73,19 +85,68 @@ fn gollys_collection() {
     if !installed() {
         return;
     }
-    let mut compared = 0;
-    for file in files(&Path::new(GOLLY).join("Patterns"))
-        .into_iter()
-        .filter(|file| !file.extension().is_some_and(|end| end == "zip" || end == "lua"))
-    {
-        match Pattern::open(&file) {
-            Ok(pattern) => compare(&file, &pattern, 37),
-            Err(error) if error.kind() == ErrorKind::Rule || error.to_string().contains("state 6") => continue,
-            Err(error) => panic!("{error}"),
+    let mut files = files(&Path::new(GOLLY).join("Patterns"));
+    files.retain(|file| !file.extension().is_some_and(|end| end == "zip" || end == "lua"));
+    assert!(files.len() > 300);
+    for file in files {
+        let pattern = Pattern::open(&file).unwrap_or_else(|error| panic!("{error}"));
+        // Golly takes long over a wide range.
+        compare(&file, &pattern, if pattern.rule().to_string().starts_with("R500") { 2 } else { 37 });
+        if pattern.notes().iter().any(|note| note.contains("marks were dropped")) {
+            compare(&file, &Pattern::open_with(&file, &Options::new().keep_marks(true)).unwrap(), 37);
         }
-        compared += 1;
     }
-    assert!(compared > 150, "{compared}");
+}
+
+/// `bgolly` opens no zip, so it gets the files in it.
+#[test]
+fn gollys_zips() {
+    if !installed() {
+        return;
+    }
+    let mut compared = 0;
+    for archive in
+        files(&Path::new(GOLLY).join("Patterns")).into_iter().filter(|file| file.to_string_lossy().ends_with(".zip"))
+    {
+        let folder = tempfile::tempdir().unwrap();
+        zip::ZipArchive::new(std::fs::File::open(&archive).unwrap()).unwrap().extract(folder.path()).unwrap();
+        let rules = tempfile::tempdir().unwrap();
+        let entries = files(folder.path());
+        for file in files(&Path::new(GOLLY).join("Rules")).iter().chain(&entries) {
+            if file.extension().is_some_and(|end| end == "rule") {
+                std::fs::copy(file, rules.path().join(file.file_name().unwrap())).unwrap();
+            }
+        }
+        let is_pattern =
+            |file: &&PathBuf| file.extension().is_none_or(|end| end == "rle" || end == "mc" || end == "gz");
+        for file in entries
+            .iter()
+            .filter(is_pattern)
+            .filter(|file| !file.file_name().unwrap().to_string_lossy().starts_with('.'))
+            .take(3)
+        {
+            let pattern = Pattern::open(archive.join(file.strip_prefix(folder.path()).unwrap()));
+            compare_with_rules(file, &pattern.unwrap_or_else(|error| panic!("{error}")), 5, rules.path());
+            compared += 1;
+        }
+    }
+    assert!(compared > 8, "{compared}");
+}
+
+#[test]
+fn golly_opens_what_we_save_with_its_rule() {
+    if !installed() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let marked = Pattern::open("tests/data/rule-cases/history-life.rle").unwrap();
+    let tree = Pattern::open(format!("{GOLLY}/Patterns/Margolus/CrittersCircle.rle")).unwrap();
+    for pattern in [crate::known("wireworld-clock"), marked, tree] {
+        for name in ["saved.rle", "saved.mc"] {
+            pattern.save(folder.path().join(name)).unwrap();
+            compare(&folder.path().join(name), &pattern, 30);
+        }
+    }
 }
 
 /// The period is in the file's name and comments.

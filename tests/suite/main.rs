@@ -4,6 +4,7 @@ mod algebra;
 mod analysis;
 mod board;
 mod cases;
+mod cellwise;
 #[cfg(feature = "cli")]
 mod cli;
 mod cubes;
@@ -23,9 +24,11 @@ mod released;
 mod render;
 #[cfg(target_os = "linux")]
 mod resources;
+mod rule_files;
 mod rules;
 #[cfg(all(feature = "cli", unix))]
 mod survival;
+mod tables;
 
 use std::collections::HashMap;
 

@@ -34,7 +34,7 @@ impl Grid {
         Self { kind, size, on_width: random.bool(), shift }
     }
 
-    fn suffix(self) -> String {
+    pub fn suffix(self) -> String {
         let (w, h) = self.size;
         let marks = format!(
             "{}{}",
@@ -53,8 +53,8 @@ impl Grid {
         within(x, self.size.0) && within(y, self.size.1)
     }
 
-    /// The cell that a position at most one step outside stands for.
-    fn source(self, (x, y): (i64, i64)) -> Option<(i64, i64)> {
+    /// The cell that a position stands for: one step outside, or any on a plane or a plain torus.
+    pub fn source(self, (x, y): (i64, i64)) -> Option<(i64, i64)> {
         let (w, h) = self.size;
         let (i, j) = (x + w / 2, y + h / 2);
         let beyond = |at: i64, size: i64| if size == 0 { 0 } else { i64::from(at >= size) - i64::from(at < 0) };
@@ -198,29 +198,33 @@ impl Automaton {
         generations.fold(cells.clone(), |cells, generation| self.step(&cells, generation))
     }
 
-    /// The cells as RLE, with no runs merged.
     pub fn rle(&self, cells: &Cells) -> String {
-        let (left, top) =
-            (cells.keys().map(|cell| cell.0).min().unwrap_or(0), cells.keys().map(|cell| cell.1).min().unwrap_or(0));
-        let rows: BTreeMap<_, _> = cells.iter().map(|(&(x, y), &state)| ((y, x), state)).collect();
-        let (mut body, mut at) = (String::new(), (left, top));
-        for ((y, x), state) in rows {
-            if y > at.1 {
-                (body, at) = (format!("{body}{}$\n", y - at.1), (left, y));
-            }
-            if x > at.0 {
-                body += &format!("{}.", x - at.0);
-            }
-            body.extend((state > 24).then(|| char::from(b'p' + (state - 25) / 24)));
-            body.push(char::from(b'A' + (state - 1) % 24));
-            at.0 = x + 1;
-        }
-        format!("#CXRLE Pos={left},{top}\nx = 0, y = 0, rule = {}\n{body}!\n", self.name())
+        rle(cells, &self.name())
     }
 
     pub fn pattern(&self, cells: &Cells, options: &Options) -> Pattern {
         Pattern::read(self.rle(cells).as_bytes(), options).unwrap_or_else(|error| panic!("{}: {error}", self.name()))
     }
+}
+
+/// The cells as RLE, with no runs merged.
+pub fn rle(cells: &Cells, rule: &str) -> String {
+    let (left, top) =
+        (cells.keys().map(|cell| cell.0).min().unwrap_or(0), cells.keys().map(|cell| cell.1).min().unwrap_or(0));
+    let rows: BTreeMap<_, _> = cells.iter().map(|(&(x, y), &state)| ((y, x), state)).collect();
+    let (mut body, mut at) = (String::new(), (left, top));
+    for ((y, x), state) in rows {
+        if y > at.1 {
+            (body, at) = (format!("{body}{}$\n", y - at.1), (left, y));
+        }
+        if x > at.0 {
+            body += &format!("{}.", x - at.0);
+        }
+        body.extend((state > 24).then(|| char::from(b'p' + (state - 25) / 24)));
+        body.push(char::from(b'A' + (state - 1) % 24));
+        at.0 = x + 1;
+    }
+    format!("#CXRLE Pos={left},{top}\nx = 0, y = 0, rule = {rule}\n{body}!\n")
 }
 
 pub fn collected(cells: impl Iterator<Item = (Point, u8)>) -> Cells {

@@ -42,7 +42,8 @@ pub fn states_json(populations: &BTreeMap<u8, Int>) -> Value {
 fn rle_line(pattern: &Pattern) -> String {
     let mut text = Vec::new();
     let _ = pattern.write(&mut text, Format::Rle);
-    String::from_utf8_lossy(&text).lines().filter(|line| !line.starts_with(['#', 'x'])).collect()
+    let text = String::from_utf8_lossy(&text);
+    text.lines().take_while(|line| !line.starts_with('@')).filter(|line| !line.starts_with(['#', 'x'])).collect()
 }
 
 #[derive(Default)]
