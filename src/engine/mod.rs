@@ -29,7 +29,7 @@ use squares::Squares;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::kernel::{CubeKernel, Kernel, cube_kernel};
+use crate::kernel::{CubeKernel, Kernel};
 use crate::limits::{Budget, Limits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
@@ -87,7 +87,7 @@ impl Engine {
         let kernel = Kernel::new(&metadata.rule);
         let shape = metadata.rule.shape();
         let square_exponent = squares::base_exponent(&shape).unwrap_or(0);
-        let cube_kernel = cube_kernel(&metadata.rule, &kernel);
+        let cube_kernel = kernel.for_cubes();
         let cube_exponent = cube_kernel.as_deref().map_or(square_exponent, CubeKernel::leaf_level);
         let favours_cubes = cube_kernel.is_some() && kernel.cellwise.is_some();
         let grain = Grain { tile_work: kernel.block_work(), square_exponent, cube_exponent, favours_cubes };

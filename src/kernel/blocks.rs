@@ -11,7 +11,7 @@ use super::sources::{Alone, Plane, Source, Surrounded};
 use super::synthesis::compile;
 use super::vectors::{Machine, Vectors};
 use super::walk::Walker;
-use crate::cells::{Block, planes_for};
+use crate::cells::{Block, MAX_PLANES, planes_for};
 use crate::limits::Work;
 use crate::rule::table::Table;
 use crate::rule::{Behaviour, Rule};
@@ -22,6 +22,8 @@ const LIFE_WORK: Work = 52;
 const COUNTING_WORK: Work = 70;
 const ACCESS_WORK: Work = 3;
 const PLANE_WORK: Work = 25;
+/// Under History, taking the live cells and the walls out of nine tiles, and marking one.
+const MARKING_WORK: Work = 500;
 /// A program runs on this many vectors of a block at once, which leaves half of AVX2's registers free.
 const VECTORS_AT_ONCE: usize = 8;
 
@@ -32,7 +34,16 @@ pub(crate) struct Kernel {
     programs: Option<[Arc<Program>; 2]>,
     /// What steps a rule that has no circuit.
     pub cellwise: Option<Cellwise>,
+    pub(super) history: Option<Box<HistoryCircuits>>,
     states: u16,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct HistoryCircuits {
+    pub base: Kernel,
+    /// Gives the cells that are beside a live one.
+    pub beside: Kernel,
+    pub neighbours: usize,
 }
 
 /// A kernel's working memory, one for each thread.
@@ -90,27 +101,40 @@ impl Kernel {
         let method = match &rule.behaviour {
             &Behaviour::Bits(table) if backgrounds == [0; 2] => return Self::from_tables([table; 2], states),
             Behaviour::Bits(table) => return Self::from_tables([table.stored(false), table.stored(true)], states),
+            &Behaviour::History { base, neighbours } => return Self::of_history(base, neighbours, states),
             Behaviour::Diagram(diagram) => Method::Walk(Walker::new(diagram, states)),
             Behaviour::Range(range) => Method::Count(Arc::new(Counter::new(range, states, backgrounds))),
         };
         let instructions = InstructionSet::best();
-        Self { instructions, programs: None, cellwise: Some(Cellwise { method, instructions }), states }
+        Self { instructions, programs: None, cellwise: Some(Cellwise { method, instructions }), history: None, states }
+    }
+
+    fn of_history(base: Table, neighbours: usize, states: u16) -> Self {
+        let tables = [base, Table::from_fn(|cells| cells & neighbours != 0)];
+        let [base, beside] = tables.map(|table| Self::from_tables([table; 2], 2));
+        let history = Some(Box::new(HistoryCircuits { base, beside, neighbours }));
+        Self { instructions: InstructionSet::best(), programs: None, cellwise: None, history, states }
     }
 
     pub(super) fn from_tables(tables: [Table; 2], states: u16) -> Self {
         let is_life = states == 2 && tables == [Table::life(); 2];
         let programs = (!is_life).then(|| tables.map(compile));
-        Self { instructions: InstructionSet::best(), programs, cellwise: None, states }
+        Self { instructions: InstructionSet::best(), programs, cellwise: None, history: None, states }
     }
 
-    /// What steps the rule, if it is Larger than Life. That takes patches and squares, but no [blocks](Self::step_block).
+    /// What steps the rule, if it is Larger than Life. That takes patches and squares, but no tiles.
     pub fn wide(&self) -> Option<&Cellwise> {
         self.cellwise.as_ref().filter(|cellwise| matches!(cellwise.method, Method::Count(_)))
     }
 
+    /// Whether a cell sees only which of its eight neighbours are in state 1, as [`step_block`](Self::step_block) needs.
+    pub fn takes_blocks(&self) -> bool {
+        self.cellwise.is_none() && self.history.is_none()
+    }
+
     /// How many planes, from plane 0 up, a cell's neighbours can see.
     pub fn visible_planes(&self) -> usize {
-        if self.cellwise.is_some() { self.planes() } else { 1 }
+        if self.takes_blocks() { 1 } else { self.planes() }
     }
 
     pub fn planes(&self) -> usize {
@@ -122,12 +146,17 @@ impl Kernel {
         if let Some(cellwise) = &self.cellwise {
             return cellwise.work(64, 64, self.planes());
         }
+        if let Some(history) = &self.history {
+            return MARKING_WORK + history.base.block_work();
+        }
         let Some(program) = self.program(false) else { return LIFE_WORK };
         COUNTING_WORK + ACCESS_WORK * program.cost() as Work + PLANE_WORK * self.planes() as Work
     }
 
     pub fn scratch(&self) -> Scratch {
-        let registers = self.programs.iter().flatten().map(|program| program.registers).max().unwrap_or(0);
+        let circuits = self.history.iter().flat_map(|history| [&history.base, &history.beside]).chain([self]);
+        let programs = circuits.flat_map(|kernel| kernel.programs.iter().flatten());
+        let registers = programs.map(|program| program.registers).max().unwrap_or(0);
         let blocks = (registers * REGISTER_WORDS).div_ceil(64);
         let planes = vec![Block::EMPTY; 2 * self.planes()];
         Scratch { registers: vec![Block::EMPTY; blocks], planes, bytes: ByteScratch::default() }
@@ -195,6 +224,15 @@ impl Kernel {
     /// Advances the [square](Scratch::square) in the scratch, and returns its planes. Only the cells
     /// that nothing outside the square can reach in that time are right.
     pub fn advance_square<'s>(&self, generations: u32, odd: bool, scratch: &'s mut Scratch) -> &'s [Block] {
+        if let Some(history) = &self.history {
+            for _ in 0..generations {
+                let cells: [Block; 4] = *scratch.planes.first_chunk().expect("History has four planes");
+                // What lies around the square does not matter.
+                let next = with_machine!(self.instructions, _machine => history.step([&cells; 9], scratch));
+                scratch.square().copy_from_slice(&next);
+            }
+            return scratch.square();
+        }
         let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
         if let Some(cellwise) = &self.cellwise {
             cellwise.advance_square(cells, generations, odd, &mut scratch.bytes);
@@ -215,14 +253,18 @@ impl Kernel {
     /// Returns the tiles that the change to `next` can affect.
     #[inline(never)]
     pub fn step_tile(&self, around: [&[Block]; 9], odd: bool, next: &mut [Block], scratch: &mut Scratch) -> Reach {
-        let Some(cellwise) = &self.cellwise else {
-            return self.step_block(&around.map(|planes| &planes[0]), around[4], odd, next, scratch);
-        };
-        let [top, all, bottom] = cellwise.step_tile(around, next, &mut scratch.bytes);
-        reach(top, all, bottom)
+        with_machine!(self.instructions, _machine => match (&self.history, &self.cellwise) {
+            (Some(history), _) => replace(next, &history.step(around, scratch)),
+            (_, Some(cellwise)) => {
+                let stepped = &mut [Block::EMPTY; MAX_PLANES][..next.len()];
+                cellwise.step_tile(around, stepped, &mut scratch.bytes);
+                replace(next, stepped)
+            }
+            (None, None) => self.step_block(&around.map(|planes| &planes[0]), around[4], odd, next, scratch),
+        })
     }
 
-    /// Under a rule with a circuit, steps the block in the middle of `around`, whose planes are `cells`, into `next`.
+    /// Steps the block in the middle of `around`, whose planes are `cells`, into `next`.
     /// Returns the blocks that the change to `next` can affect.
     #[inline(never)]
     pub fn step_block(
@@ -272,6 +314,18 @@ impl Kernel {
             total
         })
     }
+}
+
+/// Overwrites a tile's planes, and returns the tiles that the change can affect.
+#[inline(always)]
+fn replace(planes: &mut [Block], new: &[Block]) -> Reach {
+    let mut changed = Block::EMPTY;
+    for (old, new) in planes.iter_mut().zip(new) {
+        for ((changed, old), new) in changed.0.iter_mut().zip(&mut old.0).zip(new.0) {
+            *changed |= std::mem::replace(old, new) ^ new;
+        }
+    }
+    reach(changed.row(0), changed.columns(), changed.row(63))
 }
 
 #[inline(always)]

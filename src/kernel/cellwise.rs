@@ -6,7 +6,7 @@ use super::bytes::{Patch, SLACK, Target, pack_tile, unpack_states};
 use super::count::{Counter, Sums};
 use super::instructions::{InstructionSet, with_machine};
 use super::walk::Walker;
-use crate::cells::{Block, MAX_PLANES, state_in_tile};
+use crate::cells::{Block, state_in_tile};
 use crate::limits::Work;
 
 /// Unpacking and packing one plane of a block.
@@ -100,9 +100,8 @@ impl Cellwise {
         with_machine!(self.instructions, machine => pack_tile(machine, cells, 64, planes));
     }
 
-    /// Steps the middle one of nine tiles into `next`, under a rule of radius 1. Returns the cells of `next` that
-    /// this changed: in its top row, in any row, and in its bottom row.
-    pub fn step_tile(&self, around: [&[Block]; 9], next: &mut [Block], scratch: &mut ByteScratch) -> [u64; 3] {
+    /// Steps the middle one of nine tiles into `next`, under a rule of radius 1.
+    pub fn step_tile(&self, around: [&[Block]; 9], next: &mut [Block], scratch: &mut ByteScratch) {
         const STRIDE: usize = 66;
 
         let ByteScratch { cells: [cells, stepped], sums } = scratch;
@@ -124,16 +123,6 @@ impl Cellwise {
         });
         let patch = Patch { cells, stride: STRIDE, width: 64, height: 64, starts_odd: false };
         self.step_patch(patch, false, Target { cells: stepped, stride: 64 }, sums);
-        with_machine!(self.instructions, machine => {
-            let planes = &mut [Block::EMPTY; MAX_PLANES][..next.len()];
-            pack_tile(machine, stepped, 64, planes);
-            let mut changed = Block::EMPTY;
-            for (old, new) in next.iter_mut().zip(planes) {
-                for ((changed, old), new) in changed.0.iter_mut().zip(&mut old.0).zip(new.0) {
-                    *changed |= std::mem::replace(old, new) ^ new;
-                }
-            }
-            [changed.row(0), changed.columns(), changed.row(63)]
-        })
+        with_machine!(self.instructions, machine => pack_tile(machine, stepped, 64, next));
     }
 }

@@ -3,19 +3,16 @@
 use super::blocks::Kernel;
 use super::cellwise::Method;
 use super::cube::CubeKernel;
-use super::history::HistoryKernel;
-use crate::rule::{Behaviour, Rule};
+use super::history_cube::HistoryKernel;
 
-/// `kernel` is the rule's own. Under Larger than Life, cubes would have sides too thick to repeat.
-pub(crate) fn cube_kernel(rule: &Rule, kernel: &Kernel) -> Option<Box<dyn CubeKernel>> {
-    if let Behaviour::Diagram(diagram) = &rule.behaviour
-        && let Some(history) = diagram.history
-    {
-        return Some(Box::new(HistoryKernel::new(history)));
-    }
-    match kernel.cellwise.as_ref().map(|cellwise| &cellwise.method) {
-        None => Some(Box::new(kernel.clone())),
-        Some(Method::Walk(walker)) => Some(Box::new(walker.clone())),
-        Some(Method::Count(_)) => None,
+impl Kernel {
+    /// Under Larger than Life, cubes would have sides too thick to repeat.
+    pub fn for_cubes(&self) -> Option<Box<dyn CubeKernel>> {
+        match (&self.history, self.cellwise.as_ref().map(|cellwise| &cellwise.method)) {
+            (Some(circuits), _) => Some(Box::new(HistoryKernel::new(circuits))),
+            (_, Some(Method::Walk(walker))) => Some(Box::new(walker.clone())),
+            (_, Some(Method::Count(_))) => None,
+            (None, None) => Some(Box::new(self.clone())),
+        }
     }
 }

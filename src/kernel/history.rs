@@ -1,150 +1,84 @@
-//! Cubes under a History rule: the circuit of its base rule, and two more planes for the marks.
-//!
-//! | State | 0 | 1 | 2 | 3 | 4 | 5 | 6 |
-//! |---|---|---|---|---|---|---|---|
-//! | alive | | x | | x | | x | |
-//! | marked | | | | x | x | x | x |
-//! | flagged | | | x | | | x | x |
+//! History rules on bit planes: the circuit of the base rule, and a few gates for the marks.
 
-use fearless_simd::prelude::*;
-use fearless_simd::u64x4;
+use std::ops::{BitAnd, BitOr, Not};
 
-use super::blocks::{Kernel, Scratch};
-use super::circuit::{self, Sink};
-use super::cube::{CubeKernel, NORTH_WORDS, SIDE, Sheared, Sides, VECTOR, WEST_WORDS, load, store};
-use super::instructions::with_machine;
-use super::sources::Rows;
-use super::vectors::Machine;
-use crate::cells::{LeafPlane, encode, in_state, set_bits};
-use crate::limits::Work;
-use crate::rule::History;
-use crate::rule::table::bit;
+use super::blocks::{HistoryCircuits, Scratch};
+use crate::cells::Block;
 
-const PLANES: usize = 3;
-/// The bits of each state from 1 on: alive, marked and flagged, from the lowest.
-const CODES: [(u8, u64); 6] = [(1, 0b001), (2, 0b100), (3, 0b011), (4, 0b010), (5, 0b111), (6, 0b110)];
+/// Cells under a History rule.
+///
+/// | State | 0 | 1 | 2 | 3 | 4 | 5 | 6 |
+/// |---|---|---|---|---|---|---|---|
+/// | `alive` | | x | | x | | x | |
+/// | `marked` | | | | x | x | x | x |
+/// | `flagged` | | | x | | | x | x |
+#[derive(Clone, Copy)]
+pub(super) struct Marks<T> {
+    pub alive: T,
+    pub marked: T,
+    pub flagged: T,
+}
 
-pub(super) struct HistoryKernel {
-    base: Kernel,
-    /// For each row and column of a neighbourhood, all ones if a wall there is beside the centre.
-    is_beside: [[u64; 3]; 3],
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + Not<Output = T>> Marks<T> {
+    /// From the planes of a tree or a tile: state 1, and three bits of the other states less 1.
+    #[inline(always)]
+    pub fn of_planes([first, low, middle, high]: [T; 4]) -> Self {
+        let marked = middle | high;
+        Self { alive: first | (marked & !low), marked, flagged: high | (low & !middle) }
+    }
+
+    #[inline(always)]
+    pub fn planes(self) -> [T; 4] {
+        let Self { alive, marked, flagged } = self;
+        [alive & !marked, !alive & (marked | flagged), marked & !flagged, marked & flagged]
+    }
+
+    #[inline(always)]
+    pub fn walls(self) -> T {
+        !self.alive & self.marked & self.flagged
+    }
+
+    /// The next generation, given the cells that the base rule says are alive then, and those that are beside a wall.
+    #[inline(always)]
+    pub fn next(self, verdicts: T, is_walled: T) -> Self {
+        let Self { alive, marked, flagged } = self;
+        let lives = verdicts & !self.walls() & !(alive & is_walled);
+        let is_trail = !marked & !lives & (alive | flagged);
+        Self { alive: lives, marked, flagged: self.walls() | is_trail | (marked & flagged & lives) }
+    }
 }
 
 #[inline(always)]
-fn columns<T: Copy>(rows: Rows<T>) -> [T; 3] {
-    [rows.west, rows.centre, rows.east]
+fn marks_at(planes: &[Block], word: usize) -> Marks<u64> {
+    Marks::of_planes([planes[0].0[word], planes[1].0[word], planes[2].0[word], planes[3].0[word]])
 }
 
-impl HistoryKernel {
-    pub fn new(History { base, neighbours }: History) -> Self {
-        let is_beside =
-            [-1, 0, 1].map(|y| [-1, 0, 1].map(|x| if neighbours & bit((x, y)) == 0 { 0 } else { u64::MAX }));
-        Self { base: Kernel::from_tables([base; 2], 2), is_beside }
-    }
-
-    /// The cells that the base rule says are alive next.
+impl HistoryCircuits {
+    /// The planes of the middle one of nine tiles, one generation on.
     #[inline(always)]
-    fn verdicts<M: Machine>(&self, machine: M, alive: Sheared<M::Simd>, registers: &mut [u64]) -> u64x4<M::Simd> {
-        let vectors = machine.narrow();
-        let mut next = [[0; 4]];
-        if let Some(program) = self.base.program(false) {
-            circuit::inputs(vectors, alive, program, registers);
-            self.base.run_program::<_, 4, 1>(vectors, program, &[alive.0[1].centre.into()], &mut next, registers);
-        } else {
-            circuit::life(vectors, alive, &mut Sink::new(vectors, &mut next[0]));
-        }
-        u64x4::load_array(machine.simd(), next[0])
-    }
-
-    #[inline(always)]
-    fn step<M: Machine>(&self, machine: M, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
-        let simd = machine.simd();
-        let (_, registers) = scratch.as_vectors(1);
-        let faces = "the faces have their size";
-        let [first_west, second_west, third_west] = west.as_chunks_mut::<WEST_WORDS>().0.as_mut_array().expect(faces);
-        let [first_north, second_north, third_north] =
-            north.as_chunks_mut::<NORTH_WORDS>().0.as_mut_array().expect(faces);
-        let mut sides = [
-            Sides::new(simd, first_west, first_north),
-            Sides::new(simd, second_west, second_north),
-            Sides::new(simd, third_west, third_north),
-        ];
-        let mut planes = [load(simd, top), load(simd, &top[VECTOR..]), load(simd, &top[2 * VECTOR..])];
-        for generation in 0..SIDE {
-            let alive = sides[0].pass(simd, generation, planes[0]);
-            let marked = sides[1].pass(simd, generation, planes[1]);
-            let flagged = sides[2].pass(simd, generation, planes[2]);
-            let mut is_walled = u64x4::splat(simd, 0);
-            for y in 0..3 {
-                for x in 0..3 {
-                    let walls = !columns(alive.0[y])[x] & columns(marked.0[y])[x] & columns(flagged.0[y])[x];
-                    is_walled |= walls & self.is_beside[y][x];
-                }
-            }
-            let verdicts = self.verdicts(machine, alive, registers);
-            let (alive, marked, flagged) = (alive.0[1].centre, marked.0[1].centre, flagged.0[1].centre);
-            let is_wall = !alive & marked & flagged;
-            let lives = verdicts & !is_wall & !(alive & is_walled);
-            let is_trail = !marked & !lives & (alive | flagged);
-            let flagged = is_wall | is_trail | (marked & flagged & lives);
-            planes = [lives.bitcast(), marked.bitcast(), flagged.bitcast()];
-        }
-        for ((plane, sides), words) in planes.into_iter().zip(sides).zip(top.chunks_exact_mut(VECTOR)) {
-            store(plane, words);
-            sides.finish();
-        }
-    }
-}
-
-impl CubeKernel for HistoryKernel {
-    fn leaf_level(&self) -> u32 {
-        self.base.leaf_level()
-    }
-
-    fn radius(&self) -> u32 {
-        1
-    }
-
-    fn face_words(&self) -> [usize; 3] {
-        self.base.face_words().map(|words| PLANES * words)
-    }
-
-    fn scratch(&self) -> Scratch {
-        self.base.scratch()
-    }
-
-    fn cube_work(&self) -> Work {
-        PLANES as Work * self.base.cube_work()
-    }
-
-    fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
-        with_machine!(self.base.instructions, machine => self.step(machine, faces, scratch));
-    }
-
-    fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {
-        top.fill(0);
-        let planes = bytemuck::cast_slice_mut::<_, [u16; SIDE]>(top);
-        for (state, code) in CODES {
-            for row in 0..SIDE {
-                let cells = (in_state(leaf, y + row, state) >> x) as u16;
-                for plane in set_bits(code) {
-                    planes[plane][row] |= cells;
-                }
+    pub fn step(&self, around: [&[Block]; 9], scratch: &mut Scratch) -> [Block; 4] {
+        let [mut alive, mut walls] = [[Block::EMPTY; 9]; 2];
+        let mut any_wall = 0;
+        for (side, planes) in around.into_iter().enumerate() {
+            for word in 0..64 {
+                let marks = marks_at(planes, word);
+                alive[side].0[word] = marks.alive;
+                walls[side].0[word] = marks.walls();
+                any_wall |= marks.walls();
             }
         }
-    }
-
-    fn paste_top(&self, top: &[u32], x: usize, y: usize, leaf: &mut [LeafPlane]) {
-        let planes = bytemuck::cast_slice::<_, [u16; SIDE]>(top);
-        for (state, code) in CODES {
-            for row in 0..SIDE {
-                let agreeing =
-                    |plane: usize| if code >> plane & 1 == 1 { planes[plane][row] } else { !planes[plane][row] };
-                let cells = u32::from(agreeing(0) & agreeing(1) & agreeing(2)) << x;
-                for plane in set_bits(encode(state).into()) {
-                    leaf[plane][y + row] |= cells;
-                }
+        let [mut verdicts, mut is_walled] = [[Block::EMPTY]; 2];
+        self.base.step_block(&alive.each_ref(), &alive[4..=4], false, &mut verdicts, scratch);
+        if any_wall != 0 {
+            self.beside.step_block(&walls.each_ref(), &walls[4..=4], false, &mut is_walled, scratch);
+        }
+        let mut next = [Block::EMPTY; 4];
+        for word in 0..64 {
+            let planes = marks_at(around[4], word).next(verdicts[0].0[word], is_walled[0].0[word]).planes();
+            for (block, cells) in next.iter_mut().zip(planes) {
+                block.0[word] = cells;
             }
         }
+        next
     }
 }

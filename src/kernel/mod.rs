@@ -11,6 +11,7 @@ mod cube;
 mod cubes_by_rule;
 mod fusion;
 mod history;
+mod history_cube;
 pub(crate) mod instructions;
 mod program;
 mod small_cube;
@@ -23,7 +24,6 @@ pub(crate) use blocks::{Kernel, Reach, Scratch, reach};
 pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_states};
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
-pub(crate) use cubes_by_rule::cube_kernel;
 pub(crate) use instructions::{InstructionSet, with_machine};
 pub(crate) use vectors::Machine;
 

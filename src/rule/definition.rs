@@ -20,6 +20,8 @@ use crate::geometry::{Rect, Transform};
 pub(crate) enum Behaviour {
     /// Whether a cell that is dead or in state 1 is next alive, given which of nine cells are. Other states decay.
     Bits(Table),
+    /// A table without B0, and the seven states of History. `neighbours` are the cells beside the centre.
+    History { base: Table, neighbours: usize },
     /// Any function of the states of up to nine cells.
     Diagram(Arc<Diagram>),
     /// Like `Bits`, by a count over a wide neighbourhood.
@@ -125,7 +127,7 @@ impl Rule {
     pub(crate) fn table(&self) -> Option<Table> {
         match self.behaviour {
             Behaviour::Bits(table) => Some(table),
-            Behaviour::Diagram(_) | Behaviour::Range(_) => None,
+            Behaviour::History { .. } | Behaviour::Diagram(_) | Behaviour::Range(_) => None,
         }
     }
 
@@ -155,7 +157,7 @@ impl Rule {
                 shape.symmetries =
                     if shape.is_life { Transform::ALL.map(Transform::matrix).to_vec() } else { table.symmetries() };
             }
-            Behaviour::Diagram(_) => {}
+            Behaviour::History { .. } | Behaviour::Diagram(_) => {}
             Behaviour::Range(range) => {
                 shape.radius = range.radius;
                 shape.is_checkered = range.is_checkered;
@@ -174,7 +176,7 @@ impl Rule {
     pub(crate) fn background(&self, odd: bool) -> u8 {
         let (is_born, stays) = match &self.behaviour {
             Behaviour::Bits(table) => (table.get(0), table.get(511)),
-            Behaviour::Diagram(_) => (false, false),
+            Behaviour::History { .. } | Behaviour::Diagram(_) => (false, false),
             Behaviour::Range(range) => (range.empty_space_is_born(), range.full_space_survives()),
         };
         u8::from(is_born && (odd || stays))

@@ -27,15 +27,6 @@ pub(crate) struct Diagram {
     /// A node is a link for each class of its input: where the next node starts, or in the end the next state.
     pub links: Vec<u32>,
     pub root: u32,
-    /// If it is that of a History rule, which has a faster form.
-    pub history: Option<History>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct History {
-    pub base: Table,
-    /// The cells beside the centre.
-    pub neighbours: usize,
 }
 
 /// A function that takes its inputs one at a time, and keeps a summary of those so far.
@@ -97,7 +88,7 @@ impl Diagram {
         let classes = (0..inputs.len()).map(|input| builder.function.classes(input));
         let classes =
             classes.map(|classes| classes.filter(|classes| classes.len() > MOST_UNCLASSED_STATES).cloned()).collect();
-        Ok(Self { inputs: inputs.to_vec(), classes, links: builder.links, root, history: None })
+        Ok(Self { inputs: inputs.to_vec(), classes, links: builder.links, root })
     }
 
     /// The diagram of a table under which states from 2 on decay.

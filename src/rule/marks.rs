@@ -1,7 +1,7 @@
 //! History, Super and Investigator: a two-state rule with further states that mark its cells.
 
 use super::colours::Colours;
-use super::diagram::{Diagram, Function, History};
+use super::diagram::{Diagram, Function};
 use super::table::{Table, bit, offsets};
 use crate::cells::Position;
 use crate::error::Result;
@@ -58,10 +58,9 @@ impl Marks {
     pub(super) fn diagram(self, base: Table, neighbours: usize) -> Result<Diagram> {
         let around = offsets().filter(|&offset| neighbours & bit(offset) != 0);
         let inputs: Vec<Position> = [(0, 0)].into_iter().chain(around).collect();
-        let history = (self == Self::History).then_some(History { base, neighbours });
         let base = Diagram::of_table(&inputs, base, 2);
         let start = Cell { state: 0, verdict: base.root, beside: 0 };
-        Ok(Diagram { history, ..Diagram::build(&inputs, Marking { marks: self, base }, start)? })
+        Diagram::build(&inputs, Marking { marks: self, base }, start)
     }
 }
 

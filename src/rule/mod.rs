@@ -1,4 +1,4 @@
-//! Rules as data. Every notation and rule file is read into one of three [behaviours](Behaviour).
+//! Rules as data. Every notation and rule file is read into one of four [behaviours](Behaviour).
 
 mod colours;
 mod counts;
@@ -22,7 +22,7 @@ mod von_neumann;
 pub(crate) use colours::{Colours, Rgb};
 pub use definition::Rule;
 pub(crate) use definition::{Behaviour, Origin};
-pub(crate) use diagram::{Classes, Diagram, History};
+pub(crate) use diagram::{Classes, Diagram};
 pub(crate) use file::{MAX_RULE_BYTES, RuleFile};
 pub(crate) use grid::{Axis, Grid, Lap, Topology};
 pub(crate) use library::Library;

@@ -143,10 +143,14 @@ impl Reading {
         let (Some((marks, name, neighbours)), Some(table)) = (&self.marking, self.rule.table()) else {
             return self.rule.clone();
         };
-        let diagram = marks.diagram(table.stored(false), *neighbours).expect("marks make a small diagram");
+        let (base, neighbours) = (table.stored(false), *neighbours);
+        let behaviour = match marks {
+            Marks::History => Behaviour::History { base, neighbours },
+            _ => Behaviour::Diagram(Arc::new(marks.diagram(base, neighbours).expect("marks make a small diagram"))),
+        };
         let origin = if *marks == Marks::Investigator { Origin::BuiltIn } else { Origin::Marked };
         let label = Label { name: name.clone(), colours: Some(marks.colours()), origin };
-        Rule::labelled(Behaviour::Diagram(Arc::new(diagram)), marks.states(), label).on(self.rule.grid)
+        Rule::labelled(behaviour, marks.states(), label).on(self.rule.grid)
     }
 
     /// This rule with the kind of marks that another has, unless it has its own or can take none.

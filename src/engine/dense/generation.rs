@@ -52,7 +52,7 @@ impl Generation<'_> {
         with_machine!(self.kernel.instructions, machine => {
             // A copy stays in registers, whatever is written.
             let generation = self;
-            let has_circuit = generation.kernel.cellwise.is_none();
+            let takes_blocks = generation.kernel.takes_blocks();
             let mut changes = [(0, 0); WAKING_BATCH];
             let mut count = 0;
             for ((tile, awake), next) in (first..).zip(&generation.awake[first..]).zip(next) {
@@ -60,7 +60,7 @@ impl Generation<'_> {
                     continue;
                 }
                 awake.store(false, Relaxed);
-                let changed = if has_circuit {
+                let changed = if takes_blocks {
                     let cells = now(tile);
                     let mut live = [&cells[0]; 9];
                     for side in [0, 1, 2, 3, 5, 6, 7, 8] {

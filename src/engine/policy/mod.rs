@@ -220,7 +220,7 @@ impl Policy {
         let shortest_leaf = if facts.may_cube { cube_exponent } else { square_exponent };
         if may_cube && wants_layers && self.request.may_layer {
             (Recursion::Layers, length)
-        } else if may_cube && is_long && !self.rivalry.prefers_squares {
+        } else if may_cube && is_long && (favours_cubes || !self.rivalry.prefers_squares) {
             (Recursion::Cubes, length)
         } else if length.exponent < shortest_leaf {
             (Recursion::Squares, length.within(shortest_leaf))
