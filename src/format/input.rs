@@ -80,6 +80,10 @@ impl Input {
 
         let Reader { choice, mut metadata, .. } = reader;
         let verdict = choice.decide()?;
+        if verdict.rule.states() < metadata.rule.states() && !verdict.drops_marks {
+            // A board that was read under a stand-in has not been checked.
+            verdict.rule.check_state(cells.0.highest_state(cells.1))?;
+        }
         let (store, tree) = self.fitted(cells, &verdict)?;
         metadata.rule = verdict.rule;
         metadata.notes.splice(..0, verdict.note);

@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::signs::{block_lines, is_apgcode, is_clearly_cells, is_signature, opening_tag, starts_rule_text};
-use super::text::{decode, is_fence};
+use super::text::{LINE, decode, is_fence};
 use super::{header, json, magic};
 use crate::error::Result;
 use crate::rule::MAX_RULE_BYTES;
@@ -10,12 +10,15 @@ use crate::rule::MAX_RULE_BYTES;
 /// A rule or a second pattern is looked for in this much text, as a stream may never end.
 const SEARCHED_BYTES: usize = 1 << 20;
 
+/// Prose may start with `x =`, but does not go on as a header does.
+fn is_signed(line: &[u8]) -> bool {
+    is_signature(line) && (!header::is_header(line) || header::Header::parse(line, true).is_ok())
+}
+
 fn starts_pattern(line: &[u8], ahead: &[u8]) -> bool {
     let in_block = opening_tag(line).or(is_fence(line).then_some(3)).map_or(line, |end| &line[end..]);
     let row = block_lines(in_block).next().unwrap_or_default();
-    // Prose may start with `x =`, but does not go on as a header does.
-    let is_signed = is_signature(row) && (!header::is_header(row) || header::Header::parse(row, true).is_ok());
-    is_signed
+    is_signed(row)
         || is_clearly_cells(row)
         || is_apgcode(row)
         || json::start_of_rows(ahead).is_some()
@@ -26,48 +29,65 @@ pub(super) fn has_rule_text(ahead: &[u8]) -> bool {
     ahead.split(|&byte| byte == b'\n').any(starts_rule_text)
 }
 
-/// Reads to the end of the text, or of the code block that holds the rules.
-fn read_rule_text(reader: &mut Reader<'_>) -> Result<()> {
-    for number in reader.text.place().0.. {
-        if reader.text.at_end()? {
-            break;
-        }
-        let line = reader.text.take_line(MAX_RULE_BYTES + 1)?;
-        let line = decode(&line);
-        let before_tag = line.trim_end().strip_suffix("[/code]");
-        reader.choice.embed(number, before_tag.unwrap_or(&line))?;
-        if before_tag.is_some() {
-            break;
+struct Rest<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    has_second_pattern: bool,
+}
+
+impl Rest<'_, '_> {
+    fn note_second_pattern(&mut self, line: u64) {
+        if !std::mem::replace(&mut self.has_second_pattern, true) {
+            self.reader.note(format!("a second pattern starts on line {line}; only the first was read"));
         }
     }
-    Ok(())
+
+    /// Reads to the end of the text, or of the code block that holds the rules.
+    fn read_rule_text(&mut self) -> Result<()> {
+        for number in self.reader.text.place().0.. {
+            if self.reader.text.at_end()? {
+                break;
+            }
+            let line = self.reader.text.take_line(MAX_RULE_BYTES + 1)?;
+            if !line.starts_with(b"#") && line.len() < LINE && is_signed(line.trim_ascii()) {
+                self.note_second_pattern(number);
+            }
+            let line = decode(&line);
+            let before_tag = line.trim_end().strip_suffix("[/code]");
+            self.reader.choice.embed(number, before_tag.unwrap_or(&line))?;
+            if before_tag.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn look_at(&mut self, line: &[u8]) -> Result<()> {
+        let text = &mut self.reader.text;
+        if let Some(start) = [0, opening_tag(line).unwrap_or(0)].into_iter().find(|&at| starts_rule_text(&line[at..])) {
+            text.consume(start);
+            return self.read_rule_text();
+        }
+        if !self.has_second_pattern && (starts_pattern(line, text.ahead()?) || line.starts_with(b"Name:")) {
+            self.note_second_pattern(self.reader.text.place().0);
+        } else if !self.has_second_pattern {
+            self.reader.mark_doubt();
+        }
+        self.reader.text.consume(line.len());
+        Ok(())
+    }
 }
 
 /// Takes in any rules, and notes a second pattern.
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
+    let mut rest = Rest { reader, has_second_pattern: false };
     let mut searched = 0;
-    let mut has_second_pattern = false;
     while searched < SEARCHED_BYTES {
-        searched += reader.text.skip_while(|byte| byte.is_ascii_whitespace() || byte == b'!')?;
-        let line = reader.text.line()?.trim_ascii_end().to_vec();
+        searched += rest.reader.text.skip_while(|byte| byte.is_ascii_whitespace() || byte == b'!')?;
+        let line = rest.reader.text.line()?.trim_ascii_end().to_vec();
         if line.is_empty() {
             break;
         }
-        let tag = opening_tag(&line).unwrap_or(0);
-        if let Some(start) = [0, tag].into_iter().find(|&start| starts_rule_text(&line[start..])) {
-            reader.text.consume(start);
-            read_rule_text(reader)?;
-            continue;
-        }
-        if !has_second_pattern && (starts_pattern(&line, reader.text.ahead()?) || line.starts_with(b"Name:")) {
-            let line = reader.text.place().0;
-            reader.note(format!("a second pattern starts on line {line}; only the first was read"));
-            has_second_pattern = true;
-        }
-        if !has_second_pattern {
-            reader.mark_doubt();
-        }
-        reader.text.consume(line.len());
+        rest.look_at(&line)?;
         searched += line.len();
     }
     Ok(())

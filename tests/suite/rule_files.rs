@@ -149,6 +149,12 @@ fn rule_text_is_read_as_people_save_and_paste_it() {
     ] {
         assert_eq!(fate(&read(&text)), 8, "{text}");
     }
+    assert!(read(&format!("{cell}\n{rule}@ICONS\n{cell}")).notes()[0].contains("a second pattern starts on line 11"));
+    let board = format!("```\n0,1,9\n0,0,0\n```\n```\n{rule}```");
+    assert!(
+        Pattern::read(board.as_bytes(), &Options::new().rule_name("Mine")).unwrap_err().to_string().contains("state 9")
+    );
+
     // The cells have more states than the common name allows, long before its own text comes.
     let wide = read(&format!("x = 0, y = 0, rule = Maze\n{}$C!\n{}", "ob".repeat(200_000), settling("Maze", 8)));
     assert_eq!(Vec::from_iter(advanced(&wide, 1).population_by_state()), [(8, 200_001.into())]);
