@@ -8,7 +8,7 @@ use super::table::{CENTRE, Table, bit};
 use crate::cells::Position;
 use crate::error::{Error, Result};
 
-/// The most links in a diagram, at four bytes each. The largest among Golly's rules has under a tenth of this.
+/// The most links in a diagram, at four bytes each. The largest rule that comes with Golly has a ninth of this.
 const MAX_LINKS: usize = 1 << 23;
 
 /// With no more states than this, a node has a link for each, which spares the kernel from looking classes up.

@@ -12,12 +12,12 @@ use crate::cells::Position;
 use crate::error::{Error, Result};
 use crate::rule::diagram::{Classes, Diagram, Function};
 
-/// The most cases in a table. Golly's largest has about a fiftieth of this.
+/// The most cases in a table. The largest that comes with Golly has 3,300.
 const MAX_CASES: usize = 1 << 20;
 /// The most cases in all the summaries together, and the most comparisons. They stop a table whose diagram
-/// explodes after a few seconds and a few hundred MiB.
+/// explodes after a few seconds and a few hundred MiB. The largest that comes with Golly needs under a tenth of each.
 const MAX_LISTED: usize = 1 << 25;
-const MAX_STEPS: usize = 1 << 29;
+const MAX_STEPS: usize = 1 << 28;
 /// What a list, or what is left of a case, counts for besides its items.
 const ENTRY_OVERHEAD: usize = 16;
 
@@ -47,7 +47,8 @@ struct Rest {
     /// For the inputs that have not been read. Under `permute`, those of the neighbours are sorted.
     sets: Vec<SetId>,
     output: u8,
-    /// Under `permute`, the number of the case. Lists are sorted by it, so that the order of the inputs leaves no trace.
+    /// Under `permute`, the number of the case. What is left of each is sorted, so that the order of the inputs
+    /// leaves no trace in a list.
     rank: u32,
 }
 
@@ -58,6 +59,8 @@ struct Notes {
     continuations: Vec<(SetId, RestId)>,
     /// Whether it matches whatever comes.
     is_certain: bool,
+    /// A copy, which is quicker to reach.
+    rank: u32,
     /// The last list that it was put in.
     last_list: usize,
 }
@@ -184,9 +187,10 @@ impl Cases {
 
     fn rest(&mut self, rest: Rest) -> RestId {
         let is_certain = rest.sets.iter().all(|&set| set == self.any());
+        let rank = rest.rank;
         let id = self.rests.number(rest);
         if id as usize == self.notes.len() {
-            self.notes.push(Notes { is_certain, ..Notes::default() });
+            self.notes.push(Notes { is_certain, rank, ..Notes::default() });
         }
         id
     }
@@ -204,17 +208,20 @@ impl Cases {
 
     /// Drops the cases of a list that cannot make a difference, and numbers it.
     fn list(&mut self, mut rests: Vec<RestId>) -> u32 {
-        if self.permutes {
-            rests.sort_unstable_by_key(|&rest| (self.rests.get(rest).rank, rest));
-        }
         self.steps += ENTRY_OVERHEAD + rests.len();
+        rests.retain(|&rest| std::mem::replace(&mut self.notes[rest as usize].last_list, self.steps) != self.steps);
+        if self.permutes {
+            // The ranks are in order already.
+            for same_case in rests.chunk_by_mut(|&a, &b| self.notes[a as usize].rank == self.notes[b as usize].rank) {
+                same_case.sort_unstable();
+            }
+        }
         let certain = rests.iter().position(|&rest| self.notes[rest as usize].is_certain);
         let Some(certain) = certain else { unreachable!("every state has a case that keeps it") };
         let output = self.rests.get(rests[certain]).output;
         let differing = rests[..certain].iter().rposition(|&rest| self.rests.get(rest).output != output);
         let sets = self.rests.get(rests[certain]).sets.clone();
         rests.truncate(differing.map_or(0, |last| last + 1));
-        rests.retain(|&rest| std::mem::replace(&mut self.notes[rest as usize].last_list, self.steps) != self.steps);
         rests.push(self.rest(Rest { sets, output, rank: u32::MAX }));
         rests.shrink_to_fit();
 

@@ -11,7 +11,7 @@ use crate::rule::definition::{Behaviour, Label, Origin, Rule};
 
 /// In the order in which they are tried.
 pub(in crate::rule) const EXTENSIONS: [&str; 3] = ["rule", "table", "tree"];
-/// The most text in a rule file, or in all those that come with a pattern. The largest of Golly's has under 1 MiB.
+/// The most text in a rule file, or in all those that come with a pattern. The largest of Golly's has 90 KB.
 pub(crate) const MAX_RULE_BYTES: usize = 32 << 20;
 /// The most lines of a section. Each costs more than its text.
 const MAX_LINES: usize = 1 << 20;
