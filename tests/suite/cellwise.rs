@@ -150,10 +150,14 @@ fn history_under_any_base_rule() {
     }
 }
 
+type Weights = Box<dyn Fn(i64, i64) -> i64>;
+/// Whether a neighbourhood of some range holds an offset.
+type Holds = fn(i64, i64, i64) -> bool;
+
 /// A random neighbourhood: the text after `N`, its reach, and the weight at an offset.
-fn neighbourhood(random: &mut Rng, range: i64) -> (String, i64, Box<dyn Fn(i64, i64) -> i64>) {
+fn neighbourhood(random: &mut Rng, range: i64) -> (String, i64, Weights) {
     let side = 2 * range + 1;
-    let shapes: [(&str, fn(i64, i64, i64) -> bool); 9] = [
+    let shapes: [(&str, Holds); 9] = [
         ("M", |_, _, _| true),
         ("N", |x, y, r| x.abs() + y.abs() <= r),
         ("C", |x, y, r| x * x + y * y <= r * r + r),
