@@ -1,4 +1,4 @@
-//! A rule as circuits, and the ways of stepping 64x64 blocks with them.
+//! A rule's kernel, and the ways of stepping 64x64 blocks with it.
 
 use std::sync::Arc;
 
@@ -127,7 +127,7 @@ impl Kernel {
         self.cellwise.as_ref().filter(|cellwise| matches!(cellwise.method, Method::Count(_)))
     }
 
-    /// Whether a cell sees only which of its eight neighbours are in state 1, as [`step_block`](Self::step_block) needs.
+    /// Whether a cell sees only which of its eight neighbours are in state 1. Other rules step whole tiles.
     pub fn takes_blocks(&self) -> bool {
         self.cellwise.is_none() && self.history.is_none()
     }

@@ -40,6 +40,14 @@ impl Cellwise {
         }
     }
 
+    /// How far the box around all the cells can grow in a generation.
+    pub fn growth(&self) -> usize {
+        match &self.method {
+            Method::Walk(_) => 1,
+            Method::Count(counter) => counter.growth,
+        }
+    }
+
     /// The side of patches whose border adds little. It is a power of two.
     pub fn good_side(&self) -> usize {
         const RADII: usize = 4;
@@ -111,11 +119,13 @@ impl Cellwise {
             let [west, middle, east] = [0, 1, 2].map(|column| [0, 3, 6].map(|row| &around[row + column][..next.len()]));
             let rows = cells.as_chunks_mut::<STRIDE>().0;
             for (y, row) in (63..).zip(&mut *rows) {
-                row[1..65].copy_from_slice(&unpack_states(machine, middle[y / 64].iter().map(|plane| plane.row(y % 64))));
+                let words = middle[y / 64].iter().map(|plane| plane.row(y % 64));
+                row[1..65].copy_from_slice(&unpack_states(machine, words));
             }
             for ([above, beside, below], x, place) in [(west, 63, 0), (east, 0, STRIDE - 1)] {
                 rows[0][place] = state_in_tile(above, x, 63);
-                for (row, state) in rows[1..].iter_mut().zip(unpack_states(machine, beside.iter().map(|plane| plane.column(x)))) {
+                let column = unpack_states(machine, beside.iter().map(|plane| plane.column(x)));
+                for (row, state) in rows[1..].iter_mut().zip(column) {
                     row[place] = state;
                 }
                 rows[STRIDE - 1][place] = state_in_tile(below, x, 0);

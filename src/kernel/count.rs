@@ -73,6 +73,7 @@ struct Term {
 #[derive(Debug)]
 pub(super) struct Counter {
     pub radius: usize,
+    pub growth: usize,
     states: u16,
     /// The size of a [`Sum`].
     sum_bytes: usize,
@@ -145,6 +146,7 @@ impl Counter {
         let [even, odd] = backgrounds;
         Self {
             radius: rule.radius as usize,
+            growth: rule.growth as usize,
             states,
             sum_bytes: [1, 2].into_iter().find(|bytes| rule.spread >> (8 * bytes) == 0).unwrap_or(4),
             state_weights: rule.state_weights.as_ref().map(padded),
@@ -197,20 +199,23 @@ impl Counter {
             for word in &mut words {
                 *word = u64::from_le(*word).wrapping_mul(u64::MAX / 255).to_le();
             }
-            // From memory a word widens in one instruction. Taking it from a register is four times slower.
-            let words: &[[u8; 8]; LANES / 8] = bytemuck::cast_ref(std::hint::black_box(&words));
-            for (sums, running) in sums.as_chunks_mut::<8>().0.iter_mut().zip(words) {
-                let mut widened = [before; 8];
-                for (sum, &within) in widened.iter_mut().zip(running) {
-                    *sum = sum.plus(within.into());
-                }
-                *sums = widened;
-                before = before.plus(running[7].into());
+            let mut befores = [[before; 8]; LANES / 8];
+            for (befores, word) in befores.iter_mut().zip(words) {
+                *befores = [before; 8];
+                before = before.plus(word.to_ne_bytes()[7].into());
             }
+            // Unless both are read back from memory, the compiler takes them apart byte by byte.
+            let running: &[u8; LANES] = bytemuck::cast_ref(std::hint::black_box(&words));
+            let mut whole: [T; LANES] = *vector(std::hint::black_box(&befores).as_flattened(), 0);
+            for (sum, &within) in whole.iter_mut().zip(running) {
+                *sum = sum.plus(within.into());
+            }
+            *sums = whole;
         }
     }
 
-    /// Each sum in `line` from `back` on becomes that in `along` plus its own `back` earlier. The first may be anything.
+    /// Each sum in `line` from `back` on becomes that in `along` plus its own `back` earlier. The first may be
+    /// anything.
     #[inline(always)]
     fn sum_down<T: Sum>(along: &[T], back: usize, line: &mut [T]) {
         // A vector's lanes from `back` on would need its own first ones, so the next vector does those again.

@@ -45,6 +45,22 @@ pub(crate) struct Label {
     pub origin: Origin,
 }
 
+/// Only a rule whose name can be derived from its table has no label. Comparisons pass over it.
+#[derive(Clone)]
+struct MaybeLabel(Option<Arc<Label>>);
+
+impl PartialEq for MaybeLabel {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for MaybeLabel {}
+
+impl Hash for MaybeLabel {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
 /// A cellular automaton and the grid that it runs on. The default is Life, B3/S23, unbounded.
 ///
 /// Every common spelling is read; one canonical name is written. Rules that behave alike are equal, though
@@ -60,13 +76,12 @@ pub(crate) struct Label {
 /// assert_eq!("B2/S345/C4:t20".parse::<Rule>()?.to_string(), "345/2/4:T20,20");
 /// # Ok::<(), macrolife::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub(crate) behaviour: Behaviour,
     states: u16,
     pub(crate) grid: Option<Grid>,
-    /// Only a rule whose name can be derived from its table has none.
-    label: Option<Arc<Label>>,
+    label: MaybeLabel,
 }
 
 impl Rule {
@@ -112,11 +127,11 @@ impl Rule {
     }
 
     pub(super) fn of_table(table: Table, states: u16) -> Self {
-        Self { behaviour: Behaviour::Bits(table), states, grid: None, label: None }
+        Self { behaviour: Behaviour::Bits(table), states, grid: None, label: MaybeLabel(None) }
     }
 
     pub(super) fn labelled(behaviour: Behaviour, states: u16, label: Label) -> Self {
-        Self { behaviour, states, grid: None, label: Some(Arc::new(label)) }
+        Self { behaviour, states, grid: None, label: MaybeLabel(Some(Arc::new(label))) }
     }
 
     pub(crate) fn on(self, grid: Option<Grid>) -> Self {
@@ -132,11 +147,11 @@ impl Rule {
     }
 
     pub(crate) fn colours(&self) -> Option<&Colours> {
-        self.label.as_ref()?.colours.as_ref()
+        self.label.0.as_ref()?.colours.as_ref()
     }
 
     pub(crate) fn origin(&self) -> &Origin {
-        self.label.as_ref().map_or(&Origin::BuiltIn, |label| &label.origin)
+        self.label.0.as_ref().map_or(&Origin::BuiltIn, |label| &label.origin)
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -206,23 +221,9 @@ impl Default for Rule {
     }
 }
 
-impl PartialEq for Rule {
-    fn eq(&self, other: &Self) -> bool {
-        self.states == other.states && self.grid == other.grid && self.behaviour == other.behaviour
-    }
-}
-
-impl Eq for Rule {}
-
-impl Hash for Rule {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.behaviour, self.states, self.grid).hash(state);
-    }
-}
-
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(label) = &self.label {
+        if let Some(label) = &self.label.0 {
             f.write_str(&label.name)?;
         } else if let Some(table) = &self.table() {
             f.write_str(&counts::name(table, self.states).unwrap_or_else(|| map::name(table, self.states)))?;

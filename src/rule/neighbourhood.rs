@@ -68,6 +68,24 @@ fn listed_weights(digits: &[i32], cells: usize) -> Result<Vec<i32>, String> {
 }
 
 impl Neighbourhood {
+    /// The greatest distance such that the cells at least that far off, in one direction, can weigh this much.
+    pub fn farthest_holding(&self, weight: u32) -> u32 {
+        let side = 2 * self.radius as usize + 1;
+        let [mut columns, mut rows] = [vec![0; side], vec![0; side]];
+        for (row, weights) in rows.iter_mut().zip(self.weights.chunks(side)) {
+            for (column, &weight) in columns.iter_mut().zip(weights) {
+                *column += weight.max(0) as u32;
+                *row += weight.max(0) as u32;
+            }
+        }
+        let holds = |&distance: &usize| {
+            let outer = side / 2 + 1 - distance;
+            let ends = [&columns[..outer], &columns[side - outer..], &rows[..outer], &rows[side - outer..]];
+            ends.iter().any(|lines| lines.iter().sum::<u32>() >= weight)
+        };
+        (1..=side / 2).rev().find(holds).unwrap_or(0) as u32
+    }
+
     /// Reads the lower-case text after `N`.
     pub fn parse(text: &str, range: i32) -> Result<Self, String> {
         let most = match text {

@@ -50,6 +50,8 @@ impl Outcomes {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct RangeRule {
     pub radius: u32,
+    /// How far the box around all the cells can grow in a generation.
+    pub growth: u32,
     /// The weights, by where they change.
     pub edges: Vec<Edge>,
     /// Whether the weights are upside down at cells whose x + y is odd.
@@ -80,7 +82,9 @@ impl RangeRule {
         let total = weights.iter().sum::<i32>() * state_weights.as_ref().map_or(1, |weights| weights[1].into());
         let heaviest = state_weights.iter().flatten().max().map_or(1, |&weight| u32::from(weight));
         let spread = weights.iter().map(|weight| weight.unsigned_abs()).sum::<u32>() * heaviest;
-        Self { radius: radius as u32, edges, is_checkered, state_weights, outcomes, spread, total }
+        let least_birth = outcomes[0].counts.first().map_or(i32::MAX, |counts| *counts.start());
+        let growth = neighbourhood.farthest_holding((least_birth as u32).div_ceil(heaviest.max(1)));
+        Self { radius: radius as u32, growth, edges, is_checkered, state_weights, outcomes, spread, total }
     }
 
     pub(super) fn empty_space_is_born(&self) -> bool {

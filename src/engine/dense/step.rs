@@ -51,8 +51,8 @@ impl Tiles {
         let Some(edges) = &self.edges else { return Ok(0) };
         let work = costs::EDGE_TILE * edges.tile_count() as Work;
         with_machine!(kernel.instructions, _machine => {
-            let (blocks, visible) = (&self.now.blocks, self.visible_planes);
-            for ghosts in self.edges.as_ref().map_or_else(Vec::new, |edges| edges.ghosts(blocks, self.planes, visible)) {
+            let Some(edges) = &self.edges else { return Ok(()) };
+            for ghosts in edges.ghosts(&self.now.blocks, self.planes, self.visible_planes) {
                 let tile = self.tile_at(ghosts.place)?;
                 ghosts.line.add(&mut self.now.blocks[tile * self.planes + ghosts.plane], ghosts.cells);
                 self.want(tile, ghosts.line.reach(ghosts.cells));

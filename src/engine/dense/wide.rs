@@ -107,13 +107,19 @@ struct Stepper<'a> {
 }
 
 impl Stepper<'_> {
-    /// For each tile, the boxes around the positions that are within range of its cells.
+    /// For each tile, the boxes around the positions that are within range of its cells, and can have any next.
     fn surroundings(&self) -> Vec<Area> {
+        let cells: Vec<Area> = self.tiles.occupied().map(corners_of_cells).collect();
+        let Some([first, last]) = cells.iter().copied().reduce(enclosing) else { return Vec::new() };
         let [across, down] = self.extents;
+        // On a torus, the cells at the far end of the box may be near too.
+        let growth = if across.wraps { self.radius } else { self.kernel.growth() as i64 };
         let mut boxes = Vec::new();
-        for [(left, top), (right, bottom)] in self.tiles.occupied().map(corners_of_cells) {
-            for (_, rows) in down.runs(top - self.radius..bottom + self.radius + 1) {
-                for (_, columns) in across.runs(left - self.radius..right + self.radius + 1) {
+        for [(left, top), (right, bottom)] in cells {
+            let columns = (left - self.radius).max(first.0 - growth)..(right + self.radius).min(last.0 + growth) + 1;
+            let rows = (top - self.radius).max(first.1 - growth)..(bottom + self.radius).min(last.1 + growth) + 1;
+            for (_, rows) in down.runs(rows) {
+                for (_, columns) in across.runs(columns.clone()) {
                     boxes.push([(columns.start, rows.start), (columns.end - 1, rows.end - 1)]);
                 }
             }
@@ -170,7 +176,8 @@ impl Stepper<'_> {
             for (first_row, rows) in down.runs_in_tiles(top - self.radius..bottom + self.radius + 1) {
                 for (first_column, columns) in across.runs_in_tiles(left - self.radius..right + self.radius + 1) {
                     let planes = self.tiles.planes_at((columns.start >> 6, rows.start >> 6));
-                    let wanted = |cells: u64| cells >> (columns.start & 63) & u64::MAX >> (64 - (columns.end - columns.start));
+                    let mask = u64::MAX >> (64 - (columns.end - columns.start));
+                    let wanted = |cells: u64| cells >> (columns.start & 63) & mask;
                     if planes.iter().all(|plane| wanted(plane.columns()) == 0) {
                         continue;
                     }
