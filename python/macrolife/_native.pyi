@@ -75,11 +75,11 @@ class Pattern(_Queries):
         path: str | PathLike[str],
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Pattern: ...
     @classmethod
     def parse(
@@ -87,32 +87,32 @@ class Pattern(_Queries):
         text: str,
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Pattern: ...
     @staticmethod
     def from_array(
         array: ArrayLike,
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Pattern: ...
     @staticmethod
     def from_cells(
         cells: Iterable[Sequence[int]],
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Pattern: ...
     @staticmethod
     def soup(
@@ -122,10 +122,10 @@ class Pattern(_Queries):
         seed: int = 0,
         density: float = 0.5,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Pattern: ...
     def with_rule(self, rule: str) -> Pattern: ...
     def translate(self, dx: int, dy: int) -> Pattern: ...
@@ -149,11 +149,11 @@ class Universe(_Queries):
         path: str | PathLike[str],
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Universe: ...
     @classmethod
     def parse(
@@ -161,32 +161,32 @@ class Universe(_Queries):
         text: str,
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Universe: ...
     @staticmethod
     def from_array(
         array: ArrayLike,
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
         whole_grid: bool = False,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Universe: ...
     @staticmethod
     def from_cells(
         cells: Iterable[Sequence[int]],
         *,
         rule: str | None = None,
-        rules: str | PathLike[str] | None = None,
-        keep_marks: bool = False,
         memory: int | None = None,
         threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+        keep_marks: bool = False,
     ) -> Universe: ...
     def advance(self, generations: int = 1, *, time_limit: float | None = None) -> None: ...
     def advance_to(self, generation: int, *, time_limit: float | None = None) -> None: ...

@@ -47,9 +47,9 @@ shared::methods!(Pattern {
 
     /// Return a random rectangle with its first cell at (0, 0). A seed always gives the same soup.
     #[staticmethod]
-    #[pyo3(signature = (width, height, *, seed = 0, density = 0.5, rule = None, rules = None, keep_marks = false, memory = None, threads = None))]
+    #[pyo3(signature = (width, height, *, seed = 0, density = 0.5, rule = None, memory = None, threads = None, rules = None, keep_marks = false))]
     #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-    fn soup(py: Python<'_>, width: u64, height: u64, seed: u64, density: f64, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+    fn soup(py: Python<'_>, width: u64, height: u64, seed: u64, density: f64, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
         let area = Rect::new(0, 0, width, height);
         interruptible(py, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), |options| macrolife::Pattern::soup(&area, density, seed, &options)).map(Self)
     }

@@ -93,18 +93,18 @@ macro_rules! methods {
             /// `rules` is a folder of rule files, and `keep_marks` keeps every state of a History or Super rule.
             /// What was dropped or is in doubt comes as a UserWarning. `whole_grid` centres a board on a bounded grid.
             #[classmethod]
-            #[pyo3(signature = (path, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
+            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
             #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
                 let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
                 Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::open_with(path, &options))?)
             }
 
             /// Read text in any supported format, such as a line of RLE or an apgcode.
             #[classmethod]
-            #[pyo3(signature = (text, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
+            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
             #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
                 let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
                 Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::read(text.as_bytes(), &options))?)
             }
@@ -113,15 +113,15 @@ macro_rules! methods {
             ///
             /// On a bounded grid it is centred with `whole_grid`, or if its live cells do not fit otherwise.
             #[staticmethod]
-            #[pyo3(signature = (array, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None, whole_grid = false))]
-            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>, whole_grid: bool) -> PyResult<Self> {
+            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
+            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
                 Self::wrap(shared::from_array(array, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), whole_grid)?)
             }
 
             /// Start from live (x, y) cells.
             #[staticmethod]
-            #[pyo3(signature = (cells, *, rule = None, rules = None, keep_marks = false, memory = None, threads = None))]
-            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, rules: Option<PathBuf>, keep_marks: bool, memory: Option<u64>, threads: Option<usize>) -> PyResult<Self> {
+            #[pyo3(signature = (cells, *, rule = None, memory = None, threads = None, rules = None, keep_marks = false))]
+            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
                 Self::wrap(shared::from_cells(cells, rule, convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads))?)
             }
 

@@ -131,7 +131,7 @@ def test_bad_boards_are_unchanged(board, cause):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"), [({"edges": "round"}, "edges"), ({"rule": "W30"}, "W30"), ({"generations": -1}, "negative")]
+    ("arguments", "cause"), [({"edges": "round"}, "edges"), ({"rule": "W31"}, "W31"), ({"generations": -1}, "negative")]
 )
 def test_bad_arguments(arguments, cause):
     with pytest.raises(ValueError, match=cause):
