@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from os import PathLike
+from os.path import abspath
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,11 @@ from . import _native
 _LIFE = "B3/S23"
 # A stepper holds its rule's circuit or diagram: a few kilobytes, or for a rule file up to some megabytes.
 _stepper = lru_cache(maxsize=256)(_native.Stepper)
+
+
+def _folder(rules: str | PathLike[str] | None) -> str | None:
+    """Return a key that names the same folder in any working directory."""
+    return None if rules is None else abspath(rules)
 
 
 def _checked(cells: ArrayLike, *, may_be_stack: bool = True) -> NDArray[Any]:
@@ -114,7 +120,7 @@ def step(
     of rule files, and `keep_marks` runs a History or Super rule with all its states.
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges, rules, keep_marks)
+    source, stepper = _checked(array), _stepper(rule, edges, _folder(rules), keep_marks)
     if generations == 1 and _is_plain(source):
         stepped = np.empty(source.shape, source.dtype)
         stepper.step_into(_as_numbers(source), _as_numbers(stepped))
@@ -138,7 +144,7 @@ def trajectory(
     The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W).
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges, rules, keep_marks)
+    source, stepper = _checked(array), _stepper(rule, edges, _folder(rules), keep_marks)
     first = _plain_copy(source)
     frames = np.empty((generations + 1, *first.shape), first.dtype)
     frames[0] = first
