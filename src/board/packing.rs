@@ -15,7 +15,7 @@ fn pack<T: Cell>(machine: impl Machine, cells: &[T; 64]) -> u64 {
 }
 
 #[inline(always)]
-fn set_states<T: Cell>(cells: &mut [T], states: &[u8]) {
+pub(super) fn set_states<T: Cell>(cells: &mut [T], states: &[u8]) {
     for (cell, &state) in cells.iter_mut().zip(states) {
         *cell = T::from_state(state);
     }

@@ -36,8 +36,6 @@ impl Boards<'_> {
     }
 
     pub fn advance_stack<T: Cell>(&self, mut stack: Flat<'_, T>, generations: u64) {
-        let (pool, shares) = threads_for(stack.target.len());
-        let boards = stack.count() / self.height;
         if let Some(kernel) = self.kernel.wide() {
             let (pool, _) = threads_for(self.width * self.height);
             for mut board in stack.parts(self.height) {
@@ -47,6 +45,8 @@ impl Boards<'_> {
             }
             return;
         }
+        let (pool, shares) = threads_for(stack.target.len());
+        let boards = stack.count() / self.height;
         if boards < shares {
             for mut board in stack.parts(self.height) {
                 for _ in 0..generations {

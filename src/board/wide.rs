@@ -1,6 +1,7 @@
 //! One generation of a board under Larger than Life.
 
 use super::cell::Cell;
+use super::packing::set_states;
 use super::rows::Rows;
 use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Target};
 use crate::platform::threads::Pool;
@@ -26,6 +27,7 @@ pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: u
         }
     }
 
+    // A band has an even number of rows, so each starts at an even cell.
     let band = kernel.good_side();
     let share = height.div_ceil(pool.threads()).next_multiple_of(band);
     let mut next = vec![0; width * height];
@@ -38,8 +40,6 @@ pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: u
         }
     });
     for (row, states) in rows.targets(0..height).zip(next.chunks_exact(width)) {
-        for (cell, &state) in row.iter_mut().zip(states) {
-            *cell = T::from_state(state);
-        }
+        set_states(row, states);
     }
 }

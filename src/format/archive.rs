@@ -20,10 +20,6 @@ const NOT_PATTERNS: [&str; 17] = [
     "icons",
 ];
 
-pub(super) fn is_zip(start: &[u8]) -> bool {
-    matches!(start, [b'P', b'K', 3 | 5, 4 | 6, ..])
-}
-
 fn damaged(cause: impl ToString) -> Error {
     Error::syntax(format!("the zip archive cannot be read: {}", cause.to_string()))
 }

@@ -4,11 +4,11 @@ use std::cell::LazyCell;
 use std::io::Read;
 use std::path::Path;
 
-use super::archive::{Archive, is_zip};
+use super::archive::Archive;
 use super::choice::{Choice, RuleOptions, Verdict};
 use super::reader::{Cells, Reader};
 use super::text::{Text, sniff};
-use super::{claims, detect, rest};
+use super::{claims, detect, magic, rest};
 use crate::cells::planes_for;
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
@@ -27,8 +27,7 @@ pub(crate) struct Input {
 
 /// Splits `ARCHIVE.zip/NAME` in two.
 fn within_archive(path: &Path) -> Option<(&Path, &Path)> {
-    let is_archive =
-        |path: &&Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")) && path.is_file();
+    let is_archive = |path: &&Path| files::has_extension(path, "zip") && path.is_file();
     let archive = path.ancestors().skip(1).find(is_archive)?;
     Some((archive, path.strip_prefix(archive).ok()?))
 }
@@ -48,7 +47,7 @@ impl Input {
 
     fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
         let (start, mut input) = sniff(Box::new(input))?;
-        if !is_zip(&start) && entry.is_none() {
+        if !magic::is_zip(&start) && entry.is_none() {
             return self.read_text(&mut input, Vec::new());
         }
         let mut archive = Archive::new(input, &self.limits)?;

@@ -11,10 +11,14 @@ use crate::error::{Error, Result};
 /// The bytes that are looked at. They hold a Netpbm header with its comments.
 pub(super) const LENGTH: u64 = 4096;
 
+pub(super) fn is_zip(start: &[u8]) -> bool {
+    matches!(start, [b'P', b'K', 3 | 5, 4 | 6, ..])
+}
+
 /// Refuses the kinds of file that people mistake for ones that can be read.
 pub(super) fn check(start: &[u8]) -> Result<()> {
     let cause = match start {
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => "this is a zip archive within another archive; unpack it first",
+        _ if is_zip(start) => "this is a zip archive within another archive; unpack it first",
         [b'B', b'Z', b'h', _, b'1', b'A', ..]
         | [0xfd, b'7', b'z', ..]
         | [b'7', b'z', 0xbc, ..]

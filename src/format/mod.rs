@@ -41,7 +41,7 @@ pub(crate) use input::Input;
 
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
-use crate::platform::files::{OutputFile, is_stream};
+use crate::platform::files::{OutputFile, has_extension, is_stream};
 use crate::rule::Rule;
 use crate::tree::View;
 
@@ -108,7 +108,7 @@ impl fmt::Display for Format {
 }
 
 fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    has_extension(path, "gz")
 }
 
 /// Writes the pattern, and returns a note on each thing that the format could not hold. With `whole_grid`,

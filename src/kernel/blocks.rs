@@ -325,7 +325,7 @@ fn replace(planes: &mut [Block], new: &[Block]) -> Reach {
             *changed |= std::mem::replace(old, new) ^ new;
         }
     }
-    reach(changed.row(0), changed.columns(), changed.row(63))
+    reach_of_block(&changed)
 }
 
 #[inline(always)]
@@ -335,6 +335,12 @@ fn reach_of_changes<V: Vectors>(vectors: V, changed: [V::Vector; 3]) -> Reach {
     vectors.store(changed[1], &mut last);
     vectors.store(changed[2], &mut all);
     reach(first[0], all.into_iter().fold(0, |any, rows| any | rows), last[V::WORDS - 1])
+}
+
+/// The blocks next to the cells that are set in one.
+#[inline(always)]
+pub(crate) fn reach_of_block(cells: &Block) -> Reach {
+    reach(cells.row(0), cells.columns(), cells.row(63))
 }
 
 /// The blocks next to some cells, given their top row, all their rows together and their bottom row.

@@ -20,7 +20,7 @@ mod synthesis;
 pub(crate) mod vectors;
 mod walk;
 
-pub(crate) use blocks::{Kernel, Reach, Scratch, reach};
+pub(crate) use blocks::{Kernel, Reach, Scratch, reach, reach_of_block};
 pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_states};
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;

@@ -14,8 +14,6 @@ pub use encode::GifWriter;
 pub use image::{Image, Theme};
 use image::{Scheme, ink};
 #[cfg(feature = "image")]
-pub(crate) use picture::has_extension;
-#[cfg(feature = "image")]
 pub use picture::{Motion, Picture};
 
 use crate::geometry::Rect;

@@ -7,7 +7,7 @@ use super::image::Theme;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::number::Int;
-use crate::platform::files::OutputFile;
+use crate::platform::files::{OutputFile, has_extension};
 
 const MOST_FRAMES: u32 = 1_000_000;
 /// Viewers slow down a GIF whose frames last less than 20 ms.
@@ -68,10 +68,6 @@ impl Default for Picture {
             fps: 15,
         }
     }
-}
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 impl Picture {

@@ -24,7 +24,7 @@ pub use definition::Rule;
 pub(crate) use definition::{Behaviour, Origin};
 pub(crate) use diagram::{Classes, Diagram};
 pub(crate) use file::{MAX_RULE_BYTES, RuleFile};
-pub(crate) use grid::{Axis, Grid, Lap, Topology};
+pub(crate) use grid::{Grid, Lap, Topology};
 pub(crate) use library::Library;
 pub(crate) use marks::WALL;
 pub(crate) use notation::Reading;

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::console::{self, Outcome};
 
+/// So many counts of a few digits fit in 80 columns.
 const STATES_PER_LINE: usize = 6;
 
 /// The digits in groups of three.
@@ -34,7 +35,7 @@ pub fn bounds_json(bounds: Option<&Rect>) -> Value {
     })
 }
 
-pub fn states_json(populations: &BTreeMap<u8, Int>) -> Value {
+fn states_json(populations: &BTreeMap<u8, Int>) -> Value {
     populations.iter().map(|(state, cells)| (state.to_string(), Value::from(cells.to_string()))).collect()
 }
 
@@ -53,7 +54,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn summary(generation: &Int, population: &Int, rule: &Rule, bounds: Option<&Rect>) -> Self {
+    fn summary(generation: &Int, population: &Int, rule: &Rule, bounds: Option<&Rect>) -> Self {
         let mut report = Self::default();
         report.number("generation", Some(generation)).number("population", Some(population)).text("rule", Some(rule));
         let readable = bounds.map(|bounds| {

@@ -7,7 +7,7 @@ use super::tiles::Tiles;
 use crate::cells::{Block, Position};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::kernel::{Kernel, reach};
+use crate::kernel::{Kernel, reach_of_block};
 use crate::number::Int;
 use crate::rule::Grid;
 use crate::store::{EMPTY, Id, Store};
@@ -61,7 +61,7 @@ impl Tiles {
             for plane in 0..tiles.planes {
                 tiles.now.blocks[tile * tiles.planes + plane] = store.block(store.children(square), plane);
             }
-            tiles.disturb(tile, tiles.reach_of_cells(tile, |seen| reach(seen.row(0), seen.columns(), seen.row(63))));
+            tiles.disturb(tile, tiles.reach_of_cells(tile, reach_of_block));
         }
         Ok(tiles)
     }
@@ -88,7 +88,7 @@ impl Tiles {
                 let cells = store.block(leaves, plane);
                 *block = Block::from_rows(|y| block.row(y) & !mask.row(y) | cells.row(y));
             }
-            self.disturb(tile, reach(mask.row(0), mask.columns(), mask.row(63)));
+            self.disturb(tile, reach_of_block(&mask));
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub(super) struct Edges {
 }
 
 /// The position of a grid's first cell.
-fn corner(grid: &Grid) -> Position {
+pub(super) fn corner(grid: &Grid) -> Position {
     (grid.x.start(), grid.y.start() - 1)
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::edges::corner;
 use super::query::{corners_of_cells, enclosing};
 use super::tiles::{Tiles, UNCOUNTED};
 use crate::cells::{Block, Position};
@@ -13,7 +14,7 @@ use crate::engine::costs;
 use crate::error::Result;
 use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, Target, pack_tile, unpack_states, with_machine};
 use crate::limits::Work;
-use crate::rule::{Axis, Grid, Topology};
+use crate::rule::{Grid, Topology};
 
 /// Up to this many regions along an axis are stretched to fit the cells, so that no sliver needs a border of its own.
 const FEW_PARTS: i64 = 4;
@@ -36,8 +37,8 @@ impl Extent {
     /// Across, and down.
     fn of(grid: &Grid) -> [Self; 2] {
         let wraps = grid.topology == Topology::Torus;
-        let extent = |axis: Axis, first: i64| Self { first, size: axis.size, wraps };
-        [extent(grid.x, grid.x.start()), extent(grid.y, grid.y.start() - 1)]
+        let (left, top) = corner(grid);
+        [Self { first: left, size: grid.x.size, wraps }, Self { first: top, size: grid.y.size, wraps }]
     }
 
     /// The runs of positions that a range stands for, each with how far into the range it starts.

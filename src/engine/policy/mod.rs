@@ -215,12 +215,12 @@ impl Policy {
         }
         let Grain { square_exponent, cube_exponent, favours_cubes, .. } = self.grain;
         let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.work >= self.cubes_rest_until;
-        let is_long =
-            favours_cubes || (length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST);
+        let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
+        let wants_cubes = favours_cubes || (is_long && !self.rivalry.prefers_squares);
         let shortest_leaf = if facts.may_cube { cube_exponent } else { square_exponent };
         if may_cube && wants_layers && self.request.may_layer {
             (Recursion::Layers, length)
-        } else if may_cube && is_long && (favours_cubes || !self.rivalry.prefers_squares) {
+        } else if may_cube && wants_cubes {
             (Recursion::Cubes, length)
         } else if length.exponent < shortest_leaf {
             (Recursion::Squares, length.within(shortest_leaf))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::line::Line;
 use super::{table, tree};
 use crate::error::{Error, Result, printable};
+use crate::platform::files::has_extension;
 use crate::rule::colours::Colours;
 use crate::rule::definition::{Behaviour, Label, Origin, Rule};
 
@@ -71,7 +72,7 @@ impl RuleFile {
 
     /// Whether a file has the extension of a rule file.
     pub fn is_at(path: &Path) -> bool {
-        path.extension().is_some_and(|found| EXTENSIONS.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+        EXTENSIONS.iter().any(|extension| has_extension(path, extension))
     }
 
     /// A file goes by its own name, whatever its `@RULE` line says.
