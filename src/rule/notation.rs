@@ -1,8 +1,9 @@
 //! Reads the rules that are built in, and says why other text is none of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::definition::{Behaviour, Label, Origin, Rule};
+use super::diagram::Diagram;
 use super::grid::Grid;
 use super::marks::Marks;
 use super::table::{CENTRE, Spelt, Table};
@@ -14,10 +15,20 @@ use crate::error::{Error, ErrorKind, Result, excerpt};
 pub(crate) struct Reading {
     /// For a History or Super rule, its base.
     pub rule: Rule,
-    /// The marks that such a rule has, with its name and the cells that they affect.
-    marking: Option<(Marks, String, usize)>,
+    marking: Option<Marking>,
     /// Whether the text is a name that a rule file may have too.
     pub is_name: bool,
+}
+
+/// What the marks add to a base rule.
+#[derive(Clone)]
+struct Marking {
+    marks: Marks,
+    name: String,
+    /// The cells that they affect.
+    neighbours: usize,
+    /// A diagram is slow to build, so it is built only when asked for, and once for all the clones.
+    diagram: Arc<OnceLock<Arc<Diagram>>>,
 }
 
 /// Why text is no rule that is built in.
@@ -115,7 +126,10 @@ impl Reading {
             return Err(Failure::Malformed(cause.into()));
         }
         let rule = Rule::of_table(table, states);
-        let marking = marks.map(|marks| (marks, name_of_base(&rule, base, neighbours) + marks.suffix(), neighbours));
+        let marking = marks.map(|marks| {
+            let name = name_of_base(&rule, base, neighbours) + marks.suffix();
+            Marking { marks, name, neighbours, diagram: Arc::default() }
+        });
         let reading = Self { rule, marking, is_name: names::notation(&name.to_ascii_lowercase()).is_some() };
         // Its marks are no mere record: nearly all of them change the evolution.
         if marks == Some(Marks::Investigator) { Ok(Self::plain(reading.with_marks())) } else { Ok(reading) }
@@ -129,24 +143,26 @@ impl Reading {
     /// The rule, if it is a History or Super rule.
     pub fn of_marks(text: &str) -> Option<Self> {
         let compact: String = text.split_whitespace().collect();
-        let name = compact.split(':').next().filter(|name| split_marks(name).1.is_some())?;
-        Self::of_table(name).ok().filter(|reading| reading.marking.is_some())
+        let has_suffix = |name: &&str| matches!(split_marks(name).1, Some(Marks::History | Marks::Super));
+        Self::of_table(compact.split(':').next().filter(has_suffix)?).ok()
     }
 
     /// The number of states with the marks, if the rule has any.
     pub fn marked_states(&self) -> Option<u16> {
-        self.marking.as_ref().map(|(marks, ..)| marks.states())
+        self.marking.as_ref().map(|marking| marking.marks.states())
     }
 
     /// The rule with its marks, if it has any.
     pub fn with_marks(&self) -> Rule {
-        let (Some((marks, name, neighbours)), Some(table)) = (&self.marking, self.rule.table()) else {
+        let (Some(Marking { marks, name, neighbours, diagram }), Some(table)) = (&self.marking, self.rule.table())
+        else {
             return self.rule.clone();
         };
         let (base, neighbours) = (table.stored(false), *neighbours);
+        let build = || Arc::new(marks.diagram(base, neighbours).expect("marks make a small diagram"));
         let behaviour = match marks {
             Marks::History => Behaviour::History { base, neighbours },
-            _ => Behaviour::Diagram(Arc::new(marks.diagram(base, neighbours).expect("marks make a small diagram"))),
+            _ => Behaviour::Diagram(diagram.get_or_init(build).clone()),
         };
         let origin = if *marks == Marks::Investigator { Origin::BuiltIn } else { Origin::Marked };
         let label = Label { name: name.clone(), colours: Some(marks.colours()), origin };
@@ -155,7 +171,8 @@ impl Reading {
 
     /// This rule with the kind of marks that another has, unless it has its own or can take none.
     pub fn marked_like(self, other: &Self) -> Self {
-        let (None, Some((marks, ..)), Origin::BuiltIn) = (&self.marking, &other.marking, self.rule.origin()) else {
+        let (None, Some(Marking { marks, .. }), Origin::BuiltIn) = (&self.marking, &other.marking, self.rule.origin())
+        else {
             return self;
         };
         let marked = Self::of_table(&format!("{}{}", self.rule.unbounded(), marks.suffix()));
