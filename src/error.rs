@@ -88,6 +88,12 @@ impl Error {
         self
     }
 
+    /// Puts what may help after the cause.
+    pub(crate) fn remedy(mut self, remedy: &str) -> Self {
+        self.0.message = format!("{}; {remedy}", self.0.message);
+        self
+    }
+
     /// Adds a place, unless the error has a more exact one.
     pub(crate) fn at(mut self, line: u64, column: u64) -> Self {
         self.0.place.get_or_insert((line, column));

@@ -1,5 +1,7 @@
 //! Points, rectangles and the symmetries of the grid. x grows to the right and y downwards.
 
+use std::fmt;
+
 use crate::number::Int;
 
 /// The position of a cell: x grows to the right and y downwards.
@@ -74,6 +76,11 @@ impl Rect {
         turned
     }
 
+    /// The rectangle with this many more cells on each side.
+    pub(crate) fn grown(&self, margin: &Int) -> Self {
+        Self::new(&self.left - margin, &self.top - margin, &self.width + margin * 2, &self.height + margin * 2)
+    }
+
     pub(crate) fn corner(&self) -> Point {
         Point { x: self.left.clone(), y: self.top.clone() }
     }
@@ -83,7 +90,7 @@ impl Rect {
     }
 }
 
-/// A rotation or reflection that keeps the cell (0, 0) in place.
+/// A rotation or reflection that keeps the cell (0, 0) in place. It displays as its name in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Transform {
@@ -140,6 +147,21 @@ impl Transform {
         let (swap, negate_x, negate_y) = self.parts();
         let (x, y) = if swap { (y, x) } else { (x, y) };
         (if negate_x { -x } else { x }, if negate_y { -y } else { y })
+    }
+}
+
+impl fmt::Display for Transform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Identity => "identity",
+            Self::Rotate90 => "rotate90",
+            Self::Rotate180 => "rotate180",
+            Self::Rotate270 => "rotate270",
+            Self::FlipX => "flip_x",
+            Self::FlipY => "flip_y",
+            Self::Transpose => "transpose",
+            Self::AntiTranspose => "anti_transpose",
+        })
     }
 }
 

@@ -14,6 +14,7 @@
 //! |---|---|
 //! | run a pattern for any number of generations | [`Universe`] |
 //! | read, combine, search, identify or save patterns | [`Pattern`] |
+//! | count what a million soups leave | [`Search`] |
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
 //! | draw a pattern | [`Pattern::render`], [`Camera`] |
 //! | cap memory, set a deadline or cancel | [`Options`] |
@@ -42,11 +43,14 @@ mod number;
 mod platform;
 mod render;
 mod rule;
+mod search;
 mod store;
 mod tree;
 
+pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
 pub use api::{
-    Census, Identity, Kind, Matches, ObjectCount, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells,
+    Census, Identity, Matches, ObjectCount, Options, Pattern, Progress, Sample, Search, Spacing, Universe, Unsettled,
+    step_cells,
 };
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
 pub use engine::Algorithm;

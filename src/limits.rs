@@ -67,6 +67,12 @@ impl Limits {
         Self { deadline: None, quota: Work::MAX, ..self.clone() }
     }
 
+    /// The same deadline and cancellation, for one of so many jobs that share the cap evenly and nothing else.
+    pub fn share(&self, jobs: usize) -> Self {
+        let budget = Budget::new((self.budget.cap() / jobs) as u64);
+        Self { deadline: self.deadline, cancel: self.cancel.clone(), ..Self::new(budget) }
+    }
+
     /// The work counted so far.
     pub fn work(&self) -> Work {
         self.work.load(Relaxed)

@@ -8,8 +8,9 @@ use super::lists::{POSITION_BITS, all_listed, listed};
 use super::object::Object;
 use super::period::PeriodSearch;
 use super::separate::separate;
-use super::settle::{Fate, Settling};
+use super::settle::{Ending, Settling};
 use super::study::{Counted, Study, Tally};
+use super::verdict::Kind;
 use crate::cells::LiveCell;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
@@ -17,6 +18,7 @@ use crate::geometry::{Point, Rect};
 use crate::limits::Lease;
 use crate::number::Int;
 use crate::platform::stack::deeper;
+use crate::rule::Rule;
 use crate::store::{EMPTY, Id, Store};
 use crate::tree::{Snapshot, Tree};
 
@@ -167,15 +169,39 @@ fn count_by_squares(study: &Study, pattern: &Snapshot) -> Result<Counts> {
     Ok(Counts::clone(&*counter.square(alone, tree.level)?))
 }
 
-fn study_of(pattern: &Snapshot, settings: &Settings) -> Result<Study> {
-    let rule = pattern.rule();
+/// Fails if patterns under this rule cannot be taken apart into objects.
+pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
     if rule.table().is_none() {
         return Err(Error::invalid(format!("a census needs a Life-like or Generations rule, which {rule} is not")));
     }
     if rule.is_bounded() {
         return Err(Error::invalid(format!("a census needs an unbounded grid, such as that of {}", rule.unbounded())));
     }
-    Ok(Study::new(rule, settings))
+    Ok(())
+}
+
+fn study_of(pattern: &Snapshot, settings: &Settings) -> Result<Study> {
+    check_rule(pattern.rule())?;
+    Ok(Study::new(pattern.rule(), settings))
+}
+
+/// When to give up on a pattern.
+pub(super) struct Patience {
+    /// Whether to go on beyond [`PATIENCE`].
+    pub is_endless: bool,
+    pub most_cells: u64,
+}
+
+/// Watches until there is a proof, or no more patience.
+pub(super) fn ending_of(settling: &mut Settling<'_>, patience: Patience) -> Result<Option<Ending>> {
+    let mut cells_watched = 0;
+    while (cells_watched < PATIENCE || patience.is_endless) && settling.population() <= patience.most_cells {
+        if let Some(ending) = settling.step()? {
+            return Ok(Some(ending));
+        }
+        cells_watched += settling.population() + LEAST_POPULATION;
+    }
+    Ok(None)
 }
 
 /// The objects that the pattern has now, settled or not.
@@ -206,22 +232,18 @@ pub(crate) fn census(pattern: &Snapshot, settings: &Settings) -> Result<Inventor
             return census_now(pattern, settings);
         }
     };
-    let unsettled =
-        |why: &str| Error::invalid(format!("the pattern {why}; take the census at a given generation instead"));
-    let mut cells_watched = 0;
-    while cells_watched < PATIENCE || settings.limits.deadline.is_some() {
-        match settling.step()? {
-            Some(Fate::Settled { lifespan, objects, .. }) => {
-                let objects = study.report(study.tally(&objects))?;
-                return Ok(Inventory {
-                    generation: pattern.generation() + lifespan,
-                    objects,
-                    unidentified_cells: Int::ZERO,
-                });
-            }
-            Some(Fate::Gun(_)) => return Err(unsettled("is a gun and never settles")),
-            None => cells_watched += settling.population() + LEAST_POPULATION,
+    let patience = Patience { is_endless: settings.limits.deadline.is_some(), most_cells: u64::MAX };
+    let why = match ending_of(&mut settling, patience)? {
+        Some(Ending::Settled { lifespan, objects, .. }) => {
+            let objects = study.report(study.tally(&objects))?;
+            let generation = pattern.generation() + lifespan;
+            return Ok(Inventory { generation, objects, unidentified_cells: Int::ZERO });
         }
-    }
-    Err(unsettled(&format!("has not settled after {} generations", settling.age())))
+        Some(Ending::Grows(emission)) => match &emission.emitters[..] {
+            [only] => format!("is a {} and never settles", Kind::of_emitter(only)),
+            _ => "grows for ever".to_owned(),
+        },
+        None => format!("has not settled after {} generations", settling.age()),
+    };
+    Err(Error::invalid(format!("the pattern {why}; take the census at a given generation instead")))
 }

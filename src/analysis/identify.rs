@@ -5,10 +5,13 @@
 
 use std::time::Duration;
 
-use super::lists::all_listed;
+use super::growth::Emission;
+use super::object::Object;
 use super::period::{Cycle, PeriodSearch};
-use super::settle::{Fate, Settling};
-use super::study::{Counted, Study};
+use super::settle::{Ending, Settling};
+use super::study::Study;
+use super::trend::Trend;
+use super::verdict::{Fate, Finding, Verdict};
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
@@ -34,17 +37,12 @@ const STEPS_PER_LEAP: u64 = 8;
 const WATCHING_SHARE: Work = 3;
 /// A proof cannot be paused, so it waits for a turn of at least one part in this many of its work.
 const PROOF_PARTS: Work = 3;
-/// Objects larger than this on a side, or with a longer period, get no apgcode.
-const MAX_CODED_SIDE: u32 = 256;
-const MAX_CODED_PERIOD: i64 = 1 << 16;
-
-pub(crate) enum Verdict {
-    Empty,
-    Periodic { period: Int, displacement: Point, apgcode: Option<String>, name: Option<&'static str> },
-    Gun { period: Int, emits: Vec<Counted> },
-    Methuselah { lifespan: Int, population: Int },
-    Undecided { searched: Int, cause: Error },
-}
+/// From this stride on, a pattern may well stay undecided, and its growth is sampled with one part in so many of the
+/// work of leaping.
+const SAMPLING_STRIDE: u64 = 512;
+const SAMPLING_PARTS: Work = 2;
+/// What is spent on sampling a pattern that is proved to be of no kind.
+const LAST_SAMPLING: Work = 100 * MILLISECOND;
 
 /// Whether an error only says that time, memory or some size ran out.
 fn is_limit(error: &Error) -> bool {
@@ -60,39 +58,45 @@ struct Inquiry<'a> {
     /// Why it was given up, if more memory would have helped.
     lack_of_memory: Option<Error>,
     watched: i64,
+    trend: Trend,
 }
 
 impl<'a> Inquiry<'a> {
-    fn verdict(pattern: &'a Snapshot, study: &'a Study) -> Result<Verdict> {
+    fn finding(pattern: &'a Snapshot, study: &'a Study) -> Result<Finding> {
         let search = PeriodSearch::new(pattern, &study.settings)?;
-        let mut inquiry = Self { pattern, study, search, settling: None, lack_of_memory: None, watched: 0 };
+        let trend = Trend::default();
+        let mut inquiry = Self { pattern, study, search, settling: None, lack_of_memory: None, watched: 0, trend };
         match inquiry.pursue() {
             Err(error) if is_limit(&error) => {
-                let searched = inquiry.search.searched.max(inquiry.watched.into());
-                Ok(Verdict::Undecided { searched, cause: inquiry.lack_of_memory.unwrap_or(error) })
+                let cause = inquiry.lack_of_memory.take().unwrap_or(error);
+                Ok(inquiry.undecided(Some(cause)))
             }
-            verdict => verdict,
+            finding => finding,
         }
     }
 
     /// Takes turns at watching and at leaping, each round longer than the last.
-    fn pursue(&mut self) -> Result<Verdict> {
+    fn pursue(&mut self) -> Result<Finding> {
         let limits = self.study.limits();
         let mut turn_started = limits.work();
         if let Some(cycle) = self.search.step_by_step(SHORT_PERIODS)? {
-            return self.verdict_on_cycle(cycle);
+            return self.finding_on_cycle(cycle);
         }
         if self.study.has_objects() {
             self.settling = self.unless_out_of_room(Settling::new(self.study, self.pattern))?;
         }
         let mut stride = FIRST_STRIDE;
         loop {
-            if let Some(fate) = self.watch(WATCHING_SHARE * (limits.work() - turn_started))? {
-                return self.verdict_on_fate(fate);
+            let turn = limits.work() - turn_started;
+            if let Some(ending) = self.watch(WATCHING_SHARE * turn)? {
+                return self.finding_on_ending(ending);
+            }
+            if stride >= SAMPLING_STRIDE || turn >= LAST_SAMPLING {
+                self.search.sample(&mut self.trend, turn / SAMPLING_PARTS)?;
             }
             turn_started = limits.work();
             if let Some(cycle) = self.search.leap(stride, stride / STEPS_PER_LEAP)? {
-                return self.verdict_on_cycle(cycle);
+                return self.finding_on_cycle(cycle);
             }
             stride *= 2;
         }
@@ -110,7 +114,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    fn watch(&mut self, work: Work) -> Result<Option<Fate>> {
+    fn watch(&mut self, work: Work) -> Result<Option<Ending>> {
         let limits = self.study.limits();
         let turn_ends = limits.work() + work;
         while limits.work() < turn_ends
@@ -119,86 +123,101 @@ impl<'a> Inquiry<'a> {
         {
             let stepped = settling.step();
             self.watched = settling.age();
-            if let Some(fate) = self.unless_out_of_room(stepped)?.flatten() {
-                return Ok(Some(fate));
+            if let Some(ending) = self.unless_out_of_room(stepped)?.flatten() {
+                return Ok(Some(ending));
             }
         }
         Ok(None)
     }
 
-    fn methuselah(&self, age: Int, population: Int) -> Verdict {
-        Verdict::Methuselah { lifespan: age + self.pattern.generation(), population }
+    fn methuselah(&self, age: Int, population: Int, fate: Fate) -> Finding {
+        let fate = if population == 0 { Fate::DiesOut } else { fate };
+        Finding::Methuselah { lifespan: age + self.pattern.generation(), population, fate }
     }
 
-    fn verdict_on_cycle(&mut self, cycle: Cycle) -> Result<Verdict> {
+    fn undecided(&self, cause: Option<Error>) -> Finding {
+        let searched = self.search.searched.clone().max(self.watched.into());
+        Finding::Undecided { searched, cause, estimate: self.trend.estimate(self.pattern.generation()) }
+    }
+
+    fn finding_on_cycle(&mut self, cycle: Cycle) -> Result<Finding> {
         if cycle.start == 0 {
-            return periodic(self.pattern, cycle, &self.study.settings);
+            return Ok(Finding::Periodic(cycle));
         }
-        let population = self.search.state_after(&cycle.start)?.population();
-        Ok(self.methuselah(cycle.start, population))
+        let state = self.search.state_after(&cycle.start)?;
+        let fate = if cycle.displacement != Point::default() {
+            Fate::Spaceship
+        } else if self.search.is_still(&state)? {
+            Fate::StillLife
+        } else {
+            Fate::Oscillator
+        };
+        Ok(self.methuselah(cycle.start, state.population(), fate))
     }
 
-    fn verdict_on_fate(&mut self, fate: Fate) -> Result<Verdict> {
-        let (lifespan, population, objects) = match fate {
-            Fate::Settled { lifespan, population, objects } => (lifespan, population, objects),
-            Fate::Gun(gun) => {
-                let emits = self.study.report(self.study.tally(&gun.ships))?;
-                return Ok(Verdict::Gun { period: gun.period.into(), emits });
+    fn finding_on_ending(&mut self, ending: Ending) -> Result<Finding> {
+        let (lifespan, population, objects) = match ending {
+            Ending::Settled { lifespan, population, objects } => (lifespan, population, objects),
+            Ending::Grows(Emission { mut emitters, age, odd }) => {
+                if emitters.len() == 1 {
+                    return Ok(Finding::Emitter { emitter: emitters.remove(0), age, odd });
+                }
+                self.search.sample(&mut self.trend, LAST_SAMPLING)?;
+                return Ok(self.undecided(None));
             }
         };
-        if lifespan > 0 || !objects.iter().all(|object| object.track().keeps_pace_with(&objects[0].track())) {
-            return Ok(self.methuselah(lifespan.into(), population.into()));
+        let fate = fate_of(&objects);
+        if lifespan > 0 || fate == Fate::Scatters {
+            return Ok(self.methuselah(lifespan.into(), population.into(), fate));
         }
         let mut common = Int::from(1);
         for period in objects.iter().map(|object| object.orbit.period() as u64) {
             common = &common * (period / gcd(period, common.modulo(period)));
         }
         let cycle = self.search.reduce(&common)?;
-        self.verdict_on_cycle(cycle.ok_or_else(|| Error::too_large("the objects' common period was not confirmed"))?)
+        self.finding_on_cycle(cycle.ok_or_else(|| Error::too_large("the objects' common period was not confirmed"))?)
     }
 }
 
-/// Adds the apgcode and the name to a cycle that starts at once. That work is bounded, so no deadline cuts it short.
-fn periodic(pattern: &Snapshot, cycle: Cycle, settings: &Settings) -> Result<Verdict> {
-    let Cycle { period, displacement, .. } = cycle;
-    let study = Study::new(pattern.rule(), &Settings { limits: settings.limits.untimed(), ..settings.clone() });
-    let is_small =
-        pattern.bounds().is_some_and(|bounds| bounds.width <= MAX_CODED_SIDE && bounds.height <= MAX_CODED_SIDE);
-    let mut apgcode = None;
-    if is_small && period <= MAX_CODED_PERIOD && study.has_objects() {
-        let odd = pattern.generation().bit(0);
-        let object = match study.object(&all_listed(pattern)?, odd, period.clamped(0, MAX_CODED_PERIOD)) {
-            Err(error) if error.kind() == ErrorKind::Memory => None,
-            object => object?,
-        };
-        apgcode = object.and_then(|object| object.orbit.species(&study.shape).apgcode.clone());
+fn fate_of(objects: &[Object]) -> Fate {
+    if !objects.iter().all(|object| object.track().keeps_pace_with(&objects[0].track())) {
+        Fate::Scatters
+    } else if objects.iter().any(Object::moves) {
+        Fate::Spaceship
+    } else if objects.iter().any(|object| object.orbit.period() > 1) {
+        Fate::Oscillator
+    } else {
+        Fate::StillLife
     }
-    let name = study.name(apgcode.as_deref());
-    Ok(Verdict::Periodic { period, displacement, apgcode, name })
 }
 
-pub(crate) fn identify(pattern: &Snapshot, mut settings: Settings) -> Result<Verdict> {
+/// Looks until the deadline, or for the default time.
+pub(super) fn inquire(pattern: &Snapshot, mut settings: Settings) -> Result<Finding> {
     if pattern.tree.is_empty() {
-        return Ok(Verdict::Empty);
+        return Ok(Finding::Empty);
     }
     let grace = if settings.limits.deadline.is_some() { GRACE_UNDER_DEADLINE } else { GRACE_BY_DEFAULT };
     settings.limits = settings.limits.with_grace(grace);
     settings.limits.deadline.get_or_insert_with(|| clock::deadline_in(DEFAULT_TIME));
-    Inquiry::verdict(pattern, &Study::new(pattern.rule(), &settings))
+    Inquiry::finding(pattern, &Study::new(pattern.rule(), &settings))
 }
 
-/// The verdict, with the least period, if the pattern repeats after `period` generations or is a gun
-/// that does. `None` is proved too: where a limit leaves the question open, that is an error.
+pub(crate) fn identify(pattern: &Snapshot, settings: Settings) -> Result<Verdict> {
+    Verdict::new(inquire(pattern, settings.clone())?, pattern, &settings)
+}
+
+/// The verdict, with the least period, if the pattern repeats after `period` generations or is a gun, a puffer or a
+/// rake that does. `None` is proved too: where a limit leaves the question open, that is an error.
 pub(crate) fn check_period(pattern: &Snapshot, period: &Int, mut settings: Settings) -> Result<Option<Verdict>> {
     if *period <= 0 {
         return Err(Error::invalid("a period must be positive"));
     }
     if pattern.tree.is_empty() {
-        return Ok(Some(Verdict::Empty));
+        return Verdict::new(Finding::Empty, pattern, &settings).map(Some);
     }
     let cycle = PeriodSearch::new(pattern, &settings)?.reduce(period)?;
     if let Some(cycle) = cycle {
-        return periodic(pattern, cycle, &settings).map(Some);
+        return Verdict::new(Finding::Periodic(cycle), pattern, &settings).map(Some);
     }
     if pattern.rule().is_bounded() {
         return Ok(None);
@@ -206,11 +225,13 @@ pub(crate) fn check_period(pattern: &Snapshot, period: &Int, mut settings: Setti
     if settings.limits.deadline.is_none() {
         settings.limits = settings.limits.with_quota(DEFAULT_WORK);
     }
-    let verdict = Inquiry::verdict(pattern, &Study::new(pattern.rule(), &settings))?;
-    match verdict {
-        Verdict::Gun { period: ref least, .. } if period % least == 0 => Ok(Some(verdict)),
-        Verdict::Undecided { cause, .. } => {
-            Err(cause.context("it is no oscillator or spaceship of that period, but may be a gun"))
+    let finding = Inquiry::finding(pattern, &Study::new(pattern.rule(), &settings))?;
+    match finding {
+        Finding::Emitter { ref emitter, .. } if period % emitter.lap.period == 0 => {
+            Verdict::new(finding, pattern, &settings).map(Some)
+        }
+        Finding::Undecided { cause: Some(cause), .. } => {
+            Err(cause.context("it is no oscillator or spaceship of that period, but may be a gun, a puffer or a rake"))
         }
         _ => Ok(None),
     }

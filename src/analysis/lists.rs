@@ -2,7 +2,7 @@
 
 use crate::cells::{LiveCell, Position};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Matrix, Point, Rect};
 use crate::limits::Limits;
 use crate::number::Int;
 use crate::rule::Rule;
@@ -25,6 +25,11 @@ pub(super) fn normalised(mut cells: Vec<LiveCell>) -> (Position, Vec<LiveCell>) 
     ((left, top), cells)
 }
 
+/// The cells turned or reflected, and [`normalised`].
+pub(super) fn turned(cells: &[LiveCell], matrix: Matrix) -> Vec<LiveCell> {
+    normalised(cells.iter().map(|cell| cell.at(matrix.apply(cell.position()))).collect()).1
+}
+
 /// The cells of a tree within `area`, sorted, and counted from `origin`.
 pub(super) fn listed(store: &Store, tree: Tree, area: &Rect, origin: &Point) -> Result<Vec<LiveCell>> {
     let near = |offset: Int| match offset.small() {
@@ -40,13 +45,13 @@ pub(super) fn listed(store: &Store, tree: Tree, area: &Rect, origin: &Point) -> 
 }
 
 /// All of a snapshot's cells, sorted, and counted from the corner of their bounding box.
-pub(super) fn all_listed(snapshot: &Snapshot) -> Result<Vec<LiveCell>> {
+pub(crate) fn all_listed(snapshot: &Snapshot) -> Result<Vec<LiveCell>> {
     let bounds = snapshot.bounds().unwrap_or(Rect::EMPTY);
     listed(&snapshot.store, snapshot.tree, &bounds, &bounds.corner())
 }
 
 /// The cells, counted from `origin`, as a snapshot at generation 0.
-pub(super) fn built(cells: &[LiveCell], origin: Point, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+pub(crate) fn built(cells: &[LiveCell], origin: Point, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
     Snapshot::build(rule, origin, limits, |builder| {
         cells.iter().try_for_each(|cell| builder.word(cell.x.into(), cell.y.into(), 1, cell.state))
     })

@@ -1,65 +1,93 @@
-//! The common names of objects in Life, as the Life Lexicon and LifeWiki give them.
+//! Recognises the named patterns that have no apgcode: guns, puffers, rakes, methuselahs and the like.
 
-pub(super) fn of_object(apgcode: &str) -> Option<&'static str> {
-    NAMES.iter().find(|named| named.1 == apgcode).map(|named| named.0)
+use super::emitter::Emitter;
+use super::growth::Emission;
+use super::lists::{all_listed, turned};
+use super::settle::{Ending, Settling};
+use super::study::Study;
+use crate::cells::LiveCell;
+use crate::error::Result;
+use crate::format::lexicon::{self, Entry};
+use crate::format::{Input, RuleOptions};
+use crate::tree::Snapshot;
+
+fn open(entry: &Entry, study: &Study) -> Result<Snapshot> {
+    Input { rules: RuleOptions::default(), whole_grid: false, limits: study.limits().clone() }.read_entry(entry)
 }
 
-const NAMES: &[(&str, &str)] = &[
-    ("block", "xs4_33"),
-    ("beehive", "xs6_696"),
-    ("loaf", "xs7_2596"),
-    ("boat", "xs5_253"),
-    ("tub", "xs4_252"),
-    ("pond", "xs8_6996"),
-    ("ship", "xs6_356"),
-    ("eater1", "xs7_178c"),
-    ("blinker", "xp2_7"),
-    ("toad", "xp2_7e"),
-    ("beacon", "xp2_318c"),
-    ("pulsar", "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
-    ("mold", "xp4_37bkic"),
-    ("octagon II", "xp5_idiidiz01w1"),
-    ("unix", "xp6_ccb7w66z066"),
-    ("burloaferimeter", "xp7_0g88b5oz1255kk3033zy011"),
-    ("figure-8", "xp8_gk2gb3z11"),
-    ("Kok's galaxy", "xp8_4b23021eaz57840c4d2"),
-    ("tumbler", "xp14_j9d0d9j"),
-    ("pentadecathlon", "xp15_4r4z4r4"),
-    ("cribbage", "xp19_0c4gf9gy4c88gz69alld03xoy11108cy2g8oz0643y2c5y47xg0cabk4ozy9354cy3125t38dzym11"),
-    ("queen bee shuttle", "xp30_32aczw8kqrqk8zzzy033"),
-    (
-        "204P41",
-        "xp41_yu2eg8o6p2sgzyr178cy01101023zyu42ezyxo0m6m0oy6ok46zyk86cy1o8g060qoq06zyt1ycsg48zya4kcylgs26y762sgz8oybo8ylg8z0123xg08oy0321ym111zy4101y5ooox8koy1g0gzy18oy6o38282o3y513zx311y9333wgzyk32hgzyb628s0s4og8g1074zye1243x32",
-    ),
-    ("twin bees shuttle", "xp46_66w33y133w66zzzx3547x7453zzy033"),
-    ("25P3H1V0.1", "xq3_16614e8o4aa82cc2"),
-    ("glider", "xq4_153"),
-    ("LWSS", "xq4_6frc"),
-    ("MWSS", "xq4_27dee6"),
-    ("HWSS", "xq4_27deee6"),
-    (
-        "Sir Robin",
-        "xq6_yyocxukcy6gocs20h0a38bac2qq73uszyjo4w8y0e4mo0vu0o606s6444u08clav0h03g440qq1333333x11zy9ecec2ik032i210sw3f0hy011w70401011033547442zy0emj896he1e1kif6q2gc50ew9qb30dzgo403gg066m32w11z34407q441n6zy311",
-    ),
-    ("loafer", "xq7_3nw17862z6952"),
-    ("weekender", "xq7_7dfxg88gxfd7zw123u2222u321"),
-    ("copperhead", "xq10_o5995ozes88sezw33"),
-    ("Schick engine", "xq12_fh1i0i1hfzw8sms8zxfjf"),
-    (
-        "2-engine Cordership",
-        "xq96_y8573w8aegvzys33zwg8gyvoozsvv0338gy2442cia049uo239e4z037e8x1z08464ogzy011zy3oozyf51guozyd2451032",
-    ),
-    ("barge", "xs6_25a4"),
-    ("long boat", "xs7_25ac"),
-    ("mango", "xs8_69ic"),
-    ("long barge", "xs8_25ak8"),
-    ("long ship", "xs8_35ac"),
-    ("aircraft carrier", "xs6_39c"),
-    ("snake", "xs6_bd"),
-    ("ship-tie", "xs12_g8o653z11"),
-    ("half-bakery", "xs14_g88m952z121"),
-    ("boat-tie", "xs10_g8o652z01"),
-    ("shillelagh", "xs8_3pm"),
-    ("integral sign", "xs9_31ego"),
-    ("clock", "xp2_2a54"),
-];
+/// The same for all orientations and places of some cells.
+fn least_form(cells: &[LiveCell], study: &Study) -> Vec<LiveCell> {
+    study.shape.symmetries.iter().map(|&matrix| turned(cells, matrix)).min().unwrap_or_default()
+}
+
+/// The same for all phases, orientations and ages of an emitter: the least form of its core without any product.
+fn signature(emitter: &Emitter, odd: bool, study: &Study) -> Result<Vec<LiveCell>> {
+    let mut sandbox = study.sandbox(&emitter.core, odd)?;
+    let mut least: Option<Vec<LiveCell>> = None;
+    for time in 0..emitter.lap.period {
+        let mut cells = sandbox.cells()?;
+        for product in 0..emitter.products.len() {
+            // The core holds the younger copies of each product, back to where they are made.
+            for lap in 0.. {
+                let copy: Vec<_> =
+                    emitter.batch(lap).nth(product).iter().flat_map(|copy| copy.cells_at(time)).collect();
+                if !copy.iter().all(|cell| cells.binary_search(cell).is_ok()) {
+                    break;
+                }
+                cells.retain(|cell| copy.binary_search(cell).is_err());
+            }
+        }
+        if least.as_ref().is_none_or(|least| cells.len() <= least.len()) {
+            let forms = least.into_iter().chain([least_form(&cells, study)]);
+            least = forms.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        }
+        sandbox.step()?;
+    }
+    Ok(least.unwrap_or_default())
+}
+
+fn emission_of(entry: &Entry, study: &Study) -> Result<Option<Emission>> {
+    let pattern = open(entry, study)?;
+    let mut settling = Settling::new(study, &pattern)?;
+    // The table lists a period only where this has been seen to end.
+    loop {
+        match settling.step()? {
+            Some(Ending::Grows(emission)) => return Ok(Some(emission)),
+            Some(Ending::Settled { .. }) => return Ok(None),
+            None => {}
+        }
+    }
+}
+
+/// The name of a gun, a puffer or a rake in any phase and orientation, whatever it has left behind.
+pub(super) fn of_emitter(emitter: &Emitter, odd: bool, study: &Study) -> Result<Option<&'static str>> {
+    let output = Some((emitter.lap.period, emitter.products.len()));
+    let mut candidates = lexicon::entries().iter().filter(|entry| entry.output == output).peekable();
+    if !study.shape.is_life || candidates.peek().is_none() {
+        return Ok(None);
+    }
+    let wanted = signature(emitter, odd, study)?;
+    for entry in candidates {
+        if let Some(known) = emission_of(entry, study)?
+            && signature(&known.emitters[0], known.odd, study)? == wanted
+        {
+            return Ok(Some(entry.name));
+        }
+    }
+    Ok(None)
+}
+
+/// The name of just these cells, in any orientation.
+pub(super) fn of_cells(pattern: &Snapshot, study: &Study) -> Result<Option<&'static str>> {
+    if !study.shape.is_life || pattern.rule().is_bounded() {
+        return Ok(None);
+    }
+    let population = pattern.population();
+    for entry in lexicon::entries().iter().filter(|entry| population == entry.population) {
+        let known = all_listed(&open(entry, study)?)?;
+        if least_form(&known, study) == least_form(&all_listed(pattern)?, study) {
+            return Ok(Some(entry.name));
+        }
+    }
+    Ok(None)
+}

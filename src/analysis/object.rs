@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::lists::normalised;
+use super::lists::turned;
 use super::track::Track;
 use crate::cells::{LiveCell, Position};
 use crate::format::apgcode;
@@ -14,26 +15,28 @@ use crate::rule::Shape;
 pub(super) struct Orbit {
     /// The cells at each generation of one period.
     phases: Vec<Vec<LiveCell>>,
-    displacement: Position,
+    pub displacement: Position,
     /// Whether the first phase is at an odd generation.
     starts_odd: bool,
     track: Track,
     species: OnceCell<Species>,
+    /// The objects that this one comes apart into, once they are known.
+    pub parts: OnceCell<Rc<[Species]>>,
     pub lease: Lease,
 }
 
 /// What is the same for all phases and orientations of one object.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Species {
+pub(crate) struct Species {
     /// Present under two-state rules.
     pub apgcode: Option<String>,
-    pub cells: Rc<[LiveCell]>,
+    pub cells: Arc<[LiveCell]>,
 }
 
 impl Orbit {
     pub fn new(phases: Vec<Vec<LiveCell>>, displacement: Position, starts_odd: bool, lease: Lease) -> Self {
         let track = Track::around(&phases, displacement);
-        Self { track, phases, displacement, starts_odd, species: OnceCell::new(), lease }
+        Self { track, phases, displacement, starts_odd, species: OnceCell::new(), parts: OnceCell::new(), lease }
     }
 
     pub fn period(&self) -> i64 {
@@ -49,9 +52,8 @@ impl Orbit {
         // A form stands for the object at generation 0, so where the background flips only even phases count.
         let first_even = usize::from(self.starts_odd && shape.period == 2);
         let forms = self.phases[first_even..].iter().step_by(shape.period as usize).flat_map(|phase| {
-            shape.symmetries.iter().map(|transform| {
-                let (_, cells) =
-                    normalised(phase.iter().map(|cell| cell.at(transform.apply(cell.position()))).collect());
+            shape.symmetries.iter().map(|&matrix| {
+                let cells = turned(phase, matrix);
                 let code = (shape.states == 2).then(|| apgcode::encode(&cells));
                 (code.as_ref().map_or(cells.len(), String::len), code, cells)
             })
@@ -66,23 +68,37 @@ impl Orbit {
     }
 }
 
-/// An orbit that is in its first phase, at `origin`, at time 0.
+/// An orbit that was in its first phase, at `origin`, `age` generations before time 0.
 #[derive(Clone)]
 pub(super) struct Object {
     pub orbit: Rc<Orbit>,
-    pub origin: Position,
+    origin: Position,
+    age: i64,
 }
 
 impl Object {
+    pub fn new(orbit: Rc<Orbit>, origin: Position) -> Self {
+        Self { orbit, origin, age: 0 }
+    }
+
+    /// The same object, with its time 0 this many generations later.
+    pub fn after(&self, generations: i64) -> Self {
+        Self { age: self.age + generations, ..self.clone() }
+    }
+
+    pub fn moved(self, (dx, dy): Position) -> Self {
+        Self { origin: (self.origin.0 + dx, self.origin.1 + dy), ..self }
+    }
+
     /// The cells at any time, past or future, if nothing disturbs the object.
     pub fn cells_at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
-        let laps = time.div_euclid(self.orbit.period());
+        let laps = (self.age + time).div_euclid(self.orbit.period());
         let (dx, dy) = self.orbit.displacement;
         self.phase_at(time).iter().map(move |cell| cell.moved(self.origin).moved((laps * dx, laps * dy)))
     }
 
     pub fn phase_at(&self, time: i64) -> &[LiveCell] {
-        &self.orbit.phases[time.rem_euclid(self.orbit.period()) as usize]
+        &self.orbit.phases[(self.age + time).rem_euclid(self.orbit.period()) as usize]
     }
 
     pub fn moves(&self) -> bool {
@@ -90,7 +106,7 @@ impl Object {
     }
 
     pub fn track(&self) -> Track {
-        self.orbit.track.moved(self.origin)
+        self.orbit.track.moved(self.origin).after(self.age)
     }
 }
 

@@ -5,6 +5,7 @@ use ahash::AHashMap;
 use super::fingerprint::{Fingerprint, fingerprint};
 use super::footprint;
 use super::study::engine_for;
+use super::trend::Trend;
 use crate::engine::{Engine, Settings};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
@@ -57,6 +58,31 @@ impl<'a> PeriodSearch<'a> {
         self.engine.snapshot(&self.limits.budget)
     }
 
+    /// Takes the samples that are due, for as long as this much work allows.
+    pub fn sample(&mut self, trend: &mut Trend, work: Work) -> Result<()> {
+        self.engine.restart(self.pattern)?;
+        while let Some(age) = trend.next_age() {
+            let work_before = self.limits.work();
+            if !self.advance_within(&(self.pattern.generation() + age - self.engine.generation()), work) {
+                break;
+            }
+            trend.add(self.engine.population());
+            if self.limits.work() - work_before > work / 2 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the engine got so much further with this much work, and with the memory that it has.
+    fn advance_within(&mut self, generations: &Int, work: Work) -> bool {
+        let usual = self.engine.settings.limits.clone();
+        self.engine.settings.limits = usual.with_quota(work);
+        let advanced = self.engine.advance(generations);
+        self.engine.settings.limits = usual;
+        advanced.is_ok()
+    }
+
     /// How far the engine's cells are from `earlier`, if they are just those moved after this many
     /// generations. On a bounded grid, only a return to the same place counts.
     fn displacement_from(&self, earlier: &Snapshot, generations: &Int) -> Result<Option<Point>> {
@@ -82,17 +108,17 @@ impl<'a> PeriodSearch<'a> {
     /// The displacement, if `state` repeats after this many generations.
     fn repeats(&mut self, state: &Snapshot, period: &Int) -> Result<Option<Point>> {
         self.engine.restart(state)?;
-        let usual = self.engine.settings.limits.clone();
-        self.engine.settings.limits = usual.with_quota(HASHLIFE_FIRST);
-        let jumped = self.engine.advance(period);
-        self.engine.settings.limits = usual;
-        if jumped.is_err() {
+        if !self.advance_within(period, HASHLIFE_FIRST) {
             match footprint::cells_after(state, period, &self.limits)? {
                 Some(later) => self.engine.restart(&later)?,
                 None => self.engine.advance(state.generation() + period - self.engine.generation())?,
             }
         }
         self.displacement_from(state, period)
+    }
+
+    pub fn is_still(&mut self, state: &Snapshot) -> Result<bool> {
+        Ok(self.repeats(state, &1.into())?.is_some())
     }
 
     /// The least period, if the pattern repeats after this many generations.

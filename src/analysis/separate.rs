@@ -4,10 +4,9 @@
 //! descends from the other, or if one piece alone would give a birth that the other prevents. So a
 //! pulsar stays whole, and two blocks side by side come apart.
 
-use std::collections::BTreeMap;
-
 use ahash::{AHashMap, AHashSet};
 
+use super::families::{Families, NONE};
 use super::lists::LISTED_CELL_BYTES;
 use super::object::Object;
 use super::study::Study;
@@ -17,8 +16,6 @@ use crate::limits::{Lease, Work};
 use crate::number::lcm;
 use crate::rule::table::{bit, offsets};
 
-/// The family of a position that has no cell.
-const NONE: u32 = u32::MAX;
 /// The middle of a neighbourhood.
 const CENTRE: usize = 4;
 /// Entering a cell in nine neighbourhoods, and going through those.
@@ -29,34 +26,6 @@ const LISTS: usize = 4;
 const TABLE_SLACK: usize = 4;
 /// The lease is renewed once in this many cells.
 const CELLS_PER_RENEWAL: usize = 256;
-
-/// A union-find forest over the cells that the window starts with.
-struct Families {
-    parents: Vec<u32>,
-}
-
-impl Families {
-    fn head_of(&mut self, mut member: u32) -> u32 {
-        while member != NONE && self.parents[member as usize] != member {
-            let grandparent = self.parents[self.parents[member as usize] as usize];
-            self.parents[member as usize] = grandparent;
-            member = grandparent;
-        }
-        member
-    }
-
-    fn unite(&mut self, members: &[u32; 9]) -> u32 {
-        let mut head = NONE;
-        for &member in members.iter().filter(|&&member| member != NONE) {
-            let other = self.head_of(member);
-            if head == NONE {
-                head = other;
-            }
-            self.parents[other as usize] = head;
-        }
-        head
-    }
-}
 
 /// The pieces at the end of a window, at which their clock reads 0.
 pub(super) struct Separation {
@@ -105,7 +74,7 @@ impl Lineage<'_> {
     fn renew_lease(&mut self) -> Result<()> {
         let entries = self.around.len() + self.contested.len();
         let tables = TABLE_SLACK * entries * size_of::<(Position, Neighbourhood)>();
-        let cells = self.cells.len().max(self.families.parents.len());
+        let cells = self.cells.len().max(self.families.members());
         self.lease.resize(self.lease.bytes().max(tables + LISTS * LISTED_CELL_BYTES * cells))
     }
 
@@ -145,7 +114,7 @@ impl Lineage<'_> {
     }
 
     /// Unites families where one prevents a birth that another alone would give, and returns their cells.
-    fn into_pieces(mut self) -> impl Iterator<Item = Vec<LiveCell>> {
+    fn into_pieces(mut self) -> Vec<Vec<LiveCell>> {
         let table = self.study.rule.table().expect("objects are looked for only under rules with a table");
         let tables = [false, true].map(|odd| table.stored(odd));
         let mut contested: Vec<_> = self.contested.into_iter().collect();
@@ -166,15 +135,7 @@ impl Lineage<'_> {
                 break;
             }
         }
-        // In the order of their first cells, which does not depend on the order of a hash table.
-        let mut pieces = Vec::new();
-        let mut places = BTreeMap::new();
-        for (cell, family) in self.cells {
-            let place = *places.entry(self.families.head_of(family)).or_insert(pieces.len());
-            pieces.resize_with(pieces.len().max(place + 1), Vec::new);
-            pieces[place].push(cell);
-        }
-        pieces.into_iter()
+        self.families.gather(self.cells)
     }
 }
 
@@ -183,7 +144,7 @@ pub(super) fn separate(study: &Study, start: &[LiveCell], odd: bool, window: i64
     let mut sandbox = study.sandbox(start, odd)?;
     let mut lineage = Lineage {
         study,
-        families: Families { parents: (0..start.len() as u32).collect() },
+        families: Families::new(start.len()),
         cells: start.iter().copied().zip(0..).collect(),
         around: AHashMap::new(),
         contested: AHashSet::new(),
@@ -216,7 +177,7 @@ pub(super) fn separate(study: &Study, start: &[LiveCell], odd: bool, window: i64
 /// The longest common period of neighbouring objects that is checked.
 const LONGEST_COMMON_PERIOD: u64 = 1 << 16;
 /// Comparing the tracks of two objects.
-const PAIR_WORK: Work = 40;
+pub(super) const PAIR_WORK: Work = 40;
 
 /// If no two objects with different velocities can ever meet, a common period of those that travel
 /// near each other.

@@ -1,10 +1,10 @@
-//! Watches a pattern a generation at a time, until it is proved to have settled or to be a gun.
+//! Watches a pattern a generation at a time, until it is proved to have settled or to grow for ever.
 //!
 //! Populations only suggest when to look. A pattern has settled when it splits into periodic
 //! objects, those with different velocities can never meet, and the exact cells follow the objects
 //! for a whole common period of those that keep near each other.
 
-use super::gun::{Gun, prove_gun};
+use super::growth::{Attempt, Emission};
 use super::lists::{LISTED_CELL_BYTES, all_listed, listed};
 use super::object::{Object, cells_at};
 use super::separate::{CELL_WORK, common_period, separate};
@@ -17,9 +17,11 @@ use crate::tree::Snapshot;
 
 /// Lists of more cells than this are too slow to be worth making.
 const MOST_CELLS: u64 = 1 << 22;
-/// The first looks for a settled pattern and for a gun come at these ages.
+/// The first looks for a settled pattern and for steady growth come at these ages.
 const FIRST_LOOK: i64 = 64;
-const FIRST_GUN_LOOK: i64 = 256;
+const FIRST_GROWTH_LOOK: i64 = 256;
+/// Attempts to prove growth take turns at a window that is cheap, and one that is long enough for a Cordership.
+const GROWTH_WINDOWS: [i64; 2] = [32, 384];
 /// Later looks are this far apart, or one part in [`LOOKS_PER_AGE`] of the age.
 const LEAST_BETWEEN_LOOKS: i64 = 32;
 const LOOKS_PER_AGE: i64 = 64;
@@ -31,16 +33,16 @@ const LONGEST_IDLE_WINDOW: i64 = 32;
 /// A level population is judged on at least this many generations.
 const LEAST_LEVEL_SPAN: usize = 48;
 
-pub(super) enum Fate {
+pub(super) enum Ending {
     Settled { lifespan: i64, population: u64, objects: Vec<Object> },
-    Gun(Gun),
+    Grows(Emission),
 }
 
 /// A proof that the populations suggest.
 #[derive(Clone, Copy)]
 enum Conjecture {
     Settled { window: i64 },
-    Gun { period: i64 },
+    Grows { period: i64, window: i64 },
 }
 
 /// The least period over which the latest populations stay level, or grow by a steady amount,
@@ -67,7 +69,8 @@ pub(super) struct Settling<'a> {
     lease: Lease,
     window: i64,
     next_look: i64,
-    next_gun_look: i64,
+    next_growth_look: i64,
+    growth_attempts: usize,
     conjecture: Option<Conjecture>,
 }
 
@@ -87,7 +90,8 @@ impl<'a> Settling<'a> {
             lease: budget.lease("the history of the population"),
             window: FIRST_WINDOW,
             next_look: FIRST_LOOK,
-            next_gun_look: FIRST_GUN_LOOK,
+            next_growth_look: FIRST_GROWTH_LOOK,
+            growth_attempts: 0,
             conjecture: None,
         })
     }
@@ -104,19 +108,19 @@ impl<'a> Settling<'a> {
     /// Roughly the work of the proof that the next step will try, or 0.
     pub fn work_of_next_proof(&self) -> Work {
         let generations = match self.conjecture {
-            Some(Conjecture::Settled { window }) => window,
-            Some(Conjecture::Gun { period }) => period,
+            Some(Conjecture::Settled { window } | Conjecture::Grows { window, .. }) => window,
             None => 0,
         };
         CELL_WORK * self.population() * generations as Work
     }
 
     /// Tries a proof if one is due, and otherwise advances one generation.
-    pub fn step(&mut self) -> Result<Option<Fate>> {
+    pub fn step(&mut self) -> Result<Option<Ending>> {
         match self.conjecture.take() {
             Some(Conjecture::Settled { window }) => self.prove_settled(window),
-            Some(Conjecture::Gun { period }) => {
-                Ok(prove_gun(self.study, &self.sandbox.cells()?, self.sandbox.odd, period)?.map(Fate::Gun))
+            Some(Conjecture::Grows { period: hint, window }) => {
+                let attempt = Attempt { study: self.study, age: self.age(), odd: self.sandbox.odd, hint, window };
+                Ok(attempt.prove(&self.sandbox.cells()?)?.map(Ending::Grows))
             }
             None => self.advance().map(|()| None),
         }
@@ -135,8 +139,8 @@ impl<'a> Settling<'a> {
         if self.age() >= self.next_look {
             self.conjecture = self.look_for_rest();
         }
-        if self.age() >= self.next_gun_look && self.conjecture.is_none() {
-            self.conjecture = self.look_for_gun();
+        if self.age() >= self.next_growth_look && self.conjecture.is_none() {
+            self.conjecture = self.look_for_growth();
         }
         Ok(())
     }
@@ -152,14 +156,18 @@ impl<'a> Settling<'a> {
         Some(Conjecture::Settled { window })
     }
 
-    fn look_for_gun(&mut self) -> Option<Conjecture> {
+    fn look_for_growth(&mut self) -> Option<Conjecture> {
         let age = self.age();
-        self.next_gun_look = age + age / 2;
-        let period = steady_period(&self.populations, true, |_| age as usize / 2)?;
-        Some(Conjecture::Gun { period: period as i64 })
+        self.next_growth_look = age + age / 2;
+        let period = steady_period(&self.populations, true, |_| age as usize / 2)? as i64;
+        let [shortest, _] = GROWTH_WINDOWS;
+        // An object's period seldom exceeds that of the population by much.
+        let window = GROWTH_WINDOWS[self.growth_attempts % 2].min(2 * period).max(shortest);
+        self.growth_attempts += 1;
+        Some(Conjecture::Grows { period, window })
     }
 
-    fn prove_settled(&mut self, window: i64) -> Result<Option<Fate>> {
+    fn prove_settled(&mut self, window: i64) -> Result<Option<Ending>> {
         let separation = separate(self.study, &self.sandbox.cells()?, self.sandbox.odd, window)?;
         if !separation.complete {
             self.window = (2 * window).min(self.age());
@@ -183,7 +191,7 @@ impl<'a> Settling<'a> {
             replay.step()?;
         }
         let population = predicted(lifespan);
-        Ok((lifespan <= zero).then_some(Fate::Settled { lifespan, population, objects }))
+        Ok((lifespan <= zero).then_some(Ending::Settled { lifespan, population, objects }))
     }
 
     fn sandbox_at(&self, age: i64) -> Result<Sandbox<'a>> {

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use ahash::AHashMap;
 
 use super::lists::{LISTED_CELL_BYTES, built, normalised};
-use super::names;
 use super::object::{Object, Orbit, Species};
 use super::track::LONGEST_MOVING_PERIOD;
 use crate::cells::{LiveCell, Position};
 use crate::engine::{Engine, Sandbox, Settings};
 use crate::error::{Error, Result};
+use crate::format::lexicon;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::limits::{Lease, Limits};
@@ -128,7 +128,7 @@ impl Study {
                 orbit
             }
         };
-        Ok(orbit.filter(|orbit| orbit.period() <= longest).map(|orbit| Object { orbit, origin }))
+        Ok(orbit.filter(|orbit| orbit.period() <= longest).map(|orbit| Object::new(orbit, origin)))
     }
 
     fn orbit(&self, start: &[LiveCell], odd: bool, longest: i64) -> Result<Option<Orbit>> {
@@ -167,7 +167,7 @@ impl Study {
     }
 
     pub fn name(&self, apgcode: Option<&str>) -> Option<&'static str> {
-        if self.shape.is_life { names::of_object(apgcode?) } else { None }
+        if self.shape.is_life { lexicon::name_of_code(apgcode?) } else { None }
     }
 
     pub fn tally(&self, objects: &[Object]) -> Tally {
@@ -178,13 +178,15 @@ impl Study {
         tally
     }
 
+    pub fn counted(&self, Species { apgcode, cells }: Species, count: Int) -> Result<Counted> {
+        let cells = built(&cells, Point::default(), &self.rule, &self.limits().untimed())?;
+        Ok(Counted { name: self.name(apgcode.as_deref()), apgcode, cells, count })
+    }
+
     /// The commonest first.
     pub fn report(&self, tally: Tally) -> Result<Vec<Counted>> {
-        let mut report = Vec::new();
-        for (Species { apgcode, cells }, count) in tally {
-            let cells = built(&cells, Point::default(), &self.rule, &self.limits().untimed())?;
-            report.push(Counted { name: self.name(apgcode.as_deref()), apgcode, cells, count });
-        }
+        let report = tally.into_iter().map(|(species, count)| self.counted(species, count));
+        let mut report = report.collect::<Result<Vec<_>>>()?;
         report.sort_by(|a, b| b.count.cmp(&a.count));
         Ok(report)
     }

@@ -9,6 +9,12 @@ use crate::tree::Snapshot;
 
 const LONGEST_PERIOD: u64 = 4096;
 
+/// Whether the pattern is a spaceship whose phases can be listed.
+pub(crate) fn moves(pattern: &Snapshot, settings: &Settings) -> Result<bool> {
+    let cycle = PeriodSearch::new(pattern, settings)?.step_by_step(LONGEST_PERIOD)?;
+    Ok(cycle.is_some_and(|cycle| cycle.displacement != Point::default()))
+}
+
 fn phases(pattern: &Snapshot, settings: &Settings) -> Result<Vec<Snapshot>> {
     let Some(cycle) = PeriodSearch::new(pattern, settings)?.step_by_step(LONGEST_PERIOD)? else {
         let cause = format!("the pattern has no phases: it does not repeat within {LONGEST_PERIOD} generations");
@@ -23,27 +29,38 @@ fn phases(pattern: &Snapshot, settings: &Settings) -> Result<Vec<Snapshot>> {
     Ok(phases)
 }
 
-/// The distinct shapes, each on the unbounded plane with its top left corner at (0, 0).
+/// One shape of a pattern.
+pub(crate) struct Variant {
+    /// On the unbounded plane, with the top left corner at (0, 0).
+    pub cells: Snapshot,
+    /// They are the pattern's after this many generations, turned in this way, and moved by this much.
+    pub phase: u64,
+    pub transform: Transform,
+    pub offset: Point,
+}
+
+/// The distinct shapes. Each has the earliest phase that gives it, and then the first transform.
 pub(crate) fn variants(
     pattern: &Snapshot,
     any_orientation: bool,
     any_phase: bool,
     settings: &Settings,
-) -> Result<Vec<Snapshot>> {
+) -> Result<Vec<Variant>> {
     let limits = &settings.limits;
     let phases = if any_phase { phases(pattern, settings)? } else { vec![pattern.clone()] };
     let transforms = if any_orientation { &Transform::ALL[..] } else { &[Transform::Identity] };
-    let mut variants: Vec<Snapshot> = Vec::new();
-    for phase in phases {
-        let phase = phase.with_rule(pattern.rule().unbounded(), limits)?;
+    let mut variants: Vec<Variant> = Vec::new();
+    for (phase, cells) in (0..).zip(phases) {
+        let unbounded = cells.with_rule(pattern.rule().unbounded(), limits)?;
         for &transform in transforms {
-            let variant = phase.map(limits, |store, tree| {
+            let bounds = cells.bounds().map_or(Rect::EMPTY, |bounds| bounds.transformed(transform));
+            let offset = Point { x: -bounds.left, y: -bounds.top };
+            let cells = unbounded.map(limits, |store, tree| {
                 let turned = store.transform(tree, transform)?;
-                let bounds = store.bounds(turned).unwrap_or(Rect::EMPTY);
-                store.translate(turned, &Point { x: -bounds.left, y: -bounds.top })
+                store.translate(turned, &offset)
             })?;
-            if !variants.iter().any(|known| known.has_same_cells(&variant)) {
-                variants.push(variant);
+            if !variants.iter().any(|known| known.cells.has_same_cells(&cells)) {
+                variants.push(Variant { cells, phase, transform, offset });
             }
         }
     }

@@ -5,6 +5,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Sub};
 use super::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Transform};
+use crate::number::Int;
 use crate::tree::{Combine, Snapshot, find, metafy};
 
 /// The result keeps the rule, generation, comments and options of `self`. An operation fails if it
@@ -85,8 +86,14 @@ impl Pattern {
     /// The tile of the cell (x, y) is moved by (x, y) times `pitch`, and tiles may overlap. The
     /// default pitch is the size of the box around both tiles. The result has the rule of `on`.
     pub fn metafy(&self, on: &Self, off: &Self, pitch: Option<Point>) -> Result<Self> {
+        self.metafy_padded(on, off, pitch, 0)
+    }
+
+    /// Like [`metafy`](Self::metafy), with a border of `off` tiles, `padding` thick, for the pattern to grow into.
+    pub fn metafy_padded(&self, on: &Self, off: &Self, pitch: Option<Point>, padding: impl Into<Int>) -> Result<Self> {
         let tiles = [&on.snapshot, &off.snapshot];
-        Ok(Self::new(metafy::metafy(&self.snapshot, tiles, pitch, &self.options.limits())?, &self.options))
+        let tiled = metafy::metafy(&self.snapshot, tiles, pitch, &padding.into(), &self.options.limits())?;
+        Ok(Self::new(tiled, &self.options))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::time::Duration;
 
-use super::identity::Kind;
 use super::pattern::Pattern;
 use super::universe::Universe;
+use crate::analysis::laps::{Core, Laps, laps};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
@@ -18,38 +18,62 @@ const LARGEST_DEFAULT_SIZE: (u32, u32) = (640, 480);
 const LONGEST_LOOP: u32 = 1000;
 /// A period only improves the defaults, so the search for one is brief.
 const SEARCH_TIME: Duration = Duration::from_millis(300);
+/// The main body is looked for in about this many frames, as that takes a census.
+const BODY_SAMPLES: u32 = 8;
+/// Around a gun's, a puffer's or a rake's core there is room for its output: one part in so many of its size, and at
+/// least so many cells.
+const OUTPUT_PARTS: u32 = 4;
+const LEAST_OUTPUT_ROOM: u32 = 6;
+/// Its output is given up to 2 to this power periods to fill the picture.
+const LONGEST_WARM_UP: u32 = 12;
 
-struct Cycle {
-    period: Int,
-    displacement: Point,
-    /// A gun's frames make whole periods, but it does not come back to the first.
-    loops: bool,
+fn laps_of(pattern: &Pattern) -> Result<Option<Laps>> {
+    laps(&pattern.snapshot, pattern.options().clone().deadline(clock::deadline_in(SEARCH_TIME)).settings())
 }
 
-impl Cycle {
-    fn of(pattern: &Pattern) -> Result<Option<Self>> {
-        let brief = pattern.options().clone().deadline(clock::deadline_in(SEARCH_TIME));
-        let verdict = pattern.clone().with_options(brief).identify()?;
-        let (displacement, loops) = (verdict.displacement.unwrap_or_default(), verdict.kind != Kind::Gun);
-        Ok(verdict.period.map(|period| Self { period, displacement, loops }))
-    }
+/// How far a pattern has come at its steady speed, across and down: whole cells, and a part of one.
+fn travelled(laps: &Laps, generations: &Int) -> [(Int, f64); 2] {
+    let period = &laps.period;
+    [&laps.displacement.x, &laps.displacement.y].map(|each_period| {
+        let distance = each_period * generations;
+        let rest = (&distance % period + period) % period;
+        ((distance - &rest) / period, rest.to_f64() / period.to_f64())
+    })
+}
 
-    /// How far the pattern has come at its steady speed, across and down: whole cells, and a part of one.
-    fn travelled(&self, generations: &Int) -> [(Int, f64); 2] {
-        let period = &self.period;
-        [&self.displacement.x, &self.displacement.y].map(|each_period| {
-            let distance = each_period * generations;
-            let rest = (&distance % period + period) % period;
-            ((distance - &rest) / period, rest.to_f64() / period.to_f64())
-        })
+fn shifted(area: &Rect, by: &Point, times: &Int) -> Rect {
+    Rect::new(&area.left + &by.x * times, &area.top + &by.y * times, &area.width, &area.height)
+}
+
+/// A gun, a puffer or a rake some whole periods on, when all that the camera will see repeats, and what it is on then.
+fn warmed_up(pattern: &Pattern, picture: &Picture, laps: &Laps, core: &Core) -> Result<(Pattern, Rect)> {
+    let by = &laps.displacement;
+    let room = ((&core.area.width).max(&core.area.height) / OUTPUT_PARTS).max(LEAST_OUTPUT_ROOM.into());
+    let mut stage = core.area.union(&shifted(&core.area, by, &(-1).into())).grown(&room);
+    let mut life = Universe::new(pattern.clone())?;
+    life.advance(&core.laps * &laps.period)?;
+    for doubling in 0..LONGEST_WARM_UP {
+        let seen = picture.camera(&stage, LARGEST_DEFAULT_SIZE, &mut Vec::new())?.covered();
+        let seen = seen.union(&shifted(&seen, by, &1.into()));
+        let start = life.to_pattern()?;
+        life.advance(&laps.period)?;
+        if start.crop(&seen)?.translate(by.clone())? == life.to_pattern()?.crop(&shifted(&seen, by, &1.into()))? {
+            return Ok((start, stage));
+        }
+        let wait = Int::power_of_two(doubling);
+        life.advance((&wait - 1) * &laps.period)?;
+        stage = shifted(&stage, by, &wait);
     }
+    Ok((life.into_pattern()?, stage))
+}
+
+fn frames_in_loop(laps: &Laps, step: &Int) -> Option<u32> {
+    (1..=LONGEST_LOOP).find(|&frames| step * frames % &laps.period == 0)
 }
 
 /// The number of frames, which makes whole periods unless the user has chosen otherwise.
-fn frame_count(picture: &Picture, cycle: Option<&Cycle>, step: &Int, notes: &mut Vec<String>) -> u32 {
-    let cycle = cycle.filter(|_| !picture.double);
-    let lap = cycle.and_then(|cycle| (1..=LONGEST_LOOP).find(|&frames| step * frames % &cycle.period == 0));
-    let loops = cycle.is_some_and(|cycle| cycle.loops);
+fn frame_count(picture: &Picture, laps: Option<&Laps>, loops: bool, step: &Int, notes: &mut Vec<String>) -> u32 {
+    let lap = laps.filter(|_| !picture.double).and_then(|laps| frames_in_loop(laps, step));
     match (picture.frames, lap) {
         (Some(frames), Some(lap)) if loops && frames % lap != 0 => {
             notes.push(format!("it loops smoothly with a multiple of {lap} frames"));
@@ -62,28 +86,44 @@ fn frame_count(picture: &Picture, cycle: Option<&Cycle>, step: &Int, notes: &mut
 }
 
 pub(super) struct Animation<'a> {
-    pattern: &'a Pattern,
+    pattern: Pattern,
     picture: &'a Picture,
     step: Int,
     frames: u32,
     motion: Motion,
-    /// The cycle of a pattern that is followed at its steady speed.
-    followed: Option<Cycle>,
+    /// The laps of a pattern that is followed at its steady speed.
+    followed: Option<Laps>,
+    /// The part of a gun, a puffer or a rake that is shown in a loop, as it lies in the first frame.
+    stage: Option<Rect>,
 }
 
 impl<'a> Animation<'a> {
-    pub fn new(pattern: &'a Pattern, picture: &'a Picture, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn new(pattern: &Pattern, picture: &'a Picture, notes: &mut Vec<String>) -> Result<Self> {
         let step = picture.step.clone().unwrap_or(1.into());
-        let cycle = Cycle::of(pattern)?;
-        let frames = frame_count(picture, cycle.as_ref(), &step, notes);
-        let steady = cycle.filter(|cycle| cycle.loops);
+        let laps = laps_of(pattern)?;
+        let is_left_to_us = picture.frames.is_none() && picture.motion.is_none() && picture.region.is_none();
+        let mut first = pattern.clone();
+        let mut stage = None;
+        if let Some(laps @ Laps { core: Some(core), .. }) = &laps
+            && (is_left_to_us || picture.main_body)
+            && !picture.double
+            && frames_in_loop(laps, &step).is_some()
+        {
+            let (later, area) = warmed_up(pattern, picture, laps, core)?;
+            first = later;
+            stage = Some(area);
+        }
+        let loops = stage.is_some() || laps.as_ref().is_some_and(|laps| laps.core.is_none());
+        let frames = frame_count(picture, laps.as_ref(), loops, &step, notes);
+        let steady = laps.filter(|_| loops);
         let motion = picture.motion.unwrap_or(match &steady {
             _ if picture.region.is_some() => Motion::Fixed,
-            Some(cycle) if cycle.displacement != Point::default() => Motion::Follow,
-            None if picture.double => Motion::Grow,
+            Some(laps) if laps.displacement != Point::default() => Motion::Follow,
+            None if picture.double && !picture.main_body => Motion::Grow,
             _ => Motion::Fixed,
         });
-        Ok(Self { pattern, picture, step, frames, motion, followed: steady.filter(|_| motion == Motion::Follow) })
+        let followed = steady.filter(|_| motion == Motion::Follow);
+        Ok(Self { pattern: first, picture, step, frames, motion, followed, stage })
     }
 
     /// Calls `visit` with each frame's number and the universe at that frame.
@@ -101,14 +141,24 @@ impl<'a> Animation<'a> {
     }
 
     fn travelled(&self, life: &Universe) -> Option<[(Int, f64); 2]> {
-        Some(self.followed.as_ref()?.travelled(&(life.generation() - self.pattern.generation())))
+        Some(travelled(self.followed.as_ref()?, &(life.generation() - self.pattern.generation())))
     }
 
     /// What each frame must show. For a pattern that is followed steadily, that is moved back to the start.
     fn subjects(&self, frames: u32, mut progress: impl FnMut(u32)) -> Result<Vec<Rect>> {
+        if let Some(stage) = &self.stage {
+            return Ok(vec![stage.clone(); self.frames as usize]);
+        }
         let mut subjects: Vec<Rect> = Vec::new();
         self.play(frames, |frame, life| {
-            let mut cells = self.pattern.subject(life.bounds().or(subjects.last().cloned()));
+            let bounds = if !self.picture.main_body || self.followed.is_some() {
+                life.bounds()
+            } else if (frames - 1 - frame).is_multiple_of(frames.div_ceil(BODY_SAMPLES)) || frame == 0 {
+                life.to_pattern()?.main_body()?
+            } else {
+                None
+            };
+            let mut cells = self.pattern.subject(bounds.or(subjects.last().cloned()));
             if let Some([(dx, _), (dy, _)]) = self.travelled(life) {
                 cells = Rect::new(cells.left - dx - 1, cells.top - dy - 1, cells.width + 2, cells.height + 2);
             }

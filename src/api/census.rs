@@ -19,12 +19,14 @@ pub struct ObjectCount {
     pub pattern: Pattern,
     /// The number of them.
     pub count: Int,
+    /// In a [`Search`](crate::Search), the seeds of the first ten soups that left it.
+    pub samples: Vec<String>,
 }
 
 impl ObjectCount {
     pub(super) fn new(Counted { apgcode, name, cells, count }: Counted) -> Self {
         let options = Options::new().rule(cells.rule().clone());
-        Self { apgcode, name, pattern: Pattern::new(cells, &options), count }
+        Self { apgcode, name, pattern: Pattern::new(cells, &options), count, samples: Vec::new() }
     }
 }
 
@@ -48,7 +50,7 @@ impl Census {
 
 impl Pattern {
     /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
-    /// spaceships included. It fails for a gun, for anything else that goes on growing, and under a rule
+    /// spaceships included. It fails for a gun, a puffer or anything else that goes on growing, and under a rule
     /// that is not Life-like or Generations.
     ///
     /// ```

@@ -11,13 +11,15 @@ mod pattern;
 #[cfg(feature = "image")]
 mod picture;
 mod queries;
+mod search;
 mod series;
 mod universe;
 
 pub use census::{Census, ObjectCount};
-pub use identity::{Identity, Kind};
+pub use identity::Identity;
 pub use matches::Matches;
 pub use options::Options;
 pub use pattern::Pattern;
+pub use search::{Search, Unsettled};
 pub use series::{Sample, Spacing};
 pub use universe::{Progress, Universe, step_cells};

@@ -9,6 +9,7 @@ use std::str::FromStr;
 use super::options::Options;
 use crate::board::{self, Cell};
 use crate::error::{Error, Result};
+use crate::format::lexicon;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::rule::Rule;
@@ -43,6 +44,13 @@ impl Pattern {
 
     /// Reads a file in any supported format, which is told from its content. One of several patterns in a zip
     /// file has the path `ARCHIVE.zip/NAME`.
+    ///
+    /// Where there is no such file, the path may be one of the [names](Self::names), in any letter case.
+    ///
+    /// ```
+    /// assert_eq!(macrolife::Pattern::open("gosper glider gun")?.population(), 36);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Options::new())
     }
@@ -50,6 +58,12 @@ impl Pattern {
     /// Like [`open`](Self::open), under these options.
     pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
         Ok(Self::new(options.input().open(path.as_ref())?, options))
+    }
+
+    /// The names of some hundreds of well-known patterns in Life, and their synonyms. They and their cells are from
+    /// Stephen Silver's Life Lexicon, under the CC BY-SA 3.0 licence.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        lexicon::entries().iter().flat_map(lexicon::Entry::names)
     }
 
     /// Reads a stream in any supported format. For text, there is also [`str::parse`].

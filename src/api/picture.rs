@@ -38,7 +38,8 @@ impl Pattern {
         if has_extension(path, "gif") {
             Animation::new(self, picture, &mut notes)?.write(&mut file, &mut notes, &mut progress)?;
         } else {
-            let camera = picture.camera(&self.subject(self.bounds()), LARGEST_DEFAULT_SIZE, &mut notes)?;
+            let cells = if picture.main_body { self.main_body()? } else { self.bounds() };
+            let camera = picture.camera(&self.subject(cells), LARGEST_DEFAULT_SIZE, &mut notes)?;
             self.render(&camera, picture.theme).write_png(&mut file)?;
         }
         file.into_inner().map_err(IntoInnerError::into_error)?.commit()?;

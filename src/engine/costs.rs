@@ -63,3 +63,6 @@ pub(super) const QUERIED_TILE: Work = 8;
 pub(super) const CONVERTED_TILE: Work = 2000;
 /// Listing one cell, or looking one up.
 pub(super) const LISTED_CELL: Work = 100;
+/// Checking a tile, and one of its cells, against what they are expected to be.
+pub(super) const COMPARED_TILE: Work = 50;
+pub(super) const COMPARED_CELL: Work = 4;

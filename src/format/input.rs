@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::archive::Archive;
 use super::choice::{Choice, RuleOptions, Verdict};
+use super::lexicon::{self, Entry};
 use super::reader::{Cells, Reader};
 use super::text::{Text, sniff};
 use super::{claims, detect, magic, rest};
@@ -33,8 +34,26 @@ fn within_archive(path: &Path) -> Option<(&Path, &Path)> {
 }
 
 impl Input {
-    /// Rule files are also looked for beside the file.
-    pub fn open(mut self, path: &Path) -> Result<Snapshot> {
+    /// Rule files are also looked for beside the file. Where there is no file, the path may be a pattern's name.
+    pub fn open(self, path: &Path) -> Result<Snapshot> {
+        if !path.exists() || path.is_dir() {
+            if let Some(entry) = path.to_str().and_then(lexicon::find) {
+                return self.read_entry(entry);
+            }
+            let is_bare = path.parent() == Some(Path::new(""));
+            let stem = path.file_stem().filter(|_| is_bare).and_then(|stem| stem.to_str());
+            if let Some(suggestion) = stem.and_then(lexicon::suggestion) {
+                return self.open_file(path).map_err(|error| error.remedy(&suggestion));
+            }
+        }
+        self.open_file(path)
+    }
+
+    pub fn read_entry(self, entry: &Entry) -> Result<Snapshot> {
+        self.read(&mut entry.to_rle().as_bytes())
+    }
+
+    fn open_file(mut self, path: &Path) -> Result<Snapshot> {
         let (path, entry) = within_archive(path).map_or((path, None), |(archive, entry)| (archive, Some(entry)));
         self.rules.folders.push(files::folder_of(path).into());
         files::read_with(path, |mut file| self.read_from(&mut file, path, entry))

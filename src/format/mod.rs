@@ -10,6 +10,7 @@ mod gzip;
 mod header;
 mod input;
 mod json;
+pub(crate) mod lexicon;
 mod life105;
 mod life106;
 mod macrocell;

@@ -36,19 +36,21 @@ pub enum Motion {
 pub struct Picture {
     /// The width and height in pixels. By default up to 1200x900, or 640x480 for a GIF.
     pub size: Option<(u32, u32)>,
-    /// The cells to show. By default all of them.
+    /// The cells to show. By default all of them, or in the loop of a gun, a puffer or a rake those near its engine.
     pub region: Option<Rect>,
+    /// Whether to show just the [main body](crate::Pattern::main_body), and let escaped spaceships go.
+    pub main_body: bool,
     /// The zoom, as [`Camera::with_zoom`] takes it. By default whatever fits.
     pub zoom: Option<f64>,
     /// The colours.
     pub theme: Theme,
-    /// The number of frames. By default one loop of a periodic pattern, else 100.
+    /// The number of frames. By default one loop of a periodic pattern, a gun, a puffer or a rake, else 100.
     pub frames: Option<u32>,
     /// The generations from one frame to the next. By default one.
     pub step: Option<Int>,
     /// Whether the step doubles after each frame.
     pub double: bool,
-    /// By default the camera follows a spaceship, grows with a doubling step, and else is fixed.
+    /// By default the camera follows what moves steadily, grows with a doubling step, and else is fixed.
     pub motion: Option<Motion>,
     /// Frames a second, from 1 to 50. By default 15.
     pub fps: u32,
@@ -59,6 +61,7 @@ impl Default for Picture {
         Self {
             size: None,
             region: None,
+            main_body: false,
             zoom: None,
             theme: Theme::default(),
             frames: None,
@@ -86,6 +89,8 @@ impl Picture {
             refuse("an animation needs a file that ends in .gif")
         } else if self.region.is_some() && is_moving {
             refuse("a region needs the fixed camera")
+        } else if self.main_body && (is_moving || self.region.is_some()) {
+            refuse("a frame on the main body needs the fixed camera, and no region")
         } else if self.region.as_ref().is_some_and(Rect::is_empty) {
             refuse("a region's width and height must be positive")
         } else if self.zoom.is_some_and(|zoom| !zoom.is_finite() || zoom > CLOSEST_ZOOM) {

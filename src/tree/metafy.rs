@@ -9,6 +9,7 @@ use crate::cells::occupied;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::limits::Limits;
+use crate::number::Int;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 
@@ -88,11 +89,12 @@ fn lay_out(store: &mut Store, cells: &Snapshot, tile: Tree, pitch: &Point) -> Re
     store.translate(laid, &Point { x: corner.x * &pitch.x, y: corner.y * &pitch.y })
 }
 
-/// Replaces each cell within the bounding box by `on` if it is not dead, and otherwise by `off`.
+/// Replaces each cell within the bounding box, and `padding` cells around it, by `on` if it is not dead, and otherwise by `off`.
 pub(crate) fn metafy(
     cells: &Snapshot,
     [on, off]: [&Snapshot; 2],
     pitch: Option<Point>,
+    padding: &Int,
     limits: &Limits,
 ) -> Result<Snapshot> {
     let tile_box = [on, off].into_iter().filter_map(Snapshot::bounds).reduce(|a, b| a.union(&b));
@@ -100,9 +102,14 @@ pub(crate) fn metafy(
     if pitch.x <= 0 || pitch.y <= 0 {
         return Err(Error::invalid("the pitch must be positive"));
     }
+    if *padding < 0 {
+        return Err(Error::invalid("the padding must not be negative"));
+    }
+    // The padding may reach past a bounded grid.
+    let cells = &cells.with_rule(cells.rule().unbounded(), limits)?;
     let dead = cells.map(limits, |store, live| {
         let Some(bounds) = store.bounds(live) else { return Ok(Tree::EMPTY) };
-        let whole = store.rectangle(&bounds, 1)?;
+        let whole = store.rectangle(&bounds.grown(padding), 1)?;
         store.combine(Combine::Difference, whole, live)
     })?;
     Snapshot::derive([on, off], Metadata::of_rule(on.rule().clone()), limits, |store, [on, off]| {

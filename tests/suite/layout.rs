@@ -19,6 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["tree"],
     &["engine", "format", "render", "board"],
     &["analysis"],
+    &["search"],
     &["api"],
 ];
 

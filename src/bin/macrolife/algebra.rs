@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use macrolife::{Pattern, Point, Rect};
+use macrolife::{Int, Pattern, Point, Rect, Symmetry};
 
 use crate::args::{self, Product, Settings};
 use crate::console::{self, DIFFERENT, Exit, Outcome};
@@ -122,6 +122,26 @@ impl Combine {
 }
 
 #[derive(Args)]
+#[command(after_help = "It fails if the objects would have collided in that time.")]
+pub struct Rewind {
+    /// The pattern
+    file: PathBuf,
+    /// Go back by N generations
+    #[arg(short, long, value_name = "N", value_parser = args::count)]
+    generations: Int,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Rewind {
+    pub fn run(self) -> Outcome {
+        self.product.deliver(|| Ok(self.settings.load(&self.file)?.rewind(&self.generations)?))
+    }
+}
+
+#[derive(Args)]
 pub struct Metafy {
     /// The pattern
     file: PathBuf,
@@ -134,6 +154,9 @@ pub struct Metafy {
     /// The distance between tiles [default: the size of the box around both]
     #[arg(long, value_name = "WxH", value_parser = args::size)]
     pitch: Option<Point>,
+    /// Add a border of off tiles, N thick, for the pattern to grow into
+    #[arg(long, value_name = "N", default_value = "0", value_parser = args::count, requires = "off")]
+    pad: Int,
     #[command(flatten)]
     product: Product,
     #[command(flatten)]
@@ -145,7 +168,8 @@ impl Metafy {
         self.product.deliver(|| {
             let patterns =
                 self.settings.load_all(&[&self.file, &self.on].into_iter().chain(&self.off).collect::<Vec<_>>())?;
-            Ok(patterns[0].metafy(&patterns[1], &patterns.get(2).cloned().unwrap_or_default(), self.pitch)?)
+            let off = patterns.get(2).cloned().unwrap_or_default();
+            Ok(patterns[0].metafy_padded(&patterns[1], &off, self.pitch, self.pad)?)
         })
     }
 }
@@ -161,6 +185,12 @@ pub struct Soup {
     /// The chance that a cell is alive
     #[arg(long, default_value_t = 0.5)]
     density: f64,
+    /// Make the soup that `search` and Catagolue have for this seed instead
+    #[arg(long, value_name = "SEED", allow_hyphen_values = true, conflicts_with_all = ["size", "seed", "density"])]
+    hash: Option<String>,
+    /// The symmetry of that soup, as `search` takes it [default: C1]
+    #[arg(long, value_name = "NAME", requires = "hash")]
+    symmetry: Option<Symmetry>,
     #[command(flatten)]
     product: Product,
     #[command(flatten)]
@@ -169,6 +199,10 @@ pub struct Soup {
 
 impl Soup {
     pub fn run(self) -> Outcome {
+        if let Some(seed) = &self.hash {
+            let symmetry = self.symmetry.unwrap_or_default();
+            return self.product.deliver(|| Ok(Pattern::hashsoup(seed, symmetry, &self.settings.options())?));
+        }
         let Point { x: width, y: height } = &self.size;
         let (left, top) = if self.settings.rule()?.is_some_and(|rule| rule.is_bounded()) {
             (-(width / 2), -(height / 2))

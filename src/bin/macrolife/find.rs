@@ -1,13 +1,23 @@
-//! `find`.
+//! `find` and `replace`.
 
 use std::path::PathBuf;
 
 use clap::Args;
 use macrolife::{Format, Matches};
 
-use crate::args::{Settings, Target, is_standard};
+use crate::args::{Product, Settings, Target, is_standard};
 use crate::console::Outcome;
 use crate::report::{Report, bounds_json};
+
+#[derive(Args)]
+struct Variants {
+    /// Also find its rotations and reflections
+    #[arg(long)]
+    any_orientation: bool,
+    /// Also find the other phases of its period
+    #[arg(long)]
+    any_phase: bool,
+}
 
 #[derive(Args)]
 #[command(after_help = "An occurrence has all of the needle's cells, and no other cell that touches them.")]
@@ -16,12 +26,8 @@ pub struct Find {
     file: PathBuf,
     /// The pattern to find
     needle: PathBuf,
-    /// Also find its rotations and reflections
-    #[arg(long)]
-    any_orientation: bool,
-    /// Also find the other phases of its period
-    #[arg(long)]
-    any_phase: bool,
+    #[command(flatten)]
+    variants: Variants,
     /// List at most this many; all are counted
     #[arg(long, value_name = "N", default_value_t = 1000)]
     limit: usize,
@@ -46,17 +52,57 @@ impl Find {
             .map(|path| Target::new(path, self.format, Format::Macrocell, self.json))
             .transpose()?;
         let patterns = self.settings.load_all(&[&self.file, &self.needle])?;
-        let Matches { count, places, corners, .. } =
-            patterns[0].find_any(&patterns[1], self.any_orientation, self.any_phase, self.limit)?;
+        let Variants { any_orientation, any_phase } = self.variants;
+        let Matches { count, places, orientations, phases, corners, .. } =
+            patterns[0].find_any(&patterns[1], any_orientation, any_phase, self.limit)?;
         if let Some(target) = target {
             target.write(&corners)?;
             if is_standard(target.path) {
                 return Ok(());
             }
         }
-        let lines =
-            places.iter().map(|place| format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top));
-        let matches = places.iter().map(|place| bounds_json(Some(place))).collect();
-        Report::default().number("count", Some(&count)).field("matches", matches, lines).print(self.json)
+        let mut lines = Vec::new();
+        let mut matches = Vec::new();
+        for ((place, orientation), phase) in places.iter().zip(orientations).zip(phases) {
+            let mut line = format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top);
+            line.extend(any_orientation.then(|| format!(", {orientation}")));
+            line.extend(any_phase.then(|| format!(", phase {phase}")));
+            lines.push(line);
+            let mut entry = bounds_json(Some(place));
+            entry["orientation"] = orientation.to_string().into();
+            entry["phase"] = phase.to_string().into();
+            matches.push(entry);
+        }
+        Report::default().number("count", Some(&count)).field("matches", matches.into(), lines).print(self.json)
+    }
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "The replacement lies to each occurrence as it lies to the needle: it is run, turned and moved \
+    alike. `!` is a replacement with no cells."
+)]
+pub struct Replace {
+    /// The pattern to search
+    file: PathBuf,
+    /// The pattern to take out, as `find` finds it
+    needle: PathBuf,
+    /// The pattern to put in
+    replacement: PathBuf,
+    #[command(flatten)]
+    variants: Variants,
+    #[command(flatten)]
+    product: Product,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Replace {
+    pub fn run(self) -> Outcome {
+        let Variants { any_orientation, any_phase } = self.variants;
+        self.product.deliver(|| {
+            let patterns = self.settings.load_all(&[&self.file, &self.needle, &self.replacement])?;
+            Ok(patterns[0].replace(&patterns[1], &patterns[2], any_orientation, any_phase)?)
+        })
     }
 }

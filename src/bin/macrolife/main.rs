@@ -14,6 +14,7 @@ mod render;
 mod report;
 mod rescue;
 mod run;
+mod search;
 mod series;
 mod signals;
 mod view;
@@ -26,7 +27,7 @@ use console::Outcome;
 
 /// A fast, exact Hashlife engine for huge and infinite Game of Life patterns.
 ///
-/// FILE is a pattern in any common format, `-` for standard input, an apgcode, or a line of RLE.
+/// FILE is a pattern in any common format, `-` for standard input, an apgcode, a line of RLE, or a name such as `pulsar`.
 /// Numbers are exact and of any size: 1000000000, 1_000_000_000, 1e9, 10^9 or 2^30.
 #[derive(Parser)]
 #[command(name = "macrolife", version, max_term_width = 100)]
@@ -45,10 +46,12 @@ enum Command {
     Info(convert::Info),
     /// Write a pattern in another format
     Convert(convert::Convert),
-    /// Say what a pattern is: still life, oscillator, spaceship, gun or methuselah
+    /// Say what a pattern is: still life, oscillator, spaceship, gun, puffer, rake or methuselah
     Identify(identify::Identify),
     /// Count the objects that a pattern settles into
     Census(census::Census),
+    /// Count the objects that many seeded soups settle into
+    Search(search::Search),
     /// Stream population and bounding box over time, or plot them
     Series(series::Series),
     /// Draw a pattern as a PNG, an animated GIF or text
@@ -63,6 +66,10 @@ enum Command {
     Combine(algebra::Combine),
     /// Find every occurrence of one pattern in another
     Find(find::Find),
+    /// Replace every occurrence of one pattern in another
+    Replace(find::Replace),
+    /// Take spaceships and other periodic objects back in time
+    Rewind(algebra::Rewind),
     /// Replace each cell by an on or off tile
     Metafy(algebra::Metafy),
     /// Make a seeded random soup
@@ -91,6 +98,7 @@ fn main() -> ExitCode {
         Command::Convert(command) => command.run(),
         Command::Identify(command) => command.run(),
         Command::Census(command) => command.run(),
+        Command::Search(command) => command.run(),
         Command::Series(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
@@ -98,6 +106,8 @@ fn main() -> ExitCode {
         Command::Crop(command) => command.run(),
         Command::Combine(command) => command.run(),
         Command::Find(command) => command.run(),
+        Command::Replace(command) => command.run(),
+        Command::Rewind(command) => command.run(),
         Command::Metafy(command) => command.run(),
         Command::Soup(command) => command.run(),
         Command::Diff(command) => command.run(),

@@ -59,7 +59,7 @@ impl From<MotionName> for Motion {
 #[derive(Args)]
 #[command(next_help_heading = "Animation")]
 struct Animation {
-    /// The number of frames [default: one loop of a periodic pattern, else 100]
+    /// The number of frames [default: one loop of anything that has a period, else 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
     /// Generations from one frame to the next [default: 1]
@@ -68,7 +68,7 @@ struct Animation {
     /// Double the step after each frame
     #[arg(long)]
     double: bool,
-    /// How the camera moves [default: follow for a spaceship, grow with --double, else fixed]
+    /// How the camera moves [default: follow what moves steadily, grow with --double, else fixed]
     #[arg(long)]
     camera: Option<MotionName>,
     /// Frames a second
@@ -84,6 +84,9 @@ pub struct PictureArgs {
     /// The cells to show [default: all of them]
     #[arg(long, value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = args::rect, allow_hyphen_values = true)]
     region: Option<Rect>,
+    /// Frame the main body, and let escaped spaceships go
+    #[arg(long, conflicts_with = "region")]
+    main_body: bool,
     /// Pixels for a cell's side, such as 8 or 1/64 [default: whatever fits]
     #[arg(long, value_parser = zoom)]
     zoom: Option<f64>,
@@ -109,6 +112,7 @@ impl PictureArgs {
         let mut picture = Picture::default();
         picture.size = self.size.map(|size| (pixels(size.x), pixels(size.y)));
         picture.region = self.region;
+        picture.main_body = self.main_body;
         picture.zoom = self.zoom;
         picture.theme = self.theme.into();
         picture.frames = frames;

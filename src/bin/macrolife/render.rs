@@ -59,7 +59,8 @@ impl Render {
             pattern = life.into_pattern()?;
         }
         if is_standard(&self.output) {
-            let mut subject = Some(pattern.rule().subject(pattern.bounds()));
+            let cells = if picture.main_body { pattern.main_body()? } else { pattern.bounds() };
+            let mut subject = Some(pattern.rule().subject(cells));
             if self.settings.whole_grid {
                 subject = pattern.rule().whole_grid(subject);
             }

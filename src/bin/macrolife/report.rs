@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use macrolife::{Format, Int, ObjectCount, Pattern, Rect, Rule, Universe};
+use macrolife::{Error, ErrorKind, Format, Int, ObjectCount, Pattern, Rect, Rule, Universe};
 use serde_json::{Map, Value, json};
 
 use crate::console::{self, Outcome};
@@ -45,6 +45,27 @@ fn rle_line(pattern: &Pattern) -> String {
     let _ = pattern.write(&mut text, Format::Rle);
     let text = String::from_utf8_lossy(&text);
     text.lines().take_while(|line| !line.starts_with('@')).filter(|line| !line.starts_with(['#', 'x'])).collect()
+}
+
+/// A line for each object: its count, its name and code, and any first sample.
+pub fn object_lines(objects: &[ObjectCount]) -> impl Iterator<Item = String> {
+    let width = objects.iter().map(|object| grouped(&object.count).len()).max().unwrap_or(0);
+    objects.iter().map(move |object| {
+        let code = object.apgcode.clone().unwrap_or_else(|| rle_line(&object.pattern));
+        let what = object.name.map_or_else(|| code.clone(), |name| format!("{name} ({code})"));
+        let sample = object.samples.first().map(|seed| format!(", first in {}", seed.escape_debug()));
+        format!("{:>width$} {what}{}", grouped(&object.count), sample.unwrap_or_default())
+    })
+}
+
+/// The value of the key `stopped`.
+pub fn reason_for_stop(error: &Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::Cancelled => "signal",
+        ErrorKind::Deadline => "time_limit",
+        ErrorKind::Memory => "memory_limit",
+        _ => "error",
+    }
 }
 
 #[derive(Default)]
@@ -117,13 +138,7 @@ impl Report {
             }
             entry
         };
-        let width = objects.iter().map(|object| grouped(&object.count).len()).max().unwrap_or(0);
-        let line = |object: &ObjectCount| {
-            let code = object.apgcode.clone().unwrap_or_else(|| rle_line(&object.pattern));
-            let what = object.name.map_or_else(|| code.clone(), |name| format!("{name} ({code})"));
-            format!("{:>width$} {what}", grouped(&object.count))
-        };
-        self.field(key, objects.iter().map(entry).collect(), objects.iter().map(line))
+        self.field(key, objects.iter().map(entry).collect(), object_lines(objects))
     }
 
     pub fn print(&self, json: bool) -> Outcome {

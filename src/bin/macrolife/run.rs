@@ -9,7 +9,7 @@ use macrolife::{Error, ErrorKind, Format, Int, OutputFile, Universe};
 use crate::advance::{Checkpoints, advance};
 use crate::args::{self, Settings, Target, is_standard};
 use crate::console::{self, Exit, Outcome, shown};
-use crate::report::Report;
+use crate::report::{Report, reason_for_stop};
 use crate::rescue::{save_elsewhere, with_whereabouts};
 use crate::signals;
 
@@ -147,12 +147,7 @@ impl Run {
     }
 
     fn stop(&self, life: &Universe, error: Error) -> Outcome {
-        let reason = match error.kind() {
-            ErrorKind::Cancelled => "signal",
-            ErrorKind::Deadline => "time_limit",
-            ErrorKind::Memory => "memory_limit",
-            _ => "error",
-        };
+        let reason = reason_for_stop(&error);
         let exit = Exit::from(error);
         console::say(format_args!("stopped at generation {}: {}", life.generation(), exit.message.unwrap_or_default()));
         let saved = self.save_unfinished(life);

@@ -81,13 +81,18 @@ impl Tiles {
         }
     }
 
-    pub fn bounds(&self) -> Option<Rect> {
+    /// The top left and the bottom right position of the box around the cells.
+    pub(super) fn corners(&self) -> Option<[Position; 2]> {
         let places = self.occupied().map(|(place, _)| [place, place]);
         let [(first_column, first_row), (last_column, last_row)] = places.reduce(enclosing)?;
         let outermost = self
             .occupied()
             .filter(|&((x, y), _)| x == first_column || x == last_column || y == first_row || y == last_row);
-        let [(left, top), (right, bottom)] = outermost.map(corners_of_cells).reduce(enclosing)?;
+        outermost.map(corners_of_cells).reduce(enclosing)
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        let [(left, top), (right, bottom)] = self.corners()?;
         Some(Rect::new(&self.origin.x + left, &self.origin.y + top, right - left + 1, bottom - top + 1))
     }
 

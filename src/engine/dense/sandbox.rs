@@ -1,7 +1,7 @@
 //! Tiles by themselves, for analyses that watch a list of cells one generation at a time.
 
-use super::tiles::Tiles;
-use crate::cells::{LiveCell, cells_of_tile};
+use super::tiles::{NO_TILE, Tiles, place_of};
+use crate::cells::{Block, LiveCell, cells_of_tile, state_in_tile};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -28,14 +28,62 @@ impl<'a> Sandbox<'a> {
 
     /// Advances one generation, unless the limits say to stop.
     pub fn step(&mut self) -> Result<()> {
+        self.advance(1)
+    }
+
+    /// The same for a few generations, in which it does not stop.
+    pub fn advance(&mut self, generations: i64) -> Result<()> {
         self.limits.check()?;
-        self.limits.count(self.tiles.step(self.kernel, self.odd, false)?);
-        self.odd = !self.odd;
+        let mut work = 0;
+        for _ in 0..generations {
+            work += self.tiles.step(self.kernel, self.odd, false)?;
+            self.odd = !self.odd;
+        }
+        self.limits.count(work);
         Ok(())
     }
 
     pub fn population(&self) -> u64 {
         self.tiles.population(self.kernel)
+    }
+
+    /// Two opposite corners of the box around the cells, if there are any.
+    pub fn corners(&self) -> Vec<LiveCell> {
+        self.tiles.corners().into_iter().flatten().map(|(x, y)| LiveCell { x, y, state: 1 }).collect()
+    }
+
+    /// Whether the cells are just those of the parts and of the list, none of which overlap.
+    pub fn consists_of(&self, parts: &[Self], cells: impl Iterator<Item = LiveCell>) -> bool {
+        let tiles = &self.tiles;
+        let tile_at = |place| *tiles.index.get(&place).unwrap_or(&NO_TILE) as usize;
+        let mut claimed = vec![Block::EMPTY; tiles.tiles.len()];
+        let mut count: u64 = parts.iter().map(Self::population).sum();
+        let mut faults = 0;
+        for (place, planes) in parts.iter().flat_map(|part| part.tiles.occupied()) {
+            let tile = tile_at(place);
+            for (word, claimed) in claimed[tile].words_mut().iter_mut().enumerate() {
+                let occupied = planes.iter().fold(0, |cells, plane| cells | plane.words()[word]);
+                for (own, part) in tiles.planes_of(tile).iter().zip(planes) {
+                    faults |= own.words()[word] & occupied ^ part.words()[word];
+                }
+                faults |= *claimed & occupied;
+                *claimed |= occupied;
+            }
+        }
+        let mut last = ((0, 0), tile_at((0, 0)));
+        for cell in cells {
+            let place = place_of(cell.position());
+            if place != last.0 {
+                last = (place, tile_at(place));
+            }
+            let (x, y) = ((cell.x & 63) as usize, (cell.y & 63) as usize);
+            let claimed = claimed[last.1].row_mut(y);
+            faults |= *claimed & 1 << x | u64::from(state_in_tile(tiles.planes_of(last.1), x, y) != cell.state);
+            *claimed |= 1 << x;
+            count += 1;
+        }
+        self.limits.count(costs::COMPARED_TILE * claimed.len() as u64 + costs::COMPARED_CELL * count);
+        faults == 0 && count == self.population()
     }
 
     /// The cells, sorted.

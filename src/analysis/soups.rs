@@ -1,0 +1,167 @@
+//! The census of many small patterns in turn, as fast as can be.
+//!
+//! It counts what [`census`](super::census) does, but does not look for the lifespan, and separates each distinct
+//! cluster of ash only once. A soup that does not settle soon, and simply, is left to the general method.
+
+use std::rc::Rc;
+
+use super::census::{Patience, ending_of};
+use super::clusters::clusters;
+use super::growth::Emission;
+use super::lists::built;
+use super::object::{Object, Species};
+use super::separate::separate;
+use super::settle::{Ending, Settling};
+use super::study::{Counted, Study};
+use super::verdict::Kind;
+use crate::cells::LiveCell;
+use crate::engine::{Sandbox, Settings};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::rule::Rule;
+
+/// The population is sampled at this interval, which the commonest periods divide.
+const STRIDE: i64 = 12;
+/// The ash is looked at when this many samples in a row equal those one stride earlier, or one longest period.
+const LEVEL_SAMPLES: usize = 3;
+const LONGEST_PERIOD: i64 = 10 * STRIDE;
+/// Each look that fails puts off the next by this many more samples.
+const SAMPLES_AFTER_LOOK: usize = 3;
+/// The general method takes over at this age or population. Under Life, one soup in some thousands gets so far.
+const OLDEST: usize = 24_000 / STRIDE as usize;
+const MOST_CELLS: u64 = 1 << 13;
+/// A soup that passes this population is taken to explode.
+const EXPLOSION: u64 = 1 << 17;
+/// Soups are moved by this much, to the middle of a tile.
+const MIDDLE: i64 = 24;
+/// A cluster is separated over at least this many generations, as in a census.
+const LEAST_WINDOW: i64 = 8;
+
+/// What is known of a soup that has not settled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Unrest {
+    pub kind: Kind,
+    pub period: Option<u64>,
+    pub grows_for_ever: bool,
+}
+
+pub(crate) struct SoupCounter {
+    study: Study,
+}
+
+impl SoupCounter {
+    /// The rule [has a census](super::census::check_rule).
+    pub fn new(rule: &Rule, settings: &Settings) -> Self {
+        Self { study: Study::new(rule, settings) }
+    }
+
+    /// Tells `found` of each object that these cells leave, unless they do not settle.
+    pub fn count(&self, cells: &[LiveCell], mut found: impl FnMut(&Species)) -> Result<Option<Unrest>> {
+        if let Some(ash) = self.quick_census(cells)? {
+            for species in ash.iter().flat_map(|parts| parts.iter()) {
+                found(species);
+            }
+            return Ok(None);
+        }
+        match self.general_census(cells)? {
+            Some(Ending::Settled { objects, .. }) => {
+                for object in objects {
+                    found(object.orbit.species(&self.study.shape));
+                }
+                Ok(None)
+            }
+            Some(Ending::Grows(Emission { emitters, .. })) => Ok(Some(match &emitters[..] {
+                [only] => {
+                    Unrest { kind: Kind::of_emitter(only), period: Some(only.lap.period as u64), grows_for_ever: true }
+                }
+                _ => Unrest { grows_for_ever: true, ..Unrest::default() },
+            })),
+            None => Ok(Some(Unrest::default())),
+        }
+    }
+
+    pub fn describe(&self, species: &Species, count: u64) -> Result<Counted> {
+        self.study.counted(species.clone(), count.into())
+    }
+
+    fn general_census(&self, cells: &[LiveCell]) -> Result<Option<Ending>> {
+        let soup = built(cells, Point::default(), &self.study.rule, self.study.limits())?;
+        ending_of(&mut Settling::new(&self.study, &soup)?, Patience { is_endless: false, most_cells: EXPLOSION })
+    }
+
+    fn quick_census(&self, cells: &[LiveCell]) -> Result<Option<Vec<Rc<[Species]>>>> {
+        let centred: Vec<_> = cells.iter().map(|cell| cell.moved((MIDDLE, MIDDLE))).collect();
+        let mut sandbox = self.study.sandbox(&centred, false)?;
+        let mut populations = Vec::new();
+        let (mut next_look, mut looks) = (0, 0);
+        let mut ahead = 0;
+        while populations.len() < OLDEST && populations.last().is_none_or(|&last| last < MOST_CELLS) {
+            sandbox.advance(STRIDE - ahead)?;
+            ahead = 0;
+            populations.push(sandbox.population());
+            let repeats_after = |lag: usize| {
+                let pairs = populations.iter().rev().zip(populations.iter().rev().skip(lag));
+                pairs.take(LEVEL_SAMPLES).filter(|(now, before)| now == before).count() == LEVEL_SAMPLES
+            };
+            if populations.len() >= next_look && [1, (LONGEST_PERIOD / STRIDE) as usize].into_iter().any(repeats_after)
+            {
+                if let Some(ash) = self.settled_clusters(&mut sandbox)? {
+                    return self.parts_of(&ash);
+                }
+                ahead = 1;
+                looks += 1;
+                next_look = populations.len() + looks * SAMPLES_AFTER_LOOK;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Periodic clusters that never meet, if that is all there is. It takes one step from an even generation.
+    fn settled_clusters(&self, sandbox: &mut Sandbox<'_>) -> Result<Option<Vec<Object>>> {
+        let near = self.study.shape.interaction();
+        let cells = sandbox.cells()?;
+        sandbox.step()?;
+        let mut ash = Vec::new();
+        let mut wider = Vec::new();
+        for cluster in clusters(&cells, &sandbox.cells()?, near) {
+            let Some(object) = self.study.object(&cluster, false, LONGEST_PERIOD)? else { return Ok(None) };
+            // Those that have no cells but the ones that were clustered are apart already.
+            let list = if object.orbit.period() <= 2 && !object.moves() { &mut ash } else { &mut wider };
+            list.push(object);
+        }
+        while let Some(object) = wider.pop() {
+            let track = object.track();
+            let is_near = |other: &mut Object| track.ever_near(&other.track(), near);
+            let neighbours: Vec<_> = ash.extract_if(.., is_near).chain(wider.extract_if(.., is_near)).collect();
+            if neighbours.is_empty() {
+                ash.push(object);
+                continue;
+            }
+            if !neighbours.iter().all(|other| track.keeps_pace_with(&other.track())) {
+                return Ok(None);
+            }
+            let together: Vec<_> = neighbours.iter().chain([&object]).flat_map(|part| part.cells_at(0)).collect();
+            let Some(joined) = self.study.object(&together, false, LONGEST_PERIOD)? else { return Ok(None) };
+            wider.push(joined);
+        }
+        Ok(Some(ash))
+    }
+
+    /// The objects that the clusters consist of, unless one does not come apart cleanly.
+    fn parts_of(&self, clusters: &[Object]) -> Result<Option<Vec<Rc<[Species]>>>> {
+        let mut all = Vec::new();
+        for cluster in clusters {
+            let orbit = &cluster.orbit;
+            if orbit.parts.get().is_none() {
+                let separation = separate(&self.study, cluster.phase_at(0), false, orbit.period().max(LEAST_WINDOW))?;
+                if !separation.complete {
+                    return Ok(None);
+                }
+                let parts = separation.objects.iter().map(|part| part.orbit.species(&self.study.shape).clone());
+                orbit.parts.get_or_init(|| parts.collect());
+            }
+            all.extend(orbit.parts.get().cloned());
+        }
+        Ok(Some(all))
+    }
+}

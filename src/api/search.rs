@@ -1,0 +1,180 @@
+//! The census of many seeded soups.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+
+use super::census::ObjectCount;
+use super::options::Options;
+use super::pattern::Pattern;
+use crate::analysis::lists::built;
+use crate::analysis::{Counted, Kind, SoupCounter, Symmetry, Unrest};
+use crate::error::{Error, Result};
+use crate::geometry::Point;
+use crate::rule::Rule;
+use crate::search::{self, Haul, Soups, hashsoup, record};
+
+/// A soup that has no census.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unsettled {
+    /// What [`Pattern::hashsoup`] takes to make it.
+    pub seed: String,
+    /// A gun, a puffer, a rake, or undecided.
+    pub kind: Kind,
+    /// The period of one that is not undecided.
+    pub period: Option<u64>,
+    /// Whether that is proved. It is also true of several puffers that move apart, whose kind is undecided.
+    /// A soup for which it is false was given up.
+    pub grows_for_ever: bool,
+}
+
+/// The totals of the [censuses](Pattern::census) of numbered soups. They are the same on any number of threads, and
+/// however the soups are split among searches that are then [merged](Self::merge).
+///
+/// A soup's seed is the search's, followed by its number in decimal.
+///
+/// ```
+/// use macrolife::{Options, Pattern, Search, Symmetry};
+///
+/// let mut search = Search::new("k_test", Symmetry::default(), &Options::new())?;
+/// search.run(0..2000, |_| {})?;
+/// let objects = search.objects()?;
+/// assert_eq!((objects[0].name, objects[1].name), (Some("block"), Some("blinker")));
+///
+/// let rarest = objects.last().unwrap();
+/// let soup = Pattern::hashsoup(&rarest.samples[0], search.symmetry(), search.options())?;
+/// assert!(soup.census()?.objects.iter().any(|object| object.apgcode == rarest.apgcode));
+/// # Ok::<(), macrolife::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Search {
+    soups: Soups,
+    haul: Haul,
+    options: Options,
+}
+
+impl Search {
+    /// A search that has counted nothing yet, under the options' rule. That must allow a census.
+    pub fn new(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
+        let soups = Soups::new(seed, symmetry, options.rules.rule()?)?;
+        Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul: Haul::default() })
+    }
+
+    /// Reads what [`to_json`](Self::to_json) wrote. The rule is the one that the text names.
+    pub fn read(input: impl Read, options: &Options) -> Result<Self> {
+        let (soups, haul) = record::read(input, &options.rules, &options.limits())?;
+        Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul })
+    }
+
+    /// Counts the soups with these numbers, none of which may be counted already. `progress` is told now and then
+    /// how many of them are done.
+    ///
+    /// After a deadline, a cancellation or any other error, the totals hold the soups from the first on, as many as
+    /// `progress` was last told, and no other.
+    pub fn run(&mut self, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
+        search::run(&self.soups, soups, &mut self.haul, &self.options.settings(), &mut progress)
+    }
+
+    /// Adds the totals of a search with the same seed, symmetry and rule. It fails, and changes nothing, if both have
+    /// counted some soup.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        if self.soups != other.soups {
+            return Err(Error::invalid(format!(
+                "a search of {} cannot be merged into one of {}",
+                other.soups, self.soups
+            )));
+        }
+        self.haul.merge(&other.haul)
+    }
+
+    /// What the seed of each soup starts with.
+    pub fn seed(&self) -> &str {
+        &self.soups.prefix
+    }
+
+    /// The symmetry of the soups.
+    pub fn symmetry(&self) -> Symmetry {
+        self.soups.symmetry
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        &self.soups.rule
+    }
+
+    /// How many soups are counted, with those that do not settle.
+    pub fn soups(&self) -> u64 {
+        self.haul.soups()
+    }
+
+    /// The numbers of those soups, in rising order.
+    pub fn ranges(&self) -> &[Range<u64>] {
+        self.haul.ranges()
+    }
+
+    /// The number after the highest of them: where to go on.
+    pub fn next_soup(&self) -> u64 {
+        self.haul.next()
+    }
+
+    fn counted(&self) -> Result<Vec<(Counted, Vec<String>)>> {
+        let counter = SoupCounter::new(self.rule(), &self.options.clone().cancel_token(None).settings());
+        let mut found: Vec<_> = self.haul.objects.iter().collect();
+        found.sort_by_key(|(_, found)| Reverse(found.count));
+        let mut objects = Vec::new();
+        for (species, found) in found {
+            let samples = found.samples.iter().map(|&number| self.soups.seed(number)).collect();
+            objects.push((counter.describe(species, found.count)?, samples));
+        }
+        Ok(objects)
+    }
+
+    /// What the soups that settle leave, the commonest first.
+    pub fn objects(&self) -> Result<Vec<ObjectCount>> {
+        let objects = self.counted()?.into_iter();
+        Ok(objects.map(|(counted, samples)| ObjectCount { samples, ..ObjectCount::new(counted) }).collect())
+    }
+
+    /// The soups that grow for ever or were given up, in order. Nothing of theirs is among the objects.
+    pub fn unsettled(&self) -> Vec<Unsettled> {
+        let describe = |(&number, &Unrest { kind, period, grows_for_ever })| Unsettled {
+            seed: self.soups.seed(number),
+            kind,
+            period,
+            grows_for_ever,
+        };
+        self.haul.unsettled.iter().map(describe).collect()
+    }
+
+    /// All of the search, as the command `search --json` prints it.
+    pub fn to_json(&self) -> Result<String> {
+        record::write(&self.soups, &self.haul, &self.counted()?)
+    }
+
+    /// The limits and settings in force, with the search's rule.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Changes the limits and settings, for instance to go on after a deadline. The rule stays.
+    pub fn set_options(&mut self, options: Options) {
+        self.options = options.rule(self.rule().clone());
+    }
+}
+
+impl fmt::Debug for Search {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search").field("soups", &self.soups).field("ranges", &self.ranges()).finish_non_exhaustive()
+    }
+}
+
+impl Pattern {
+    /// The soup that Catagolue makes of a seed, under the options' rule. With no symmetry, that is the SHA-256 of the
+    /// seed as 16x16 cells from (0, 0) on, row by row, the most significant bit first.
+    pub fn hashsoup(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
+        let cells = built(&hashsoup(seed, symmetry), Point::default(), &options.rules.rule()?, &options.limits())?;
+        Ok(Self::new(cells, options))
+    }
+}

@@ -1,0 +1,11 @@
+//! The census of many numbered soups, as Catagolue numbers them.
+
+mod document;
+mod haul;
+pub(crate) mod record;
+mod run;
+mod soup;
+
+pub(crate) use haul::Haul;
+pub(crate) use run::run;
+pub(crate) use soup::{Soups, hashsoup};
