@@ -11,19 +11,23 @@ x grows to the right and y downwards. Arrays are indexed [row, column], that is 
 
 from . import _native
 from ._board import game_of_life, step, trajectory
-from ._native import Pattern, Universe, step_cells
-from ._results import Census, Identity, ObjectCount, Rect, Sample
+from ._native import Pattern, Search, Universe, step_cells
+from ._results import Census, Estimate, Identity, Match, ObjectCount, Rect, Sample, Unsettled
 
 __version__ = _native.VERSION
 
 __all__ = [
     "Census",
+    "Estimate",
     "Identity",
+    "Match",
     "ObjectCount",
     "Pattern",
     "Rect",
     "Sample",
+    "Search",
     "Universe",
+    "Unsettled",
     "game_of_life",
     "step",
     "step_cells",

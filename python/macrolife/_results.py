@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,19 +21,33 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class ObjectCount:
-    """How many there are of one periodic object. Only two-state rules have apgcodes, and only Life has names."""
+    """How many there are of one periodic object. Only two-state rules have apgcodes, and only Life has names.
+
+    In a search, `samples` are the seeds of the first ten soups that left it.
+    """
 
     apgcode: str | None
     name: str | None
     count: int
     pattern: Pattern
+    samples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """How a population was seen to grow, which is not proved: "level", "linear", "quadratic" or "irregular"."""
+
+    growth: str
+    generation: int
+    population: int
 
 
 @dataclass(frozen=True)
 class Identity:
     """A verdict, proved on exact cells. Fields that do not apply to the kind are None or empty.
 
-    `kind` is "empty", "still_life", "oscillator", "spaceship", "gun", "methuselah" or "undecided".
+    `kind` is "empty", "still_life", "oscillator", "spaceship", "gun", "puffer", "rake", "methuselah" or "undecided".
+    The fields are the keys of `macrolife identify --json`. `bounding_box` is (width, height).
     """
 
     kind: str
@@ -46,6 +61,17 @@ class Identity:
     lifespan: int | None
     final_population: int | None
     searched: int | None
+    # Older pickles lack the rest, and so show these defaults.
+    leaves: Sequence[ObjectCount] = ()
+    fate: str | None = None
+    estimate: Estimate | None = None
+    min_population: int | None = None
+    max_population: int | None = None
+    heat: float | None = None
+    volatility: float | None = None
+    mod: int | None = None
+    bounding_box: tuple[int, int] | None = None
+    symmetry: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,3 +90,22 @@ class Sample:
     generation: int
     population: int
     bounds: Rect | None
+
+
+@dataclass(frozen=True)
+class Match:
+    """Where a needle lies, after it has run for `phase` generations and been turned by the transform `orientation`."""
+
+    bounds: Rect
+    orientation: str
+    phase: int
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """A soup that has no census. It is proved to grow for ever, or else was given up."""
+
+    seed: str
+    kind: str
+    period: int | None
+    grows_for_ever: bool

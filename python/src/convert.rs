@@ -1,16 +1,14 @@
-//! Numbers, errors and results between Rust and Python, and calls that Ctrl-C can stop.
+//! Numbers, errors and arguments between Rust and Python, and calls that Ctrl-C can stop.
 
 use std::error::Error as _;
 use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use macrolife::{CancelToken, Error, ErrorKind, Int, Motion, ObjectCount, Options, Point, Rect, Theme};
+use macrolife::{CancelToken, Error, ErrorKind, Int, Motion, Options, Point, Rect, Theme, Transform};
 use pyo3::exceptions::{PyMemoryError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyInt, PyTuple};
-
-use crate::pattern::Pattern;
+use pyo3::types::{PyBytes, PyInt};
 
 /// How often a long call looks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -86,6 +84,12 @@ pub fn theme(name: &str) -> PyResult<Theme> {
     choose("theme", name, &[("dark", Theme::Dark), ("light", Theme::Light)])
 }
 
+pub fn transform(name: &str) -> PyResult<Transform> {
+    let names = Transform::ALL.map(|transform| transform.to_string());
+    let choices: Vec<_> = names.iter().map(String::as_str).zip(Transform::ALL).collect();
+    choose("the transform", name, &choices)
+}
+
 pub fn motion(name: &str) -> PyResult<Motion> {
     choose("camera", name, &[("fixed", Motion::Fixed), ("follow", Motion::Follow), ("grow", Motion::Grow)])
 }
@@ -95,31 +99,8 @@ pub fn count(number: Integer) -> u32 {
     u32::try_from(&number.0).unwrap_or(if number.0 < 0 { 0 } else { u32::MAX })
 }
 
-/// Makes one of the classes in `macrolife._results`.
-pub fn result<'py>(
-    py: Python<'py>,
-    class: &str,
-    fields: impl IntoPyObject<'py, Target = PyTuple, Output = Bound<'py, PyTuple>, Error = PyErr>,
-) -> PyResult<Bound<'py, PyAny>> {
-    py.import("macrolife._results")?.getattr(class)?.call1(fields.into_pyobject(py)?)
-}
-
-pub fn bounds(py: Python<'_>, bounds: Option<Rect>) -> PyResult<Option<Bound<'_, PyAny>>> {
-    bounds
-        .map(|Rect { left, top, width, height }| {
-            result(py, "Rect", (Integer(left), Integer(top), Integer(width), Integer(height)))
-        })
-        .transpose()
-}
-
-pub fn objects(py: Python<'_>, objects: Vec<ObjectCount>) -> PyResult<Vec<Bound<'_, PyAny>>> {
-    let convert = |object: ObjectCount| {
-        result(py, "ObjectCount", (object.apgcode, object.name, Integer(object.count), Pattern(object.pattern)))
-    };
-    objects.into_iter().map(convert).collect()
-}
-
 /// The keywords that say which rule cells are under.
+#[derive(Default)]
 pub struct Rules<'a> {
     pub rule: Option<&'a str>,
     pub rules: Option<PathBuf>,
@@ -151,6 +132,16 @@ pub fn interruptible<T: Send>(
     options: &Options,
     work: impl FnOnce(Options) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
+    watched(py, options, |_| Ok(()), work)
+}
+
+/// The same, and calls `watch` at each look for Ctrl-C. An exception from that cancels the work too.
+pub fn watched<T: Send>(
+    py: Python<'_>,
+    options: &Options,
+    watch: impl Fn(Python<'_>) -> PyResult<()> + Sync,
+    work: impl FnOnce(Options) -> Result<T, Error> + Send,
+) -> PyResult<T> {
     let token = CancelToken::new();
     let options = options.clone().cancel_token(token.clone());
     py.detach(|| {
@@ -160,9 +151,8 @@ pub fn interruptible<T: Send>(
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
                     Ok(outcome) => return outcome.map_err(raise),
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals()).inspect_err(|_| token.cancel())?
-                    }
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals().and_then(|()| watch(py)))
+                        .inspect_err(|_| token.cancel())?,
                     Err(RecvTimeoutError::Disconnected) => {
                         return Err(PyValueError::new_err("the engine's thread ended early"));
                     }

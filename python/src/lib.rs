@@ -5,6 +5,8 @@
 mod board;
 mod convert;
 mod pattern;
+mod results;
+mod search;
 mod shared;
 mod universe;
 
@@ -14,6 +16,8 @@ mod _native {
     use crate::board::{Stepper, step_cells, step_lists};
     #[pymodule_export]
     use crate::pattern::Pattern;
+    #[pymodule_export]
+    use crate::search::Search;
     #[pymodule_export]
     use crate::universe::Universe;
 

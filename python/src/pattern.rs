@@ -2,17 +2,13 @@
 
 use std::path::PathBuf;
 
-use macrolife::{Error, Rect, Transform};
+use macrolife::{Error, Rect};
 use numpy::{PyArray2, PyArrayMethods};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::convert::{self, Integer, interruptible, raise};
-use crate::shared;
-
-const TRANSFORMS: [&str; 8] =
-    ["identity", "rotate90", "rotate180", "rotate270", "flip_x", "flip_y", "transpose", "anti_transpose"];
+use crate::{results, shared};
 
 /// Cells that never change, with a rule and a generation.
 ///
@@ -54,6 +50,20 @@ shared::methods!(Pattern {
         interruptible(py, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), |options| macrolife::Pattern::soup(&area, density, seed, &options)).map(Self)
     }
 
+    /// Return the soup that Catagolue makes of a seed, such as one of a search's samples.
+    #[staticmethod]
+    #[pyo3(signature = (seed, *, symmetry = "C1", rule = None))]
+    fn hashsoup(seed: &str, symmetry: &str, rule: Option<&str>) -> PyResult<Self> {
+        let options = convert::options(convert::Rules { rule, ..Default::default() }, None, None);
+        macrolife::Pattern::hashsoup(seed, symmetry.parse().map_err(raise)?, &options).map(Self).map_err(raise)
+    }
+
+    /// Return the names that `open` knows. They and their cells are from Stephen Silver's Life Lexicon.
+    #[staticmethod]
+    fn names() -> Vec<&'static str> {
+        macrolife::Pattern::names().collect()
+    }
+
     /// Return the same cells under another rule.
     fn with_rule(&self, py: Python<'_>, rule: &str) -> PyResult<Self> {
         self.derive(py, |pattern| pattern.with_rule(macrolife::Rule::parse_with(rule, pattern.options())?))
@@ -70,9 +80,8 @@ shared::methods!(Pattern {
     /// A bounded grid turns about its middle with `whole_grid`, or with a warning if cells would fall off it otherwise.
     #[pyo3(signature = (name, *, whole_grid = false))]
     fn transform(&self, py: Python<'_>, name: &str, whole_grid: bool) -> PyResult<Self> {
-        let known = TRANSFORMS.iter().position(|&known| known == name);
-        let index = known.ok_or_else(|| PyValueError::new_err(format!("{name:?} is not one of {}", TRANSFORMS.join(", "))))?;
-        let turn = |options| self.0.clone().with_options(options).transform(Transform::ALL[index]);
+        let transform = convert::transform(name)?;
+        let turn = |options| self.0.clone().with_options(options).transform(transform);
         shared::make(py, self.0.options(), whole_grid, self.0.notes().len(), turn).map(Self)
     }
 
@@ -87,10 +96,31 @@ shared::methods!(Pattern {
         self.derive(py, |pattern| Ok(pattern.find_any(&needle.0, any_orientation, any_phase, 0)?.corners))
     }
 
+    /// Return the first `limit` occurrences of `needle` in reading order, each with its orientation and phase.
+    #[pyo3(signature = (needle, *, any_orientation = false, any_phase = false, limit = 1000))]
+    fn matches<'py>(&self, py: Python<'py>, needle: &Self, any_orientation: bool, any_phase: bool, limit: usize) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let find = |options| self.0.clone().with_options(options).find_any(&needle.0, any_orientation, any_phase, limit);
+        results::matches(py, interruptible(py, self.0.options(), find)?)
+    }
+
+    /// Return the pattern with `replacement` for each occurrence of `needle`, run, turned and moved as that is.
+    #[pyo3(signature = (needle, replacement, *, any_orientation = false, any_phase = false))]
+    fn replace(&self, py: Python<'_>, needle: &Self, replacement: &Self, any_orientation: bool, any_phase: bool) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.replace(&needle.0, &replacement.0, any_orientation, any_phase))
+    }
+
+    /// Return a periodic pattern, or a salvo of spaceships, this many generations earlier.
+    fn rewind(&self, py: Python<'_>, generations: Integer) -> PyResult<Self> {
+        self.derive(py, |pattern| pattern.rewind(generations.0))
+    }
+
     /// Return the pattern with each cell in its bounds replaced by a tile, `pitch` = (x, y) apart.
-    #[pyo3(signature = (on, off = None, *, pitch = None))]
-    fn metafy(&self, py: Python<'_>, on: &Self, off: Option<&Self>, pitch: Option<[Integer; 2]>) -> PyResult<Self> {
-        self.derive(py, |pattern| pattern.metafy(&on.0, &off.map(|off| off.0.clone()).unwrap_or_default(), pitch.map(convert::point)))
+    ///
+    /// `pad` adds a border of so many `off` tiles.
+    #[pyo3(signature = (on, off = None, *, pitch = None, pad = Integer(0.into())))]
+    fn metafy(&self, py: Python<'_>, on: &Self, off: Option<&Self>, pitch: Option<[Integer; 2]>, pad: Integer) -> PyResult<Self> {
+        let off = off.map(|off| off.0.clone()).unwrap_or_default();
+        self.derive(py, |pattern| pattern.metafy_padded(&on.0, &off, pitch.map(convert::point), pad.0))
     }
 
     fn __or__(&self, py: Python<'_>, other: &Self) -> PyResult<Self> {

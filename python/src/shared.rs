@@ -88,8 +88,9 @@ macro_rules! methods {
     ($class:ident { $($own:tt)* }) => {
         #[pymethods]
         impl $class {
-            /// Read a file in any supported format. `rule` overrides the file's; `memory` is a cap in bytes.
+            /// Read a file in any supported format, or one of `Pattern.names()` if there is no such file.
             ///
+            /// `rule` overrides the file's; `memory` is a cap in bytes.
             /// `rules` is a folder of rule files, and `keep_marks` keeps every state of a History or Super rule.
             /// What was dropped or is in doubt comes as a UserWarning. `whole_grid` centres a board on a bounded grid.
             #[classmethod]
@@ -152,12 +153,12 @@ macro_rules! methods {
             /// The box around the cells as (left, top, width, height), or None if there are none.
             #[getter]
             fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-                convert::bounds(py, self.0.bounds())
+                results::bounds(py, self.0.bounds())
             }
 
             /// All of a bounded grid, or else the bounds.
             fn _whole_grid<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-                convert::bounds(py, self.0.rule().whole_grid(self.0.bounds()))
+                results::bounds(py, self.0.rule().whole_grid(self.0.bounds()))
             }
 
             /// Return the state of the cell (x, y): 0 is dead and 1 alive.
@@ -217,10 +218,7 @@ macro_rules! methods {
                     period.map_or_else(|| pattern.identify().map(Some), |period| pattern.check_period(period.0))
                 })?;
                 let verdict = verdict.ok_or_else(|| pyo3::exceptions::PyValueError::new_err("the pattern does not repeat with that period"))?;
-                let (speed, (dx, dy)) = (verdict.speed(), verdict.displacement.map(|by| (Integer(by.x), Integer(by.y))).unzip());
-                let [period, lifespan, population, searched] = [verdict.period, verdict.lifespan, verdict.final_population, verdict.searched].map(|number| number.map(Integer));
-                let emits = convert::objects(py, verdict.emits)?;
-                convert::result(py, "Identity", (verdict.kind.to_string(), period, dx, dy, speed, verdict.apgcode, verdict.name, emits, lifespan, population, searched))
+                results::identity(py, verdict)
             }
 
             /// Count the objects that a copy of the pattern settles into, or that it has after `generations`.
@@ -232,7 +230,7 @@ macro_rules! methods {
                     let Some(generations) = generations else { return pattern.census() };
                     shared::advanced(pattern, generations)?.census_now()
                 })?;
-                convert::result(py, "Census", (Integer(census.generation), convert::objects(py, census.objects)?, Integer(census.unidentified_cells)))
+                results::make(py, "Census", (Integer(census.generation), results::objects(py, census.objects)?, Integer(census.unidentified_cells)))
             }
 
             /// Save a .png, or a .gif of the run, from `generations` later. The pattern or universe is unchanged.
@@ -240,11 +238,12 @@ macro_rules! methods {
             /// `size` is (width, height) in pixels, `region` is (left, top, width, height), and `zoom` is the pixels
             /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". A GIF has `frames` that are
             /// `step` generations apart, or with `double` twice as many each time. `camera` is "fixed", "follow"
-            /// or "grow". `whole_grid` shows all of a bounded grid, however large. What is left out is chosen to suit
-            /// the pattern.
+            /// or "grow". `whole_grid` shows all of a bounded grid, however large, and `main_body` leaves escaped
+            /// spaceships out of the frame. What is left out is chosen to suit the pattern.
             #[pyo3(signature = (
                 path, *, generations = Integer(0.into()), size = None, region = None, zoom = None, theme = "dark",
-                frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), whole_grid = false
+                frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), whole_grid = false,
+                main_body = false
             ))]
             #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
             fn render(
@@ -262,10 +261,12 @@ macro_rules! methods {
                 camera: Option<&str>,
                 fps: Integer,
                 whole_grid: bool,
+                main_body: bool,
             ) -> PyResult<()> {
                 let mut picture = macrolife::Picture::default();
                 picture.size = size.map(|size| size.map(convert::count).into());
                 picture.region = region.map(convert::rect);
+                picture.main_body = main_body;
                 picture.zoom = zoom.map(f64::log2);
                 picture.theme = convert::theme(theme)?;
                 picture.frames = frames.map(convert::count);

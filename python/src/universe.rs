@@ -11,7 +11,7 @@ use pyo3::types::PyType;
 
 use crate::convert::{self, Integer, SIGNAL_INTERVAL, interruptible, raise};
 use crate::pattern::Pattern;
-use crate::shared;
+use crate::{results, shared};
 
 /// A pattern that evolves. After any exception it is valid, at the generation that it reports.
 #[pyclass(module = "macrolife", mapping)]
@@ -98,7 +98,7 @@ shared::methods!(Universe {
         });
         self.0.set_options(options);
         let convert = |sample: macrolife::Sample| {
-            convert::result(py, "Sample", (Integer(sample.generation), Integer(sample.population), convert::bounds(py, sample.bounds)?))
+            results::make(py, "Sample", (Integer(sample.generation), Integer(sample.population), results::bounds(py, sample.bounds)?))
         };
         samples?.into_iter().map(convert).collect()
     }

@@ -58,6 +58,8 @@ def test_pickles_open_whole(name, kind):
 def test_pickled_results_open_whole():
     values = pickle.loads((RELEASED / "values.pickle").read_bytes())
     assert (values["identity"].kind, values["identity"].period, values["identity"].name) == ("spaceship", 4, "glider")
+    assert (values["identity"].leaves, values["identity"].heat) == ((), None)
+    assert "glider" in repr(values["identity"])
     [blinker] = values["census"].objects
     assert (blinker.apgcode, blinker.count, blinker.pattern.population) == ("xp2_7", 1, 3)
     assert (values["sample"].population, values["sample"].bounds) == (3, (0, 0, 3, 1))

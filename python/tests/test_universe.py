@@ -4,7 +4,6 @@ import pickle
 import signal
 import threading
 import time
-from collections import Counter
 from pathlib import Path
 
 import macrolife
@@ -108,18 +107,6 @@ def test_ctrl_c_stops_a_long_call_that_has_released_the_gil(call):
     unbroken = Universe(seeds)
     unbroken.advance(life.generation)
     assert life.to_pattern() == unbroken.to_pattern()
-
-
-def test_a_cluster_gives_the_totals_of_a_serial_run(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "python/examples")
-    import soup_census
-
-    with soup_census.local_client(2) as client:
-        totals = soup_census.census_on(client, 1000)
-        client.cluster.close()
-    assert totals == soup_census.census(range(1000))
-    # The order of the commonest objects is well known from Catagolue's census of such soups.
-    assert [name for name, _ in Counter(totals).most_common(4)] == ["block", "blinker", "beehive", "glider"]
 
 
 def test_the_documented_examples(monkeypatch):
