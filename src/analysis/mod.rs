@@ -3,6 +3,7 @@
 pub(crate) mod census;
 mod clusters;
 mod emitter;
+mod escapees;
 mod families;
 mod figures;
 mod fingerprint;

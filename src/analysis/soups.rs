@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::census::{Patience, ending_of};
 use super::clusters::clusters;
+use super::escapees::Escapees;
 use super::growth::Emission;
 use super::lists::built;
 use super::object::{Object, Species};
@@ -27,6 +28,8 @@ const LEVEL_SAMPLES: usize = 3;
 const LONGEST_PERIOD: i64 = 10 * STRIDE;
 /// Each look that fails puts off the next by this many more samples.
 const SAMPLES_AFTER_LOOK: usize = 3;
+/// Escaping ships are looked for once in this many samples.
+const SAMPLES_PER_ESCAPE: usize = 4;
 /// The general method takes over at this age or population. Under Life, one soup in some thousands gets so far.
 const OLDEST: usize = 24_000 / STRIDE as usize;
 const MOST_CELLS: u64 = 1 << 13;
@@ -95,17 +98,23 @@ impl SoupCounter {
         let mut populations = Vec::new();
         let (mut next_look, mut looks) = (0, 0);
         let mut ahead = 0;
+        let mut escapees = Escapees::new(&self.study, STRIDE);
         while populations.len() < OLDEST && populations.last().is_none_or(|&last| last < MOST_CELLS) {
             sandbox.advance(STRIDE - ahead)?;
             ahead = 0;
-            populations.push(sandbox.population());
+            let time = STRIDE * (populations.len() as i64 + 1);
+            populations.push(sandbox.population() + escapees.population(time));
+            escapees.put_back(&mut sandbox, time)?;
+            if populations.len().is_multiple_of(SAMPLES_PER_ESCAPE) {
+                escapees.take(&mut sandbox, time)?;
+            }
             let repeats_after = |lag: usize| {
                 let pairs = populations.iter().rev().zip(populations.iter().rev().skip(lag));
                 pairs.take(LEVEL_SAMPLES).filter(|(now, before)| now == before).count() == LEVEL_SAMPLES
             };
             if populations.len() >= next_look && [1, (LONGEST_PERIOD / STRIDE) as usize].into_iter().any(repeats_after)
             {
-                if let Some(ash) = self.settled_clusters(&mut sandbox)? {
+                if let Some(ash) = self.settled_clusters(&mut sandbox, escapees.at(time))? {
                     return self.parts_of(&ash);
                 }
                 ahead = 1;
@@ -117,12 +126,12 @@ impl SoupCounter {
     }
 
     /// Periodic clusters that never meet, if that is all there is. It takes one step from an even generation.
-    fn settled_clusters(&self, sandbox: &mut Sandbox<'_>) -> Result<Option<Vec<Object>>> {
+    fn settled_clusters(&self, sandbox: &mut Sandbox<'_>, escapees: Vec<Object>) -> Result<Option<Vec<Object>>> {
         let near = self.study.shape.interaction();
         let cells = sandbox.cells()?;
         sandbox.step()?;
         let mut ash = Vec::new();
-        let mut wider = Vec::new();
+        let mut wider = escapees;
         for cluster in clusters(&cells, &sandbox.cells()?, near) {
             let Some(object) = self.study.object(&cluster, false, LONGEST_PERIOD)? else { return Ok(None) };
             // Those that have no cells but the ones that were clustered are apart already.

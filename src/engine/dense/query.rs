@@ -37,7 +37,7 @@ impl Tiles {
         self.set_at(self.position_of(cell).filter(is_near).ok_or_else(too_far_apart)?, state)
     }
 
-    fn population_of(&self, tile: usize, kernel: &Kernel) -> u64 {
+    pub(super) fn population_of(&self, tile: usize, kernel: &Kernel) -> u64 {
         let known = &self.now.populations[tile];
         if known.load(Relaxed) == UNCOUNTED {
             known.store(kernel.population(self.planes_of(tile)) as u16, Relaxed);

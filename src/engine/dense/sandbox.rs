@@ -1,7 +1,9 @@
 //! Tiles by themselves, for analyses that watch a list of cells one generation at a time.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::tiles::{NO_TILE, Tiles, place_of};
-use crate::cells::{Block, LiveCell, cells_of_tile, state_in_tile};
+use crate::cells::{Block, LiveCell, Position, cells_of_tile, occupied_in_tile, state_in_tile};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -19,11 +21,15 @@ pub(crate) struct Sandbox<'a> {
 
 impl<'a> Sandbox<'a> {
     pub fn new(kernel: &'a Kernel, cells: &[LiveCell], odd: bool, limits: &'a Limits) -> Result<Self> {
-        let mut tiles = Tiles::new(kernel, None, Point::default(), &limits.budget);
-        for cell in cells {
-            tiles.set_at(cell.position(), cell.state)?;
-        }
-        Ok(Self { kernel, limits, tiles, odd })
+        let mut sandbox =
+            Self { kernel, limits, tiles: Tiles::new(kernel, None, Point::default(), &limits.budget), odd };
+        sandbox.set(cells.iter().copied())?;
+        Ok(sandbox)
+    }
+
+    /// Gives each cell its state, which may be 0.
+    pub fn set(&mut self, cells: impl IntoIterator<Item = LiveCell>) -> Result<()> {
+        cells.into_iter().try_for_each(|cell| self.tiles.set_at(cell.position(), cell.state))
     }
 
     /// Advances one generation, unless the limits say to stop.
@@ -45,6 +51,36 @@ impl<'a> Sandbox<'a> {
 
     pub fn population(&self) -> u64 {
         self.tiles.population(self.kernel)
+    }
+
+    /// The number of cells within a small box, whose first and last corners are given.
+    pub fn population_within(&self, [(left, top), (right, bottom)]: [Position; 2]) -> u32 {
+        let mut population = 0;
+        for column in left >> 6..=right >> 6 {
+            let (first, last) = ((left - 64 * column).max(0), (right - 64 * column).min(63));
+            let columns = u64::MAX << first & u64::MAX >> (63 - last);
+            for row in top >> 6..=bottom >> 6 {
+                let Some(&tile) = self.tiles.index.get(&(column, row)) else { continue };
+                if self.tiles.population_of(tile as usize, self.kernel) == 0 {
+                    continue;
+                }
+                let planes = self.tiles.planes_of(tile as usize);
+                for y in (top - 64 * row).max(0)..=(bottom - 64 * row).min(63) {
+                    population += (occupied_in_tile(planes, y as usize) & columns).count_ones();
+                }
+            }
+        }
+        population
+    }
+
+    /// The cells of each tile that is changing, and has from one to `most` of them.
+    pub fn sparse_tiles(&self, most: u64) -> Vec<Vec<LiveCell>> {
+        let tiles = &self.tiles;
+        let is_sparse = |&tile: &usize| {
+            tiles.now.awake[tile].load(Relaxed) && (1..=most).contains(&tiles.population_of(tile, self.kernel))
+        };
+        let cells_of = |tile: usize| cells_of_tile(tiles.tiles[tile].place, tiles.planes_of(tile)).collect();
+        (0..tiles.tiles.len()).filter(is_sparse).map(cells_of).collect()
     }
 
     /// Two opposite corners of the box around the cells, if there are any.
