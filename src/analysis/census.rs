@@ -187,15 +187,15 @@ fn study_of(pattern: &Snapshot, settings: &Settings) -> Result<Study> {
 
 /// When to give up on a pattern.
 pub(super) struct Patience {
-    /// Whether to go on beyond [`PATIENCE`].
-    pub is_endless: bool,
+    /// Counted as [`PATIENCE`] is.
+    pub most_watched: u64,
     pub most_cells: u64,
 }
 
 /// Watches until there is a proof, or no more patience.
 pub(super) fn ending_of(settling: &mut Settling<'_>, patience: Patience) -> Result<Option<Ending>> {
     let mut cells_watched = 0;
-    while (cells_watched < PATIENCE || patience.is_endless) && settling.population() <= patience.most_cells {
+    while cells_watched < patience.most_watched && settling.population() <= patience.most_cells {
         if let Some(ending) = settling.step()? {
             return Ok(Some(ending));
         }
@@ -232,7 +232,8 @@ pub(crate) fn census(pattern: &Snapshot, settings: &Settings) -> Result<Inventor
             return census_now(pattern, settings);
         }
     };
-    let patience = Patience { is_endless: settings.limits.deadline.is_some(), most_cells: u64::MAX };
+    let most_watched = if settings.limits.deadline.is_some() { u64::MAX } else { PATIENCE };
+    let patience = Patience { most_watched, most_cells: u64::MAX };
     let why = match ending_of(&mut settling, patience)? {
         Some(Ending::Settled { lifespan, objects, .. }) => {
             let objects = study.report(study.tally(&objects))?;

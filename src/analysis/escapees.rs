@@ -75,7 +75,9 @@ impl<'a> Escapees<'a> {
 
     /// Puts back each ship that something may meet in the generations ahead.
     pub fn put_back(&mut self, sandbox: &mut Sandbox<'_>, time: i64) -> Result<()> {
-        while let Some(at) = self.all.iter().position(|escapee| sandbox.population_within(escapee.surroundings(time)) > 0) {
+        while let Some(at) =
+            self.all.iter().position(|escapee| sandbox.population_within(escapee.surroundings(time)) > 0)
+        {
             sandbox.set(self.all.swap_remove(at).ship.cells_at(time))?;
         }
         Ok(())

@@ -30,6 +30,8 @@ const WINDOWS_AFTER_PROOF: i64 = 4;
 /// The first window, which covers the commonest periods, and the longest to keep while the population changes.
 const FIRST_WINDOW: i64 = 8;
 const LONGEST_IDLE_WINDOW: i64 = 32;
+/// What a proof of growth spends on a cell for each generation of the period.
+const LAP_WORK: Work = 30;
 /// A level population is judged on at least this many generations.
 const LEAST_LEVEL_SPAN: usize = 48;
 
@@ -45,15 +47,29 @@ enum Conjecture {
     Grows { period: i64, window: i64 },
 }
 
-/// The least period over which the latest populations stay level, or grow by a steady amount,
-/// judged on `span` of them.
-fn steady_period(populations: &[u32], growing: bool, span: impl Fn(usize) -> usize) -> Option<usize> {
+/// The population's change over the period that ends at this age.
+fn change(populations: &[u32], period: usize, age: usize) -> i64 {
+    i64::from(populations[age]) - i64::from(populations[age - period])
+}
+
+/// The least period with which the latest populations repeat.
+fn level_period(populations: &[u32]) -> Option<usize> {
     let last = populations.len() - 1;
-    (1..=last / 2).take_while(|&period| span(period) + period <= last).find(|&period| {
-        let growth = |at: usize| i64::from(populations[at]) - i64::from(populations[at - period]);
-        growth(last).signum() == i64::from(growing)
-            && (last - span(period)..last).rev().all(|at| growth(at) == growth(last))
-    })
+    let span = |period: usize| (2 * period).max(LEAST_LEVEL_SPAN);
+    let is_level =
+        |&period: &usize| (last - span(period)..=last).rev().all(|age| change(populations, period, age) == 0);
+    (1..).take_while(|&period| span(period) + period <= last).find(is_level)
+}
+
+/// The least period over which the population has grown steadily through the later half of its history. The amount
+/// may depend on the phase, as the population of what is made does.
+fn growth_period(populations: &[u32]) -> Option<usize> {
+    let last = populations.len() - 1;
+    let is_steady = |&period: &usize| {
+        let growth = |age: usize| change(populations, period, age);
+        (last / 2 + period..=last).rev().all(|age| growth(age) > 0 && growth(age) == growth(age - period))
+    };
+    (1..=last / 3).find(is_steady)
 }
 
 fn too_many_cells() -> Error {
@@ -107,11 +123,12 @@ impl<'a> Settling<'a> {
 
     /// Roughly the work of the proof that the next step will try, or 0.
     pub fn work_of_next_proof(&self) -> Work {
-        let generations = match self.conjecture {
-            Some(Conjecture::Settled { window } | Conjecture::Grows { window, .. }) => window,
+        let for_each_cell = match self.conjecture {
+            Some(Conjecture::Settled { window }) => CELL_WORK * window as Work,
+            Some(Conjecture::Grows { period, window }) => CELL_WORK * window as Work + LAP_WORK * period as Work,
             None => 0,
         };
-        CELL_WORK * self.population() * generations as Work
+        for_each_cell * self.population()
     }
 
     /// Tries a proof if one is due, and otherwise advances one generation.
@@ -147,7 +164,7 @@ impl<'a> Settling<'a> {
 
     fn look_for_rest(&mut self) -> Option<Conjecture> {
         self.next_look = self.age() + (self.age() / LOOKS_PER_AGE).max(LEAST_BETWEEN_LOOKS);
-        let Some(period) = steady_period(&self.populations, false, |period| (2 * period).max(LEAST_LEVEL_SPAN)) else {
+        let Some(period) = level_period(&self.populations) else {
             self.window = self.window.min(LONGEST_IDLE_WINDOW);
             return None;
         };
@@ -159,7 +176,7 @@ impl<'a> Settling<'a> {
     fn look_for_growth(&mut self) -> Option<Conjecture> {
         let age = self.age();
         self.next_growth_look = age + age / 2;
-        let period = steady_period(&self.populations, true, |_| age as usize / 2)? as i64;
+        let period = growth_period(&self.populations)? as i64;
         let [shortest, _] = GROWTH_WINDOWS;
         // An object's period seldom exceeds that of the population by much.
         let window = GROWTH_WINDOWS[self.growth_attempts % 2].min(2 * period).max(shortest);

@@ -33,8 +33,9 @@ const SAMPLES_PER_ESCAPE: usize = 4;
 /// The general method takes over at this age or population. Under Life, one soup in some thousands gets so far.
 const OLDEST: usize = 24_000 / STRIDE as usize;
 const MOST_CELLS: u64 = 1 << 13;
-/// A soup that passes this population is taken to explode.
-const EXPLOSION: u64 = 1 << 17;
+/// A soup that passes this population is taken to explode. The rest are watched for about a second's work, which is
+/// over 100,000 generations at the 4,000 cells or so of a long-lived soup under Life.
+const PATIENCE: Patience = Patience { most_cells: 1 << 17, most_watched: 1 << 30 };
 /// Soups are moved by this much, to the middle of a tile.
 const MIDDLE: i64 = 24;
 /// A cluster is separated over at least this many generations, as in a census.
@@ -89,7 +90,7 @@ impl SoupCounter {
 
     fn general_census(&self, cells: &[LiveCell]) -> Result<Option<Ending>> {
         let soup = built(cells, Point::default(), &self.study.rule, self.study.limits())?;
-        ending_of(&mut Settling::new(&self.study, &soup)?, Patience { is_endless: false, most_cells: EXPLOSION })
+        ending_of(&mut Settling::new(&self.study, &soup)?, PATIENCE)
     }
 
     fn quick_census(&self, cells: &[LiveCell]) -> Result<Option<Vec<Rc<[Species]>>>> {

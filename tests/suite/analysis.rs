@@ -5,11 +5,7 @@ use std::time::{Duration, Instant};
 use macrolife::{Algorithm, Census, ErrorKind, Int, Kind, Options, Pattern, Rect, Spacing, Transform, Universe};
 
 use crate::naive::{Automaton, collected};
-use crate::{advanced, int, known, unhurried};
-
-fn beside(a: &Pattern, b: &Pattern, offset: (i64, i64)) -> Pattern {
-    a.union(&b.translate(offset).unwrap()).unwrap()
-}
+use crate::{advanced, beside, int, known, unhurried};
 
 fn names(census: &Census) -> Vec<(&str, Int)> {
     let mut names: Vec<_> = census.objects.iter().map(|object| (object.name.unwrap(), object.count.clone())).collect();

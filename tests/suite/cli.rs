@@ -55,7 +55,9 @@ fn json_has_decimal_strings() {
     );
     assert_eq!(
         json_of("identify 3o!"),
-        json!({"kind": "oscillator", "period": "2", "dx": "0", "dy": "0", "speed": null, "apgcode": "xp2_7", "name": "blinker"})
+        json!({"kind": "oscillator", "period": "2", "dx": "0", "dy": "0", "speed": null, "apgcode": "xp2_7",
+            "name": "blinker", "min_population": "3", "max_population": "3", "heat": 4.0, "volatility": 0.8, "mod": "1",
+            "bounding_box": {"width": "3", "height": "3"}, "symmetry": "D4_+1"})
     );
 }
 
@@ -152,4 +154,54 @@ fn pictures_animations_and_plots() {
     );
     let svg = std::fs::read_to_string(path("a.svg")).unwrap();
     assert!(svg.contains("&lt;script&gt;&amp;") && svg.contains("<polyline"));
+}
+
+#[test]
+fn a_file_wins_over_a_name() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("pulsar"), "3o!").unwrap();
+    let output = command("info pulsar --json").current_dir(&folder).output().unwrap();
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["population"], "3");
+    assert_eq!(json_of("info PULSAR")["population"], "48");
+}
+
+#[test]
+fn a_stopped_search_is_resumed_as_its_message_says() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("totals.json").display().to_string();
+    let (code, stdout, stderr) = run(&format!("search --soups 1e9 --seed k_cli --time-limit 200ms --json -o {file}"));
+    let stopped: Value = serde_json::from_str(&stdout).unwrap();
+    let next: u64 = stopped["next"].as_str().unwrap().parse().unwrap();
+    assert_eq!((code, &stopped["stopped"]), (3, &json!("time_limit")));
+    assert!(stderr.contains(&format!("resume with --start {next} --soups {} and --merge", 1_000_000_000 - next)));
+    let resumed = json_of(&format!("search --start {next} --soups 20 --merge {file} -o {file}"));
+    assert_eq!(resumed, json_of(&format!("search --soups {} --seed k_cli", next + 20)));
+    assert_eq!(run(&format!("search --merge {file} {file}")).0, 1);
+
+    let rarest = resumed["objects"].as_array().unwrap().last().unwrap();
+    let soup = run(&format!("soup --hash {}", rarest["samples"][0].as_str().unwrap())).1;
+    let census = String::from_utf8(piped("census -", soup.as_bytes()).stdout).unwrap();
+    assert!(census.contains(rarest["apgcode"].as_str().unwrap()));
+}
+
+/// The frames of an animation, as whole canvases of RGBA.
+fn frames_of(arguments: &str) -> Vec<Vec<u8>> {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("loop.gif");
+    assert_eq!(run(&format!("render {arguments} -o {}", file.display())).0, 0);
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let decoder = options.read_info(std::fs::File::open(file).unwrap()).unwrap();
+    decoder.into_iter().map(|frame| frame.unwrap().buffer.into_owned()).collect()
+}
+
+#[test]
+fn an_emitters_animation_loops_without_a_jump() {
+    for (name, period) in [("gosper-gun", 30), ("space-rake", 20), ("blinker-puffer", 8)] {
+        let frames = frames_of(name);
+        assert_eq!(frames.len(), period, "{name}");
+        let changes = |at: usize| frames[at].iter().zip(&frames[(at + 1) % period]).filter(|(a, b)| a != b).count();
+        let most = (0..period - 1).map(changes).max().unwrap();
+        assert!(changes(period - 1) <= most + most / 4, "{name}");
+    }
 }

@@ -8,6 +8,7 @@ mod cellwise;
 #[cfg(feature = "cli")]
 mod cli;
 mod cubes;
+mod emitters;
 mod engine;
 mod formats;
 mod forms;
@@ -17,6 +18,7 @@ mod layout;
 mod limits;
 mod model;
 mod naive;
+mod names;
 mod objects;
 mod passes;
 mod pasted;
@@ -24,8 +26,10 @@ mod released;
 mod render;
 #[cfg(target_os = "linux")]
 mod resources;
+mod rewriting;
 mod rule_files;
 mod rules;
+mod search;
 #[cfg(all(feature = "cli", unix))]
 mod survival;
 mod tables;
@@ -53,6 +57,19 @@ fn advanced(pattern: &macrolife::Pattern, generations: impl Into<macrolife::Int>
 
 fn known(name: &str) -> macrolife::Pattern {
     macrolife::Pattern::open(format!("patterns/{name}.rle")).unwrap()
+}
+
+fn named(name: &str) -> macrolife::Pattern {
+    macrolife::Pattern::open(name).unwrap()
+}
+
+fn beside(a: &macrolife::Pattern, b: &macrolife::Pattern, offset: (i64, i64)) -> macrolife::Pattern {
+    a.union(&b.translate(offset).unwrap()).unwrap()
+}
+
+fn at_origin(pattern: &macrolife::Pattern) -> macrolife::Pattern {
+    let bounds = pattern.bounds().unwrap();
+    pattern.translate((-bounds.left, -bounds.top)).unwrap()
 }
 
 /// The same pattern with a deadline that no test reaches, in place of the seconds that `identify` allows itself.

@@ -1,8 +1,8 @@
 //! The objects in `patterns/` against their published figures.
 
-use macrolife::{Kind, Pattern, Transform, Universe};
+use macrolife::{Fate, Int, Kind, Pattern, Transform, Universe};
 
-use crate::{advanced, int, table, unhurried};
+use crate::{advanced, at_origin, beside, int, known, named, table, unhurried};
 
 fn objects() -> impl Iterator<Item = (std::collections::HashMap<String, String>, Pattern)> {
     table("known_objects.tsv").into_iter().map(|row| {
@@ -10,11 +10,6 @@ fn objects() -> impl Iterator<Item = (std::collections::HashMap<String, String>,
         assert_eq!((pattern.population(), pattern.name()), (int(&row["population"]), Some(row["name"].as_str())));
         (row, pattern)
     })
-}
-
-fn at_origin(pattern: &Pattern) -> Pattern {
-    let bounds = pattern.bounds().unwrap();
-    pattern.translate((-bounds.left, -bounds.top)).unwrap()
 }
 
 #[test]
@@ -95,4 +90,46 @@ fn a_census_keeps_each_object_whole_in_any_phase() {
             );
         }
     }
+}
+
+/// The figures are LifeWiki's.
+#[test]
+fn periodic_objects_have_their_published_figures() {
+    for (name, populations, heat, volatility, modulus, size, symmetry) in [
+        ("block", [4, 4], "0.00", Some("0.00"), 1, (2, 2), "D8_4"),
+        ("blinker", [3, 3], "4.00", Some("0.80"), 1, (3, 3), "D4_+1"),
+        ("beacon", [6, 8], "2.00", Some("0.25"), 2, (4, 4), "D4_x4"),
+        ("pulsar", [48, 72], "42.67", Some("0.73"), 3, (15, 15), "D8_1"),
+        ("pentadecathlon", [12, 40], "22.40", Some("1.00"), 15, (16, 9), "D4_+2"),
+        ("glider", [5, 5], "4.00", None, 2, (3, 3), "C1"),
+        ("lwss", [9, 12], "11.00", None, 2, (5, 4), "C1"),
+    ] {
+        for phase in [0, 1] {
+            let figures = unhurried(&advanced(&known(name), phase)).identify().unwrap().figures.unwrap();
+            let rounded = |ratio: f64| format!("{ratio:.2}");
+            assert_eq!([figures.min_population, figures.max_population], populations.map(Int::from), "{name}");
+            assert_eq!(
+                (&*rounded(figures.heat), figures.volatility.map(rounded).as_deref()),
+                (heat, volatility),
+                "{name}"
+            );
+            assert_eq!((figures.modulus, figures.size), (modulus.into(), size.into()), "{name}");
+            assert_eq!(figures.symmetry.to_string(), symmetry, "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_methuselah_has_a_fate() {
+    for (name, fate) in [
+        ("diehard", Fate::DiesOut),
+        ("pre-block", Fate::StillLife),
+        ("T-tetromino", Fate::Oscillator),
+        ("R-pentomino", Fate::Scatters),
+    ] {
+        let verdict = unhurried(&named(name)).identify().unwrap();
+        assert_eq!((verdict.kind, verdict.fate), (Kind::Methuselah, Some(fate)), "{name}");
+    }
+    let with_spark = beside(&known("glider"), &"o!".parse().unwrap(), (20, 20));
+    assert_eq!(unhurried(&with_spark).identify().unwrap().fate, Some(Fate::Spaceship));
 }
