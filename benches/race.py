@@ -253,6 +253,9 @@ class Race:
     def python(self) -> None:
         script("numpy_step.py")
 
+    def search(self) -> None:
+        script("search.py")
+
     def cliffs(self) -> None:
         driver = ["--driver", self.arguments.driver] if self.arguments.driver else []
         script("cliffs.py", "--limit", 0.25, "--binary", self.binary, *driver)
@@ -338,6 +341,7 @@ SUITES: dict[str, Callable[[Race], None]] = {
     "caps": Race.caps,
     "library": Race.library,
     "python": Race.python,
+    "search": Race.search,
     "cliffs": Race.cliffs,
 }
 

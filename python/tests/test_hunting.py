@@ -23,7 +23,12 @@ def test_names_open_in_any_case():
 def test_verdicts_have_the_published_figures():
     pulsar = Pattern.open("pulsar").identify()
     assert (pulsar.min_population, pulsar.max_population, round(pulsar.heat, 2)) == (48, 72, 42.67)
-    assert (pulsar.mod, pulsar.bounding_box, pulsar.symmetry, round(pulsar.volatility, 2)) == (3, (15, 15), "D8_1", 0.73)
+    assert (pulsar.mod, pulsar.bounding_box, pulsar.symmetry, round(pulsar.volatility, 2)) == (
+        3,
+        (15, 15),
+        "D8_1",
+        0.73,
+    )
     puffer = Pattern.open("blinker puffer 1").identify()
     assert (puffer.kind, puffer.period, abs(puffer.dx + puffer.dy)) == ("puffer", 8, 4)
     assert [(found.name, found.count) for found in puffer.leaves] == [("blinker", 1)]

@@ -5,8 +5,12 @@ use super::verdict::Finding;
 use crate::engine::Settings;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::limits::{MILLISECOND, Work};
 use crate::number::Int;
 use crate::tree::Snapshot;
+
+/// A period only improves the defaults, so the search for one is brief.
+const SEARCH_WORK: Work = 300 * MILLISECOND;
 
 pub(crate) struct Laps {
     pub period: Int,
@@ -22,7 +26,8 @@ pub(crate) struct Core {
     pub area: Rect,
 }
 
-pub(crate) fn laps(pattern: &Snapshot, settings: Settings) -> Result<Option<Laps>> {
+pub(crate) fn laps(pattern: &Snapshot, mut settings: Settings) -> Result<Option<Laps>> {
+    settings.limits = settings.limits.with_quota(SEARCH_WORK);
     Ok(match inquire(pattern, settings)? {
         Finding::Periodic(cycle) => Some(Laps { period: cycle.period, displacement: cycle.displacement, core: None }),
         Finding::Emitter { emitter, age, .. } => {

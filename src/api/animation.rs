@@ -9,15 +9,12 @@ use crate::analysis::laps::{Core, Laps, laps};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::platform::clock;
 use crate::render::{Camera, GifWriter, Motion, Picture};
 
 const DEFAULT_FRAMES: u32 = 100;
 const LARGEST_DEFAULT_SIZE: (u32, u32) = (640, 480);
 /// The most frames that are taken by default to close a loop.
 const LONGEST_LOOP: u32 = 1000;
-/// A period only improves the defaults, so the search for one is brief.
-const SEARCH_TIME: Duration = Duration::from_millis(300);
 /// The main body is looked for in about this many frames, as that takes a census.
 const BODY_SAMPLES: u32 = 8;
 /// Around a gun's, a puffer's or a rake's core there is room for its output: one part in so many of its size, and at
@@ -26,10 +23,6 @@ const OUTPUT_PARTS: u32 = 4;
 const LEAST_OUTPUT_ROOM: u32 = 6;
 /// Its output is given up to 2 to this power periods to fill the picture.
 const LONGEST_WARM_UP: u32 = 12;
-
-fn laps_of(pattern: &Pattern) -> Result<Option<Laps>> {
-    laps(&pattern.snapshot, pattern.options().clone().deadline(clock::deadline_in(SEARCH_TIME)).settings())
-}
 
 /// How far a pattern has come at its steady speed, across and down: whole cells, and a part of one.
 fn travelled(laps: &Laps, generations: &Int) -> [(Int, f64); 2] {
@@ -100,7 +93,7 @@ pub(super) struct Animation<'a> {
 impl<'a> Animation<'a> {
     pub fn new(pattern: &Pattern, picture: &'a Picture, notes: &mut Vec<String>) -> Result<Self> {
         let step = picture.step.clone().unwrap_or(1.into());
-        let laps = laps_of(pattern)?;
+        let laps = laps(&pattern.snapshot, pattern.options().settings())?;
         let is_left_to_us = picture.frames.is_none() && picture.motion.is_none() && picture.region.is_none();
         let mut first = pattern.clone();
         let mut stage = None;
