@@ -64,7 +64,11 @@ impl Error {
     /// `what` is a singular noun phrase, such as "the pattern".
     pub(crate) fn memory(what: &str, cap: usize) -> Self {
         let cap = ByteSize(cap);
-        let remedy = "raise the cap with --memory, or with the memory option in Rust or Python";
+        let remedy = if cfg!(target_family = "wasm") {
+            "the macrolife command can use all of a computer's memory"
+        } else {
+            "raise the cap with --memory, or with the memory option in Rust or Python"
+        };
         Self::new(ErrorKind::Memory, format!("{what} does not fit in the {cap} of memory allowed; {remedy}"))
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::platform::{clock, memory};
+use crate::platform::clock::{self, Instant};
+use crate::platform::memory;
 
 /// Counted operations, each weighed by the nanoseconds that it typically takes on one core.
 pub(crate) type Work = u64;
@@ -99,7 +99,7 @@ impl Limits {
 }
 
 /// A larger cap is taken as this one, so that sums of sizes cannot overflow.
-const LARGEST_CAP: usize = usize::MAX / 8;
+const LARGEST_CAP: usize = if usize::BITS == 32 { 1 << 30 } else { usize::MAX / 8 };
 /// The buffers of a step grow with the cap, up to one part in this many of it.
 const BUFFER_PARTS: usize = 16;
 /// Stacks, and what the allocator keeps back, get one part in this many, up to [`MOST_OVERHEAD`].

@@ -111,4 +111,5 @@ def test_a_picture_can_frame_the_main_body(tmp_path):
     block_and_glider = Pattern.parse("2o$2o500$501bo$502bo$500b3o!")
     for name, main_body in [("all.png", False), ("body.png", True)]:
         block_and_glider.render(tmp_path / name, zoom=1, main_body=main_body)
-    assert Image.open(tmp_path / "body.png").width < 200 < 500 < Image.open(tmp_path / "all.png").width
+    assert Image.open(tmp_path / "body.png").width < 200
+    assert Image.open(tmp_path / "all.png").width > 500

@@ -108,6 +108,7 @@ pub(super) enum Finding {
     /// Its time 0 is at this age of the pattern, and its positions count from the pattern's corner.
     Emitter {
         emitter: Emitter,
+        #[cfg_attr(not(feature = "image"), expect(dead_code, reason = "only animations ask"))]
         age: i64,
         odd: bool,
     },

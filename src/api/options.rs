@@ -1,14 +1,15 @@
 //! Limits and settings for loading, stepping and analysis.
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::engine::{Algorithm, Settings};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{Input, RuleOptions, WantedRule};
 use crate::limits::{Budget, CancelToken, Limits};
+use crate::platform::clock::Instant;
 use crate::platform::{memory, threads};
-use crate::rule::Rule;
+use crate::rule::{Rule, RuleFile};
 
 const MOST_THREADS: usize = 256;
 
@@ -64,6 +65,8 @@ impl Options {
     }
 
     /// Makes work fail with [`ErrorKind::Deadline`](crate::ErrorKind::Deadline) from this moment on. Saving is never stopped.
+    ///
+    /// On WebAssembly, the `Instant` is that of the `web-time` crate.
     pub fn deadline(mut self, deadline: impl Into<Option<Instant>>) -> Self {
         self.deadline = deadline.into();
         self
@@ -93,6 +96,25 @@ impl Options {
     pub fn rules(mut self, folder: impl Into<PathBuf>) -> Self {
         self.rules.folders.push(folder.into());
         self
+    }
+
+    /// Adds a rule file that is in memory. Its `name` ends in `.rule`, `.table` or `.tree`. It comes after a pattern's
+    /// own rules, and before all folders and the files that were added earlier.
+    ///
+    /// ```
+    /// use macrolife::{Options, Rule};
+    ///
+    /// let options = Options::new().rule_file("Wires.rule", &std::fs::read("patterns/WireWorld.rule")?)?;
+    /// assert_eq!(Rule::parse_with("Wires", &options)?.states(), 4);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rule_file(mut self, name: impl AsRef<Path>, contents: &[u8]) -> Result<Self> {
+        let name = name.as_ref();
+        if !RuleFile::is_at(name) {
+            return Err(Error::invalid("the name of a rule file must end in .rule, .table or .tree").in_file(name));
+        }
+        self.rules.files.insert(0, Arc::new(RuleFile::decode(name, contents)?));
+        Ok(self)
     }
 
     /// Keeps every state of a History or Super rule, rather than running its base rule. Other rules are as they were.

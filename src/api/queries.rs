@@ -8,12 +8,12 @@ use super::options::Options;
 use super::pattern::Pattern;
 use super::universe::Universe;
 use crate::board;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{self, Format};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::render::{self, Camera, Image, Theme};
-use crate::tree::{Runs, Window};
+use crate::render::{self, Camera, Image, Theme, Weights};
+use crate::tree::{Holder, Runs, Window};
 
 /// Something that has cells.
 trait Source {
@@ -48,7 +48,7 @@ fn to_board(source: &dyn Source, area: &Rect, options: &Options) -> Result<Vec<V
 }
 
 fn render(source: &dyn Source, camera: &Camera, theme: Theme) -> Image {
-    render::render(source.sure_window(&camera.covered()).view(), camera, theme)
+    render::render(source.sure_window(&camera.covered()).view(), camera, theme, &mut Weights::default())
 }
 
 impl Pattern {
@@ -172,5 +172,32 @@ impl Universe {
     /// Draws what the camera sees, as [`Pattern::render`] does.
     pub fn render(&self, camera: &Camera, theme: Theme) -> Image {
         render(self, camera, theme)
+    }
+
+    /// The same, into a buffer with red, green, blue and alpha for each of the camera's pixels, in reading order.
+    ///
+    /// It is for drawing again and again. The universe remembers how full its squares are, in four bytes for each, so
+    /// that a picture costs its pixels, and a look at what is new since the last.
+    ///
+    /// ```
+    /// use macrolife::{Camera, Rect, Theme, Universe};
+    ///
+    /// let mut life: Universe = "bo!".parse()?;
+    /// let mut rgba = [0; 8];
+    /// life.draw(&Camera::fit(&Rect::new(0, 0, 2, 1), 2, 1)?, Theme::Light, &mut rgba)?;
+    /// assert!(rgba[..4] == [255; 4] && rgba[4] < 128);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn draw(&mut self, camera: &Camera, theme: Theme, rgba: &mut [u8]) -> Result<()> {
+        let (width, height) = camera.size();
+        let bytes = 4 * width as usize * height as usize;
+        if rgba.len() != bytes {
+            return Err(Error::invalid(format!("{width}x{height} pixels take {bytes} bytes, not {}", rgba.len())));
+        }
+        let window = self.engine.window(Some(&camera.covered()))?;
+        let weights =
+            if matches!(window.store, Holder::Borrowed(_)) { &mut self.weights } else { &mut Weights::default() };
+        render::render(window.view(), camera, theme, weights).fill_rgba(rgba);
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::time::Duration;
 
 use super::options::Options;
 use super::pattern::Pattern;
@@ -12,7 +13,9 @@ use crate::board::{self, Cell};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::limits::Work;
 use crate::number::Int;
+use crate::render::Weights;
 use crate::rule::Rule;
 
 /// How far a run has come.
@@ -40,6 +43,8 @@ pub struct Progress<'a> {
 pub struct Universe {
     pub(super) engine: Box<Engine>,
     options: Options,
+    /// What earlier calls of `draw` found out about the engine's store.
+    pub(super) weights: Weights,
 }
 
 impl Universe {
@@ -47,7 +52,7 @@ impl Universe {
     /// the pattern has been cloned.
     pub fn new(pattern: Pattern) -> Result<Self> {
         let Pattern { snapshot, options } = pattern;
-        Ok(Self { engine: Box::new(Engine::new(snapshot, options.settings())?), options })
+        Ok(Self { engine: Box::new(Engine::new(snapshot, options.settings())?), options, weights: Weights::default() })
     }
 
     /// Reads a file in any supported format. For limits, see [`Pattern::open_with`].
@@ -102,6 +107,26 @@ impl Universe {
         let target = generations.into() + self.generation();
         self.engine
             .advance_to(&target, &mut |generation, bytes| progress(Progress { generation, memory: bytes as u64 }))
+    }
+
+    /// Like [`advance_to`](Self::advance_to), but pauses after a slice of work, and returns whether it got there.
+    /// A further call for the same generation goes on from the pause, at hardly any loss. In between, the universe
+    /// can be read, drawn or edited. So a program with one thread can stay responsive.
+    ///
+    /// The work is counted, not timed: `slice` is about what it takes on one core of a desktop computer. Growing or
+    /// collecting a large table cannot be paused, and may take a good part of a second.
+    ///
+    /// ```
+    /// let mut life = macrolife::Universe::open("Lidka")?;
+    /// while !life.advance_towards(29_053, std::time::Duration::from_millis(5))? {
+    ///     println!("generation {}", life.generation());
+    /// }
+    /// assert_eq!(life.population(), 1625);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn advance_towards(&mut self, generation: impl Into<Int>, slice: Duration) -> Result<bool> {
+        let work = slice.as_nanos().try_into().unwrap_or(Work::MAX);
+        self.engine.advance_towards(&generation.into(), work, &mut |_, _| {})
     }
 
     /// The current generation.

@@ -6,6 +6,7 @@ use super::context::Context;
 use super::dense::{PASS, Tiles};
 use super::field::Field;
 use super::length::Length;
+use super::pause::{Effort, Pause, Turn};
 use super::policy::{Algorithm, Attempt, Ending, Facts, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice};
 use super::repeat::{Repeat, Scene};
 use super::squares::{base_exponent, tiling};
@@ -39,26 +40,59 @@ impl Engine {
     }
 
     pub fn advance_to(&mut self, target: &Int, observe: Observer<'_>) -> Result<()> {
-        self.begin(target)?;
+        self.pause = None;
+        self.advance_towards(target, Work::MAX, observe).map(drop)
+    }
+
+    /// Pauses after about a `slice` of work. Returns whether the target is reached.
+    pub fn advance_towards(&mut self, target: &Int, slice: Work, observe: Observer<'_>) -> Result<bool> {
+        let algorithm = self.settings.algorithm;
+        let pause = self.pause.take().filter(|pause| pause.target == *target && pause.algorithm == algorithm);
+        self.check_request(target)?;
+        if pause.is_none() && *target > self.generation {
+            self.begin(target);
+        }
+        let mut step = pause.and_then(|pause| pause.step);
+        let end = self.settings.limits.work().saturating_add(slice);
         let mut objection = None;
         while self.generation < *target {
             self.settings.limits.check()?;
-            self.with_caches_as_reserve(|engine| engine.skip_repeats(target))?;
+            if step.is_none() {
+                self.with_caches_as_reserve(|engine| engine.skip_repeats(target))?;
+            }
             let remaining = target - &self.generation;
             if remaining == 0 {
                 break;
             }
-            let facts = self.gather_facts(&remaining);
-            let Some(plan) = self.policy.plan(&facts) else {
+            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining)) else {
                 return Err(objection.unwrap_or_else(|| self.store.out_of_room()));
             };
-            let start = self.settings.limits.work();
-            let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, &remaining, start, observe));
-            let outcome = self.outcome_of(ran, plan, start, &mut objection)?;
-            self.policy.record(&outcome);
+            let turn = Turn { start: self.settings.limits.work(), end };
+            let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, step, &remaining, turn, observe));
+            match self.outcome_of(ran, plan, turn.start, &mut objection)? {
+                Outcome::Step { attempt, ending: Ending::Interrupted, work, collections }
+                    if self.settings.limits.check().is_ok() =>
+                {
+                    step = Some(Effort { attempt, work, collections });
+                }
+                outcome => {
+                    step = None;
+                    self.policy.record(&outcome);
+                }
+            }
             observe(&self.generation, self.bytes());
+            // After a refusal the next plan is tried at once, so that the objection is not lost.
+            if self.generation < *target && self.settings.limits.work() >= end && objection.is_none() {
+                self.pause = Some(Pause { target: target.clone(), algorithm, step });
+                return Ok(false);
+            }
         }
-        Ok(())
+        Ok(true)
+    }
+
+    fn plan(&mut self, remaining: &Int) -> Option<Plan> {
+        let facts = self.gather_facts(remaining);
+        self.policy.plan(&facts)
     }
 
     /// Turns a refusal into an outcome. `objection` keeps the error to report if no other plan works.
@@ -93,33 +127,34 @@ impl Engine {
         self.settings.threads.min(self.store.budget().most_threads())
     }
 
-    /// Checks a request, obeys a cap that has been lowered, and tells the policy.
-    fn begin(&mut self, target: &Int) -> Result<()> {
-        let algorithm = self.settings.algorithm;
+    /// It also obeys a cap that has been lowered.
+    fn check_request(&mut self, target: &Int) -> Result<()> {
         if *target < self.generation {
             return Err(Error::invalid(format!("cannot go back to generation {target} from {}", self.generation)));
         }
         if !target.is_writable() {
             return Err(Error::too_large(format!("a generation has at most {MAX_DIGITS} digits")));
         }
-        if algorithm == Algorithm::Stream && !self.shape.is_life {
+        if self.settings.algorithm == Algorithm::Stream && !self.shape.is_life {
             return Err(Error::invalid(format!("the stream algorithm runs only B3/S23, not {}", self.metadata.rule)));
         }
         if self.store.budget().is_overdrawn() {
             self.drop_caches();
         }
-        if *target > self.generation {
-            self.drop_dated_comments();
-            self.policy.begin(Request {
-                algorithm,
-                generations: (target - &self.generation).to_f64(),
-                announced: self.announced.as_ref().filter(|&last| last >= target).map(|last| (last - target).to_f64()),
-                queries: std::mem::take(self.queries.get_mut()),
-                room_for_tiles: (self.store.budget().leasable() / Tiles::cost_per_tile(self.shape.planes())) as f64,
-                may_layer: self.shape.is_life && self.grid.is_none(),
-            });
-        }
         Ok(())
+    }
+
+    /// Tells the policy of a new request.
+    fn begin(&mut self, target: &Int) {
+        self.drop_dated_comments();
+        self.policy.begin(Request {
+            algorithm: self.settings.algorithm,
+            generations: (target - &self.generation).to_f64(),
+            announced: self.announced.as_ref().filter(|&last| last >= target).map(|last| (last - target).to_f64()),
+            queries: std::mem::take(self.queries.get_mut()),
+            room_for_tiles: (self.store.budget().leasable() / Tiles::cost_per_tile(self.shape.planes())) as f64,
+            may_layer: self.shape.is_life && self.grid.is_none(),
+        });
     }
 
     fn gather_facts(&mut self, remaining: &Int) -> Facts {
@@ -206,14 +241,27 @@ impl Engine {
         Ok(())
     }
 
-    /// `start` is the count of work before the conversion.
-    fn run(&mut self, plan: Plan, remaining: &Int, start: Work, observe: Observer<'_>) -> Result<Outcome, Setback> {
+    /// The turn started before the conversion. `earlier` is the same step, if it was paused.
+    fn run(
+        &mut self,
+        plan: Plan,
+        earlier: Option<Effort>,
+        remaining: &Int,
+        turn: Turn,
+        observe: Observer<'_>,
+    ) -> Result<Outcome, Setback> {
         match plan {
             Plan::Step(attempt) => {
                 let attempt = self.clear_of_edges(attempt, remaining)?;
-                Ok(self.step_tree(attempt, remaining, start, observe)?)
+                if earlier.is_none() {
+                    self.before_step = (self.store.node_count(), self.store.collections());
+                }
+                let (work, collections) = earlier.map_or((0, 0), |earlier| (earlier.work, earlier.collections));
+                Ok(self.step_tree(Effort { attempt, work, collections }, remaining, turn, observe)?)
             }
-            Plan::Tiles(slice) => Ok(self.with_caches_as_reserve(|engine| engine.step_tiles(slice, remaining, start))?),
+            Plan::Tiles(slice) => {
+                Ok(self.with_caches_as_reserve(|engine| engine.step_tiles(slice, remaining, turn.start))?)
+            }
         }
     }
 
@@ -230,8 +278,8 @@ impl Engine {
         Ok(Attempt { length, ..attempt })
     }
 
-    fn step_tree(&mut self, attempt: Attempt, remaining: &Int, start: Work, observe: Observer<'_>) -> Result<Outcome> {
-        self.before_step = (self.store.node_count(), self.store.collections());
+    fn step_tree(&mut self, effort: Effort, remaining: &Int, turn: Turn, observe: Observer<'_>) -> Result<Outcome> {
+        let attempt = effort.attempt;
         let torus = self.tiled_torus(remaining);
         // Near an edge, a step may have been cut to less than a leaf.
         let for_cubes = self.cube_kernel.as_deref().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
@@ -248,7 +296,9 @@ impl Engine {
             limits: &self.settings.limits,
             attempt,
             odd: self.shape.is_odd(&self.generation),
-            collections: 0,
+            give_up_at: self.settings.limits.work().saturating_add(attempt.quota.saturating_sub(effort.work)),
+            turn,
+            collections: effort.collections,
             heartbeat: &mut |bytes| observe(&self.generation, bytes),
         };
         let stepped = match (&mut self.field, on_cubes) {
@@ -273,7 +323,7 @@ impl Engine {
         if squares_lack_room {
             self.cubes.clear();
         }
-        Ok(Outcome::Step { attempt, ending, work: self.work_since(start), collections })
+        Ok(Outcome::Step { attempt, ending, work: effort.work + self.work_since(turn.start), collections })
     }
 
     /// Steps tiles for a short while. It fails only if not one generation can be done.

@@ -1,10 +1,11 @@
 //! What a step of a tree is lent by the engine, whichever recursion takes it.
 
 use super::costs;
+use super::pause::Turn;
 use super::policy::Attempt;
 use crate::error::Result;
 use crate::kernel::Kernel;
-use crate::limits::Limits;
+use crate::limits::{Limits, Work};
 use crate::rule::Shape;
 use crate::store::{Roots, Store};
 
@@ -20,6 +21,9 @@ pub(super) struct Context<'a> {
     pub limits: &'a Limits,
     pub threads: usize,
     pub attempt: Attempt,
+    /// The count of work at which the step is given up.
+    pub give_up_at: Work,
+    pub turn: Turn,
     /// Whether the step starts from an odd generation, under a rule that tells them apart.
     pub odd: bool,
     /// How many collections the step has taken.

@@ -10,6 +10,7 @@ mod dense;
 mod field;
 mod length;
 mod meter;
+mod pause;
 mod policy;
 mod repeat;
 mod squares;
@@ -22,6 +23,7 @@ use cubes::Cubes;
 use dense::Novelty;
 pub(crate) use dense::Sandbox;
 use field::Field;
+use pause::Pause;
 pub use policy::Algorithm;
 use policy::{Grain, Policy};
 use repeat::Repeat;
@@ -71,6 +73,7 @@ pub(crate) struct Engine {
     queries: AtomicU32,
     /// A generation that the caller has said it will go on to.
     announced: Option<Int>,
+    pause: Option<Pause>,
 }
 
 impl Engine {
@@ -107,6 +110,7 @@ impl Engine {
             repeat: Repeat::default(),
             queries: 0.into(),
             announced: None,
+            pause: None,
             kernel,
             cube_kernel,
         })
@@ -181,6 +185,7 @@ impl Engine {
     /// Goes to other cells under the same rule, and keeps the caches.
     pub fn restart(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.repeat = Repeat::default();
+        self.pause = None;
         self.field = Field::Tree(Tree::EMPTY);
         self.generation = snapshot.generation().clone();
         let import = |store: &mut Store, _| store.import(&snapshot.store, snapshot.tree);

@@ -4,6 +4,7 @@
 //! marks if one of them turns out to be a wall.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::text::Place;
 use crate::error::{Error, Result, printable};
@@ -23,17 +24,20 @@ pub(crate) enum WantedRule {
 pub(crate) struct RuleOptions {
     /// It takes the place of a file's own.
     pub wanted: Option<WantedRule>,
+    pub files: Vec<Arc<RuleFile>>,
     pub folders: Vec<PathBuf>,
     pub keeps_marks: bool,
 }
 
 impl RuleOptions {
-    fn library(&self) -> Library {
-        Library { files: Vec::new(), folders: self.folders.clone() }
+    /// `files` came with a pattern.
+    fn library(&self, mut files: Vec<RuleFile>) -> Library {
+        files.extend(self.files.iter().map(|file| RuleFile::clone(file)));
+        Library { files, folders: self.folders.clone() }
     }
 
     pub fn parse(&self, text: &str) -> Result<Rule> {
-        let reading = self.library().read(text)?;
+        let reading = self.library(Vec::new()).read(text)?;
         Ok(if self.keeps_marks { reading.with_marks() } else { reading.rule })
     }
 
@@ -90,7 +94,7 @@ impl Choice {
     /// `files` came with the pattern.
     pub fn new(options: RuleOptions, files: Vec<RuleFile>) -> Self {
         let mut choice = Self {
-            library: Library { files, ..options.library() },
+            library: options.library(files),
             options,
             embedded_files: 0,
             embedded_bytes: 0,

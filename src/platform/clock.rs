@@ -1,6 +1,11 @@
 //! The clock. It is read only to enforce deadlines, and never to choose how to work.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use std::time::Instant;
+
+#[cfg(target_family = "wasm")]
+pub(crate) use web_time::Instant;
 
 pub(crate) fn has_passed(deadline: Instant) -> bool {
     Instant::now() >= deadline

@@ -1,5 +1,6 @@
 //! Memory from the operating system, and how much of it there is.
 
+use std::fmt::Display;
 use std::sync::OnceLock;
 
 use memmap2::{MmapMut, MmapOptions};
@@ -81,7 +82,11 @@ pub(crate) fn are_addresses_free() -> bool {
 /// Addresses for at least this many zero bytes. A page becomes resident when it is touched.
 pub(crate) fn map_zeroed(bytes: usize) -> Result<MmapMut> {
     let mapped = MmapOptions::new().len(bytes.next_multiple_of(HUGE_PAGE)).no_reserve_swap().map_anon();
-    mapped.map_err(|cause| Error::new(ErrorKind::Memory, format!("the system refused more memory: {cause}")))
+    mapped.map_err(refusal)
+}
+
+pub(crate) fn refusal(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Memory, format!("the system refused more memory: {cause}"))
 }
 
 /// Asks for huge pages within the first `bytes` of a mapping, and for none that reach past them:

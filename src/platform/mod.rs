@@ -6,3 +6,6 @@ pub(crate) mod folders;
 pub(crate) mod memory;
 pub(crate) mod stack;
 pub(crate) mod threads;
+
+/// WebAssembly has no files, threads or mappings of memory.
+pub(crate) const HAS_SYSTEM: bool = !cfg!(target_family = "wasm");

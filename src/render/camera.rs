@@ -144,6 +144,21 @@ impl Camera {
         self
     }
 
+    /// The same zoom and size, with this pixel at the top left. Pixels count from the corner of the cell (0, 0), or
+    /// when zoomed out from that of (0, 1), where the squares of the tree start.
+    pub fn scrolled_to(mut self, pixel: impl Into<Point>) -> Self {
+        let Point { x, y } = pixel.into();
+        for (axis, pixel) in self.axes.iter_mut().zip([x, y]) {
+            let edge = if axis.scale > 0.0 {
+                pixel * axis.span(1.0) + (Int::from(axis.phase) << FRACTION)
+            } else {
+                (pixel << FRACTION) / axis.cell_pixels()
+            };
+            axis.centre = edge + axis.span(f64::from(axis.pixels) / 2.0);
+        }
+        self
+    }
+
     /// The same centre and zoom in a picture of another size, pulled into the range allowed.
     pub fn resized(mut self, width: u32, height: u32) -> Self {
         for (axis, pixels) in self.axes.iter_mut().zip([width, height]) {

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use super::camera::Camera;
 use super::image::{Scheme, ink};
+use super::weights::Weights;
 use crate::cells::{LeafPlane, occupied, states_in_row};
 use crate::number::Int;
-use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 use crate::tree::{LEAF_LEVEL, Memo, View};
 
@@ -24,8 +24,7 @@ struct Canvas<'a> {
     /// The side of a unit, in pixels.
     step: [f64; 2],
     density: Vec<f64>,
-    /// The base-2 logarithm of a square's population.
-    populations: Memo<f32>,
+    weights: &'a mut Weights,
     /// If states are shown: for each pixel, the most that one unit has added to it, and the state of that unit.
     states: Option<Vec<(f64, u8)>>,
     square_states: Memo<u32>,
@@ -45,27 +44,10 @@ fn commonest_state(leaf: &[LeafPlane], rows: Range<usize>, columns: u32) -> u8 {
 }
 
 impl Canvas<'_> {
-    fn log_population(&mut self, id: Id, level: u32) -> f32 {
-        if id == EMPTY {
-            return f32::NEG_INFINITY;
-        }
-        if let Some(known) = self.populations.get(id) {
-            return known;
-        }
-        let total = if level == LEAF_LEVEL {
-            (self.store.leaf_population(id) as f32).log2()
-        } else {
-            let parts = self.store.children(id).map(|child| deeper(level, || self.log_population(child, level - 1)));
-            let most = parts.into_iter().fold(0.0, f32::max);
-            most + parts.map(|part| (part - most).exp2()).iter().sum::<f32>().log2()
-        };
-        self.populations.insert(id, total)
-    }
-
     /// The commonest state in the leaf to which the fullest quadrants of a square lead.
     fn state_of_square(&mut self, mut id: Id, level: u32) -> u8 {
         for level in (LEAF_LEVEL..level).rev() {
-            let children = self.store.children(id).map(|child| (self.log_population(child, level), child));
+            let children = self.store.children(id).map(|child| (self.weights.of(self.store, child, level), child));
             id = children.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(id, |fullest| fullest.1);
         }
         let find = || commonest_state(self.store.leaf(id), 0..32, u32::MAX).into();
@@ -98,7 +80,7 @@ impl Canvas<'_> {
             return;
         }
         if level <= self.unit {
-            let density = (f64::from(self.log_population(id, level)) - 2.0 * f64::from(self.unit)).exp2();
+            let density = (f64::from(self.weights.of(self.store, id, level)) - 2.0 * f64::from(self.unit)).exp2();
             let state = if self.states.is_some() { self.state_of_square(id, level) } else { 1 };
             self.deposit([x, y], density, state);
         } else if level > LEAF_LEVEL {
@@ -126,7 +108,8 @@ impl Canvas<'_> {
 }
 
 /// With a scheme, it shows states.
-pub(super) fn draw(view: View<'_>, camera: &Camera, scheme: Option<&Scheme>, inks: &mut [u8]) {
+pub(super) fn draw(view: View<'_>, camera: &Camera, scheme: Option<&Scheme>, weights: &mut Weights, inks: &mut [u8]) {
+    weights.follow(view.store);
     let axes = camera.axes.each_ref();
     let unit = axes[0].scale.min(axes[1].scale) as u32;
     let mut canvas = Canvas {
@@ -135,7 +118,7 @@ pub(super) fn draw(view: View<'_>, camera: &Camera, scheme: Option<&Scheme>, ink
         size: axes.map(|axis| axis.pixels as usize),
         step: axes.map(|axis| (f64::from(unit) - axis.scale).exp2()),
         density: vec![0.0; inks.len()],
-        populations: Memo::new(view.store),
+        weights,
         states: scheme.map(|_| vec![(0.0, 0); inks.len()]),
         square_states: Memo::new(view.store),
     };

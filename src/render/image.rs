@@ -146,6 +146,14 @@ impl Image {
     pub fn to_rgb(&self) -> Vec<u8> {
         self.inks.iter().flat_map(|&ink| self.palette[usize::from(ink)]).collect()
     }
+
+    /// The same with a fourth byte that is opaque, into a buffer of just that size.
+    pub(crate) fn fill_rgba(&self, rgba: &mut [u8]) {
+        let palette = self.palette.map(|[red, green, blue]| [red, green, blue, u8::MAX]);
+        for (pixel, &ink) in rgba.as_chunks_mut().0.iter_mut().zip(&self.inks) {
+            *pixel = palette[usize::from(ink)];
+        }
+    }
 }
 
 impl std::fmt::Debug for Image {

@@ -7,6 +7,7 @@ mod encode;
 mod image;
 #[cfg(feature = "image")]
 mod picture;
+mod weights;
 
 pub use camera::Camera;
 #[cfg(feature = "image")]
@@ -15,6 +16,7 @@ pub use image::{Image, Theme};
 use image::{Scheme, ink};
 #[cfg(feature = "image")]
 pub use picture::{Motion, Picture};
+pub(crate) use weights::Weights;
 
 use crate::geometry::Rect;
 use crate::rule::Grid;
@@ -23,14 +25,14 @@ use crate::tree::{Runs, View};
 /// From this many pixels for a cell's side, cells are parted by grid lines.
 const GRID_FROM: i64 = 6;
 
-pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme) -> Image {
+pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme, weights: &mut Weights) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];
     let rule = &view.metadata.rule;
     let scheme =
         rule.colours().map_or_else(|| Scheme::of_theme(theme, rule.states()), |own| Scheme::of_rule(theme, own));
     if camera.axes[0].scale > 0.0 {
-        density::draw(view, camera, rule.colours().map(|_| &scheme), &mut inks);
+        density::draw(view, camera, rule.colours().map(|_| &scheme), weights, &mut inks);
     } else {
         draw_cells(view, camera, &scheme, &mut inks);
     }

@@ -8,7 +8,7 @@ use super::file::{EXTENSIONS, MAX_RULE_BYTES, RuleFile};
 use super::grid::Grid;
 use super::notation::{Failure, Reading, refusal};
 use crate::error::{Error, Result, excerpt, printable};
-use crate::platform::{files, folders};
+use crate::platform::{HAS_SYSTEM, files, folders};
 
 /// The environment variable that lists folders of rule files, as `PATH` does those of programs.
 const VARIABLE: &str = "MACROLIFE_RULES";
@@ -16,7 +16,7 @@ const VARIABLE: &str = "MACROLIFE_RULES";
 /// Where rule files are looked for, before the environment's folders and Golly's.
 #[derive(Clone, Default)]
 pub(crate) struct Library {
-    /// Those that came with a pattern. They come first.
+    /// Those that came with a pattern or from the caller. They come first.
     pub files: Vec<RuleFile>,
     pub folders: Vec<PathBuf>,
 }
@@ -77,6 +77,9 @@ impl Search<'_> {
     fn not_found(&self, name: &str) -> String {
         if self.candidates(name).next().is_some() {
             return format!("{}.rule has no @TABLE or @TREE section", excerpt(name));
+        }
+        if !HAS_SYSTEM {
+            return format!("it is not a known name, and no {}.rule came with it", excerpt(name));
         }
         let folders: Vec<_> = self.folders.iter().map(|folder| folder.to_string_lossy()).collect();
         format!(

@@ -96,6 +96,12 @@ impl Task {
     pub fn new(faces: Cube, level: u32, length: Length) -> Self {
         Self { faces, level, length, frames: Vec::new(), is_solved: false }
     }
+
+    /// Whether both are unsolved, and have the same answer.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let question = |task: &Self| (task.faces, task.level, task.length, task.is_solved);
+        question(self) == question(other)
+    }
 }
 
 impl Roots<Face> for Task {

@@ -92,6 +92,10 @@ impl Step<'_, '_> {
 
     fn plain(&mut self, sharing: &mut Sharing) -> Result<(), Stop> {
         self.pad()?;
+        // A wavefront would have to start again in each slice.
+        if self.context.turn.is_sliced() {
+            return self.as_slab();
+        }
         let Context { ref store, threads, limits, .. } = *self.context;
         let most_places = Wavefront::places_within(limits.budget.for_buffers());
         if let Some(grid_level) = sharing.level(store, self.layers[0], self.length(), threads, most_places) {
@@ -110,10 +114,16 @@ impl Step<'_, '_> {
         let level = self.layers[0].level;
         let threads = self.context.threads;
         let tops = self.import(level, |_, [padded, _]| vec![padded.root])?;
-        let mut task = Task::new([tops[0], Face::EMPTY, Face::EMPTY], level, self.length());
-        self.solve(&mut task, |task, job, faces| {
+        let fresh = Task::new([tops[0], Face::EMPTY, Face::EMPTY], level, self.length());
+        let mut task = self.tables.paused.take().filter(|paused| paused.is_like(&fresh)).unwrap_or(fresh);
+        let solved = self.solve(&mut task, |task, job, faces| {
             with_pages_ahead(threads, faces, |look_ahead| Worker::new(job, faces.writer(), look_ahead).work_on(task))
-        })?;
+        });
+        if let Err(Stop::Ended(Ending::Interrupted)) = solved {
+            self.tables.paused = Some(task);
+            return solved;
+        }
+        solved?;
         self.export_bottoms([task.faces[0], Face::EMPTY], level)
     }
 

@@ -1,7 +1,7 @@
 //! The tables of cubes in the course of one step, and how room is made in them and in the store.
 
 use super::convert::Links;
-use super::recursion::Job;
+use super::recursion::{Job, Task};
 use crate::engine::context::{Context, MOST_COLLECTIONS};
 use crate::engine::costs;
 use crate::engine::meter::{Halt, WORK_BETWEEN_REPORTS, Watch};
@@ -33,11 +33,13 @@ impl From<Error> for Stop {
 pub(super) struct Tables {
     pub faces: Faces,
     pub links: Links,
+    /// A slab that the end of a slice interrupted. It lasts until the faces are renumbered.
+    pub paused: Option<Task>,
 }
 
 impl Tables {
     pub fn new(budget: &Budget) -> Self {
-        Self { faces: Faces::new(budget), links: Links::new(budget) }
+        Self { faces: Faces::new(budget), links: Links::new(budget), paused: None }
     }
 
     /// The bytes that are resident.
@@ -54,8 +56,6 @@ pub(super) struct Step<'a, 'engine> {
     pub tree: &'a mut Tree,
     /// The same cells, padded, in one layer or two.
     pub layers: [Tree; 2],
-    /// The count of work at which the step is given up.
-    give_up_at: Work,
     has_shed_store: bool,
 }
 
@@ -66,8 +66,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         kernel: &'a dyn CubeKernel,
         tree: &'a mut Tree,
     ) -> Self {
-        let give_up_at = context.limits.work().saturating_add(context.attempt.quota);
-        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], give_up_at, has_shed_store: false }
+        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], has_shed_store: false }
     }
 
     /// The top faces of some `squares` of one level, which are taken from the layers.
@@ -89,7 +88,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         // First the store drops its garbage, and then the faces give up more and more.
         let mut remedies = [None, Some(Spare::UsefulMemos), Some(Spare::Nothing)].into_iter();
         loop {
-            let Tables { faces, links } = &mut *self.tables;
+            let Tables { faces, links, .. } = &mut *self.tables;
             let store = &mut *self.context.store;
             let squares = links.export(store, faces.open(), self.kernel, &tops, level);
             let error = match squares.and_then(|squares| assemble(store, squares)) {
@@ -135,8 +134,9 @@ impl<'a, 'engine> Step<'a, 'engine> {
         run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Halt>,
     ) -> Result<T, Stop> {
         let limits = self.context.limits;
+        let (give_up_at, slice_ends) = (self.context.give_up_at, self.context.turn.pause_at(limits.work()));
         loop {
-            let pause_at = self.give_up_at.min(limits.work() + WORK_BETWEEN_REPORTS);
+            let pause_at = give_up_at.min(slice_ends).min(limits.work() + WORK_BETWEEN_REPORTS);
             let job = Job { kernel: self.kernel, watch: Watch::new(limits, pause_at) };
             let halt = match run(recursion, &job, self.tables.faces.open()) {
                 Ok(done) => return Ok(done),
@@ -144,7 +144,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
             };
             (self.context.heartbeat)(self.context.store.bytes() + self.tables.bytes());
             limits.check()?;
-            if limits.work() >= self.give_up_at {
+            if limits.work() >= give_up_at {
                 return Err(Stop::Ended(Ending::OverQuota));
             }
             if halt == Halt::Full && !self.grow() {
@@ -152,6 +152,9 @@ impl<'a, 'engine> Step<'a, 'engine> {
                 if !has_room || self.context.collections > MOST_COLLECTIONS {
                     return Err(Stop::Ended(Ending::NoRoom));
                 }
+            }
+            if limits.work() >= slice_ends {
+                return Err(Stop::Ended(Ending::Interrupted));
             }
         }
     }
@@ -180,6 +183,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.context.collections += 1;
         self.context.limits.count(costs::COLLECTED_ROW * self.tables.faces.row_count() as Work);
         self.tables.links.forget();
+        self.tables.paused = None;
         self.tables.faces.collect(roots, spare)
     }
 }

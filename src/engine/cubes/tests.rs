@@ -10,6 +10,7 @@ use super::wavefront::Progress;
 use crate::cells::LeafPlane;
 use crate::engine::context::Context;
 use crate::engine::length::Length;
+use crate::engine::pause::Turn;
 use crate::engine::policy::{Attempt, Ending, Recursion};
 use crate::error::ErrorKind;
 use crate::kernel::{CubeKernel, Kernel, Scratch};
@@ -166,6 +167,8 @@ impl World {
             limits: &self.limits,
             threads: if let Way::Wavefront { threads, .. } = way { threads } else { 1 },
             attempt: Attempt { length, recursion: Recursion::Cubes, quota: Work::MAX, frugal: false, least_margin: 0 },
+            give_up_at: Work::MAX,
+            turn: Turn { start: 0, end: Work::MAX },
             odd: false,
             collections: 0,
             heartbeat: &mut |_| (),

@@ -172,7 +172,7 @@ pub(in crate::engine) enum Ending {
     OverQuota,
     /// A step this long does not fit in memory.
     NoRoom,
-    /// A deadline or a cancellation stopped it.
+    /// A deadline, a cancellation or the end of a slice stopped it.
     Interrupted,
 }
 

@@ -90,14 +90,14 @@ impl Squares {
         let level = square.level;
         limits.count(costs::STEP);
         let start = limits.work();
-        let give_up_at = start.saturating_add(context.attempt.quota);
+        let (give_up_at, slice_ends) = (context.give_up_at, context.turn.pause_at(start));
         let most_threads = if context.attempt.frugal { 1 } else { context.threads };
         self.helpers.prepare(context.threads);
         loop {
             let is_short = most_threads > 1 && !self.was_long && limits.work() < start + WORK_ALONE;
             let threads = if is_short { 1 } else { most_threads };
             let pause_at = if is_short { start + WORK_ALONE } else { limits.work() + WORK_BETWEEN_REPORTS };
-            let halt = match self.run(context, square, threads, pause_at.min(give_up_at)) {
+            let halt = match self.run(context, square, threads, pause_at.min(give_up_at).min(slice_ends)) {
                 Ok(result) => {
                     self.was_long = limits.work() > start + WORK_ALONE;
                     *square = Tree { root: result, level: level - 1 };
@@ -119,6 +119,9 @@ impl Squares {
                 if !kept_flight || context.collections > MOST_COLLECTIONS {
                     return Ok(Ending::NoRoom);
                 }
+            }
+            if limits.work() >= slice_ends {
+                return Ok(Ending::Interrupted);
             }
         }
     }

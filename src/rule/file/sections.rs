@@ -1,5 +1,6 @@
 //! The sections of a rule file, and the rule that they make.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -56,6 +57,12 @@ pub(crate) struct RuleFile {
     colours: Option<Section>,
     /// The section that further lines belong to, if it counts.
     open: Option<Kind>,
+}
+
+impl fmt::Debug for RuleFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RuleFile").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 impl RuleFile {
