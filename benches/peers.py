@@ -162,6 +162,10 @@ def macrolife(binary: Path, file: Path, generations: int, *flags: str) -> Entran
     return whole_process([binary, "run", file, "--to", generations, "--json", *flags], r'"population":"(\d+)"')
 
 
+def webassembly(runner: Path, file: Path, generations: int, *slice_milliseconds: int) -> Entrant:
+    return self_timed(["node", runner, file, generations, *slice_milliseconds])
+
+
 def golly(
     file: Path,
     generations: int,

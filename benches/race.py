@@ -42,6 +42,8 @@ LEAST_CAP = 16
 THREAD_ROUNDS = 3
 # gol_engines' table for the streams, in GiB.
 STREAM_TABLE = 4
+# The milliseconds of work that the web page asks for at a time.
+PAGE_SLICE = 12
 
 
 @dataclass(frozen=True)
@@ -250,6 +252,22 @@ class Race:
         edit = peers.self_timed([driver, "edit", self.soup("8192x8192", "B3/S23")])
         self.versus("A `set`, a `get` and a 32x32 window on an 8192x8192 soup", edit, peers.not_run)
 
+    def web(self) -> None:
+        heading("Workload", "WebAssembly", "In slices", "Native, 1 thread", "Golly", "Of native time", "vs Golly")
+        runner = ROOT / "web/bench/run.js"
+        ratios: list[tuple[float | None, float | None, float | None]] = []
+        for work in self.workloads("main"):
+            whole = peers.webassembly(runner, work.file, work.generations)
+            sliced = peers.webassembly(runner, work.file, work.generations, PAGE_SLICE)
+            rivals = [self.ours(work, "--threads", "1"), peers.golly(work.file, work.generations)]
+            results = peers.race([whole, sliced], rivals, [], self.arguments.repeat)
+            agree(work.name, results, work.population)
+            module, in_slices, native, golly = results
+            ratios.append((in_slices.over(module), module.over(native), golly.over(module)))
+            row(work.name, *results, *map(times, ratios[-1][1:]))
+        slicing, slowdown, lead = (f"**{times(mean(column))}**" for column in zip(*ratios, strict=True))
+        row("**Geometric mean**", "", slicing, "", "", slowdown, lead)
+
     def python(self) -> None:
         script("numpy_step.py")
 
@@ -340,6 +358,7 @@ SUITES: dict[str, Callable[[Race], None]] = {
     "soups": Race.soups,
     "caps": Race.caps,
     "library": Race.library,
+    "web": Race.web,
     "python": Race.python,
     "search": Race.search,
     "cliffs": Race.cliffs,

@@ -1,0 +1,130 @@
+//! `Pattern`.
+
+use js_sys::BigInt;
+use macrolife::Rule;
+use wasm_bindgen::prelude::*;
+use web_time::Instant;
+
+use crate::convert::{self, Area, Integer, Options, Result, big, int};
+use crate::results;
+
+/// Cells that never change, with a rule and a generation. `free` gives their memory back at once.
+#[wasm_bindgen]
+pub struct Pattern(pub(crate) macrolife::Pattern);
+
+impl Pattern {
+    fn within(&self, milliseconds: Option<f64>) -> Result<macrolife::Pattern> {
+        let limit = milliseconds.map(convert::duration).transpose()?;
+        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        Ok(self.0.clone().with_options(self.0.options().clone().deadline(deadline)))
+    }
+}
+
+#[wasm_bindgen]
+impl Pattern {
+    /// No cells.
+    #[wasm_bindgen(constructor)]
+    pub fn new(options: Option<Options>) -> Result<Self> {
+        Ok(Self(macrolife::Pattern::from_board::<u8, [u8; 0]>(&[], &convert::options(options)?)?))
+    }
+
+    /// Reads the bytes of a file in any supported format.
+    pub fn read(bytes: &[u8], options: Option<Options>) -> Result<Self> {
+        Ok(Self(macrolife::Pattern::read(bytes, &convert::options(options)?)?))
+    }
+
+    /// One of the `names`, in any letter case.
+    pub fn named(name: &str, options: Option<Options>) -> Result<Self> {
+        Ok(Self(macrolife::Pattern::open_with(name, &convert::options(options)?)?))
+    }
+
+    /// Names and synonyms from Stephen Silver's Life Lexicon, under the CC BY-SA 3.0 licence.
+    pub fn names() -> Vec<String> {
+        macrolife::Pattern::names().map(String::from).collect()
+    }
+
+    /// A random rectangle. A seed gives the same soup as in the command and the library.
+    pub fn soup(
+        #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area,
+        density: f64,
+        seed: &Integer,
+        options: Option<Options>,
+    ) -> Result<Self> {
+        let (area, seed) = (convert::rect(area)?, int(seed)?.try_into()?);
+        Ok(Self(macrolife::Pattern::soup(&area, density, seed, &convert::options(options)?)?))
+    }
+
+    /// Another handle on the same cells, which is freed by itself.
+    #[wasm_bindgen(js_name = clone)]
+    pub fn handle(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn generation(&self) -> BigInt {
+        big(self.0.generation())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn population(&self) -> BigInt {
+        big(&self.0.population())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn rule(&self) -> String {
+        self.0.rule().to_string()
+    }
+
+    /// The name that its file gave it.
+    #[wasm_bindgen(getter)]
+    pub fn name(&self) -> Option<String> {
+        self.0.name().map(String::from)
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn comments(&self) -> Vec<String> {
+        self.0.comments().map(String::from).collect()
+    }
+
+    /// What a user should know about how the file was read.
+    #[wasm_bindgen(getter)]
+    pub fn notes(&self) -> Vec<String> {
+        self.0.notes().to_vec()
+    }
+
+    /// The same cells under another rule.
+    #[wasm_bindgen(js_name = withRule)]
+    pub fn with_rule(&self, rule: &str, options: Option<Options>) -> Result<Self> {
+        Ok(Self(self.0.with_rule(Rule::parse_with(rule, &convert::options(options)?)?)?))
+    }
+
+    pub fn crop(&self, #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area) -> Result<Self> {
+        Ok(Self(self.0.crop(&convert::rect(area)?)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Written")]
+    pub fn write(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "'rle' | 'macrocell' | 'plaintext' | 'life106'")] format: &str,
+    ) -> Result<JsValue> {
+        results::written(|output| self.0.write(output, format.parse()?))
+    }
+
+    /// Finds out what the pattern is, or says `undecided` after this time, or five seconds.
+    #[wasm_bindgen(unchecked_return_type = "Identity")]
+    pub fn identify(&self, milliseconds: Option<f64>) -> Result<JsValue> {
+        Ok(results::identity(self.within(milliseconds)?.identify()?))
+    }
+
+    /// Counts the objects that the pattern leaves when it has settled.
+    #[wasm_bindgen(unchecked_return_type = "Census")]
+    pub fn census(&self, milliseconds: Option<f64>) -> Result<JsValue> {
+        Ok(results::census(self.within(milliseconds)?.census()?))
+    }
+
+    /// Counts the objects that it has now, settled or not.
+    #[wasm_bindgen(js_name = censusNow, unchecked_return_type = "Census")]
+    pub fn census_now(&self) -> Result<JsValue> {
+        Ok(results::census(self.0.census_now()?))
+    }
+}

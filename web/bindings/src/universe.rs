@@ -1,0 +1,100 @@
+//! `Universe`.
+
+use js_sys::BigInt;
+use wasm_bindgen::prelude::*;
+
+use crate::convert::{self, Area, Failure, Integer, Result, big, int};
+use crate::pattern::Pattern;
+use crate::results;
+
+/// Reads an integer as the methods of this module do.
+#[wasm_bindgen]
+pub fn integer(value: &Integer) -> Result<BigInt> {
+    Ok(big(&int(value)?))
+}
+
+/// A pattern that evolves. After a `Failure` it is valid, at the generation that it reports. `free` gives its memory
+/// back at once.
+#[wasm_bindgen]
+pub struct Universe(macrolife::Universe);
+
+#[wasm_bindgen]
+impl Universe {
+    /// Starts from a copy of a pattern, under its options.
+    #[wasm_bindgen(constructor)]
+    pub fn new(pattern: &Pattern) -> Result<Self> {
+        Ok(Self(macrolife::Universe::new(pattern.0.clone())?))
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn generation(&self) -> BigInt {
+        big(self.0.generation())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn population(&self) -> BigInt {
+        big(&self.0.population())
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn rule(&self) -> String {
+        self.0.rule().to_string()
+    }
+
+    /// The number of states under the rule.
+    #[wasm_bindgen(getter)]
+    pub fn states(&self) -> u16 {
+        self.0.rule().states()
+    }
+
+    /// The box around the cells, if there are any.
+    #[wasm_bindgen(getter, unchecked_return_type = "Rect | undefined")]
+    pub fn bounds(&self) -> JsValue {
+        results::rect(self.0.bounds())
+    }
+
+    /// What a picture should show: the cells, with a bounded grid that is not much larger.
+    #[wasm_bindgen(getter, unchecked_return_type = "Rect")]
+    pub fn subject(&self) -> JsValue {
+        results::rect(Some(self.0.rule().subject(self.0.bounds())))
+    }
+
+    /// The state of a cell: 0 is dead and 1 alive.
+    pub fn get(&self, x: &Integer, y: &Integer) -> Result<u8> {
+        Ok(self.0.get((int(x)?, int(y)?)))
+    }
+
+    pub fn set(&mut self, x: &Integer, y: &Integer, state: &Integer) -> Result<()> {
+        let state = u8::try_from(int(state)?).map_err(|_| Failure::invalid("a state must be from 0 to 255"))?;
+        Ok(self.0.set((int(x)?, int(y)?), state)?)
+    }
+
+    /// Advances to this generation, which must not have passed.
+    #[wasm_bindgen(js_name = advanceTo)]
+    pub fn advance_to(&mut self, generation: &Integer) -> Result<()> {
+        Ok(self.0.advance_to(int(generation)?)?)
+    }
+
+    /// The same, but stops after about this much work, and says whether it got there. The next call goes on from
+    /// where it stopped. Work is counted as a native core would take it, which is about half of the time here.
+    #[wasm_bindgen(js_name = advanceTowards)]
+    pub fn advance_towards(&mut self, generation: &Integer, milliseconds: f64) -> Result<bool> {
+        Ok(self.0.advance_towards(int(generation)?, convert::duration(milliseconds)?)?)
+    }
+
+    /// Fills the pixels of a viewport, four bytes each, as an `ImageData` holds them.
+    pub fn draw(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Viewport")] viewport: &Area,
+        rgba: &mut [u8],
+    ) -> Result<()> {
+        let (camera, theme) = convert::camera(viewport)?;
+        Ok(self.0.draw(&camera, theme, rgba)?)
+    }
+
+    /// A copy of the current cells.
+    #[wasm_bindgen(js_name = toPattern)]
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        Ok(Pattern(self.0.to_pattern()?))
+    }
+}

@@ -1,0 +1,43 @@
+// The one message that the user is shown.
+
+import { find } from "./dom.js";
+
+const BRIEF_MILLISECONDS = 4000;
+
+const card = find(HTMLElement, "#message");
+const text = find(HTMLElement, "p", card);
+let timer: number | undefined;
+
+export function dismiss(): void {
+  clearTimeout(timer);
+  card.hidden = true;
+  text.textContent = "";
+}
+
+/** It stays until it is dismissed or replaced. */
+export function tell(message: string, isError = false): void {
+  clearTimeout(timer);
+  card.hidden = message === "";
+  text.textContent = message;
+  text.classList.toggle("error", isError);
+}
+
+export function mention(message: string): void {
+  tell(message);
+  timer = setTimeout(dismiss, BRIEF_MILLISECONDS);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Does something for the user, and tells them if it fails. */
+export async function attempt(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    tell(messageOf(error), true);
+  }
+}
+
+find(HTMLElement, "button", card).addEventListener("click", dismiss);

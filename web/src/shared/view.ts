@@ -1,0 +1,119 @@
+// Which part of the plane is shown. All is done in integers, so any place is exact.
+
+import type { Rect } from "../engine/macrolife.js";
+import { bitLength, floorDivide } from "./integers.js";
+
+/** The pixels in a cell's side at each scale from 0 up. At the scale -n, a pixel has 2^n cells a side. */
+const CELL_SIDES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+/** Positions count in parts of a cell, of which each of those sides makes a whole number for a pixel. */
+const PARTS = 192n;
+const CLOSEST = CELL_SIDES.length - 1;
+const CLOSEST_FIT = CELL_SIDES.indexOf(24);
+/** A pixel then spans all positions of 10,000 digits, which is the most that the library has. */
+const FURTHEST = -33_220;
+/** The share of the width and of the height that a fitted pattern may take, as the controls lie over the rest. */
+const FITTED_SHARES = { width: 0.8, height: 0.72 };
+
+export type Cell = readonly [x: bigint, y: bigint];
+
+/** A steady motion of the view, which is at its own place at this generation. */
+export interface Drift {
+  dx: bigint;
+  dy: bigint;
+  period: bigint;
+  generation: bigint;
+}
+
+export interface View {
+  /** The middle, in parts of a cell. */
+  x: bigint;
+  y: bigint;
+  scale: number;
+  width: number;
+  height: number;
+  theme: "dark" | "light";
+  drift?: Drift;
+  /** Whether the place and the scale follow the whole pattern. */
+  staysFitted?: boolean;
+}
+
+/** What a moving view depends on. */
+export interface Scene {
+  generation: bigint;
+  subject: Rect;
+}
+
+export const FIRST_VIEW: View = { x: 0n, y: 0n, scale: CLOSEST_FIT, width: 1, height: 1, theme: "dark" };
+
+export function cellSide(scale: number): number {
+  return CELL_SIDES[scale] ?? 2 ** scale;
+}
+
+export function scaleOfSide(pixels: number): number {
+  return CELL_SIDES.indexOf(pixels);
+}
+
+export function zoomOf(scale: number): number {
+  return scale < 0 ? scale : Math.log2(cellSide(scale));
+}
+
+export function partsInPixel(scale: number): bigint {
+  return scale < 0 ? PARTS << BigInt(-scale) : PARTS / BigInt(cellSide(scale));
+}
+
+export function clampedScale(scale: number): number {
+  return Math.max(FURTHEST, Math.min(CLOSEST, scale));
+}
+
+/** Cells to pixels, as Golly writes it. */
+export function scaleText(scale: number): string {
+  return scale < 0 ? `2^${-scale}:1` : `1:${cellSide(scale)}`;
+}
+
+/** The top left pixel, counted from the origin. */
+export function corner(view: View): Cell {
+  const first = (middle: bigint, pixels: number) => floorDivide(middle, partsInPixel(view.scale)) - BigInt(pixels >> 1);
+  return [first(view.x, view.width), first(view.y, view.height)];
+}
+
+export function cellAt(view: View, x: number, y: number): Cell {
+  const [left, top] = corner(view);
+  const cell = (pixel: bigint) => floorDivide(pixel * partsInPixel(view.scale), PARTS);
+  return [cell(left + BigInt(Math.floor(x))), cell(top + BigInt(Math.floor(y)))];
+}
+
+export function cellsInView(view: View): Rect {
+  const [left, top] = cellAt(view, 0, 0);
+  const [right, bottom] = cellAt(view, view.width, view.height);
+  return { left, top, width: right - left + 1n, height: bottom - top + 1n };
+}
+
+export function panned(view: View, right: number, down: number): View {
+  const parts = (pixels: number) => BigInt(Math.round(pixels)) * partsInPixel(view.scale);
+  return { ...view, x: view.x + parts(right), y: view.y + parts(down) };
+}
+
+/** What is under this pixel stays there. */
+export function zoomed(view: View, steps: number, x = view.width >> 1, y = view.height >> 1): View {
+  const right = Math.round(x) - (view.width >> 1);
+  const down = Math.round(y) - (view.height >> 1);
+  return panned({ ...panned(view, right, down), scale: clampedScale(view.scale + steps) }, -right, -down);
+}
+
+export function fitted(view: View, area: Rect): View {
+  const fitsAlong = (side: "width" | "height", scale: number) =>
+    area[side] * PARTS <= BigInt(Math.ceil(view[side] * FITTED_SHARES[side])) * partsInPixel(scale);
+  const excessBits = bitLength(area.width | area.height) - bitLength(BigInt(view.width | view.height));
+  let scale = excessBits > 0 ? -excessBits : CLOSEST_FIT;
+  while (!fitsAlong("width", scale) || !fitsAlong("height", scale)) scale -= 1;
+  const middle = (start: bigint, length: bigint) => (2n * start + length) * (PARTS / 2n);
+  return { ...view, x: middle(area.left, area.width), y: middle(area.top, area.height), scale };
+}
+
+/** Where the view is now, with no motion of its own. */
+export function still({ drift, staysFitted, ...view }: View, scene: Scene): View {
+  if (staysFitted) return fitted(view, scene.subject);
+  if (!drift) return view;
+  const travelled = (cells: bigint) => floorDivide(cells * PARTS * (scene.generation - drift.generation), drift.period);
+  return { ...view, x: view.x + travelled(drift.dx), y: view.y + travelled(drift.dy) };
+}
