@@ -83,6 +83,20 @@ impl Slots for Bucket {
             (bits & 0xff, bits >> 8)
         }
     }
+
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(target_feature = "atomics")))]
+    #[inline(always)]
+    fn scan(&self, tag: u32, mask: u32) -> (u32, u32) {
+        use std::arch::wasm32::*;
+        // SAFETY: the bucket is 32 aligned, readable bytes, and without atomics there is no other thread.
+        let [low, high] = unsafe { std::ptr::from_ref(self).cast::<[v128; 2]>().read() };
+        let equal = |mask: u32, value: u32| {
+            let lanes = |slots| u32x4_eq(v128_and(slots, u32x4_splat(mask)), u32x4_splat(value));
+            i16x8_narrow_i32x4(lanes(low), lanes(high))
+        };
+        let bits = u32::from(i8x16_bitmask(i8x16_narrow_i16x8(equal(mask, tag), equal(u32::MAX, 0))));
+        (bits & 0xff, bits >> 8)
+    }
 }
 
 /// Finds the id for which `has_key` holds, or publishes the one that `write` returns; `write`

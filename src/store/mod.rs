@@ -11,6 +11,8 @@ mod id;
 mod index;
 mod marks;
 mod open_table;
+#[cfg(target_family = "wasm")]
+mod pages;
 mod region;
 mod sizing;
 mod table;

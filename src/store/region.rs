@@ -9,8 +9,7 @@ use std::sync::atomic::AtomicU32;
 use memmap2::MmapMut;
 
 use crate::error::Result;
-use crate::platform::HAS_SYSTEM;
-use crate::platform::memory::{HUGE_PAGE, RELEASES_PAGES, are_addresses_free, map_zeroed, prefer_huge_pages, refusal};
+use crate::platform::memory::{HUGE_PAGE, RELEASES_PAGES, are_addresses_free, map_zeroed, prefer_huge_pages};
 
 const WORD: usize = size_of::<u32>();
 /// From this many words on, memory is mapped rather than taken from the heap.
@@ -26,6 +25,8 @@ struct CacheLine(#[expect(dead_code, reason = "it is reached through the region'
 enum Owner {
     Heap(#[expect(dead_code, reason = "it is reached through the region's pointer")] Vec<CacheLine>),
     Mapped(MmapMut),
+    #[cfg(target_family = "wasm")]
+    Pages(#[expect(dead_code, reason = "it is reached through the region's pointer")] super::pages::Pages),
 }
 
 /// `len` words that start on a cache line. The owner holds at least as many, and the rest are zero.
@@ -54,12 +55,7 @@ fn huge_bytes(len: usize, most: usize) -> usize {
 impl Region {
     /// For a few words, which the heap always has.
     pub fn small(len: usize) -> Self {
-        Self::on_heap(Vec::with_capacity(len.div_ceil(LINE_WORDS)), len)
-    }
-
-    /// `lines` is empty, and has room for the words.
-    fn on_heap(mut lines: Vec<CacheLine>, len: usize) -> Self {
-        lines.resize(len.div_ceil(LINE_WORDS), CacheLine([0; LINE_WORDS]));
+        let mut lines = vec![CacheLine([0; LINE_WORDS]); len.div_ceil(LINE_WORDS)];
         let start = NonNull::from(&mut lines[..]).cast();
         Self { start, len, owner: Owner::Heap(lines) }
     }
@@ -74,10 +70,10 @@ impl Region {
         if len < MAPPED_WORDS {
             return Ok(Self::small(len));
         }
-        if !HAS_SYSTEM {
-            let mut lines = Vec::new();
-            lines.try_reserve_exact(len.div_ceil(LINE_WORDS)).map_err(refusal)?;
-            return Ok(Self::on_heap(lines, len));
+        #[cfg(target_family = "wasm")]
+        if !crate::platform::HAS_SYSTEM {
+            let mut pages = super::pages::Pages::zeroed(WORD * len)?;
+            return Ok(Self { start: NonNull::from(&mut pages[..]).cast(), len, owner: Owner::Pages(pages) });
         }
         let reserved = if are_addresses_free() { reserved.max(len) } else { len };
         let mut map = map_zeroed(WORD * reserved).or_else(|_| map_zeroed(WORD * len))?;

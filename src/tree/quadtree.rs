@@ -6,8 +6,9 @@ use crate::number::Int;
 use crate::store::{EMPTY, Id, Roots};
 
 pub(crate) const LEAF_LEVEL: u32 = 5;
-/// The deepest tree: enough for any coordinate or generation that can be written down.
-pub(crate) const MAX_LEVEL: u32 = 40_000;
+/// The deepest tree: enough for any coordinate or generation that can be written down. A browser's stack
+/// cannot grow, and overflows at about three times the depth that is allowed there.
+pub(crate) const MAX_LEVEL: u32 = if cfg!(target_family = "wasm") { 1024 } else { 40_000 };
 /// The column and row of each child within its parent.
 pub(crate) const QUADRANTS: [(i64, i64); 4] = [(0, 0), (1, 0), (0, 1), (1, 1)];
 

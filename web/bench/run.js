@@ -3,13 +3,13 @@
 //     node web/bench/run.js FILE GENERATION [MILLISECONDS IN A SLICE]
 
 import { readFile } from "node:fs/promises";
-import load, { Pattern, Universe } from "../dist/engine/macrolife.js";
+import { initSync, Pattern, Universe } from "../dist/engine/macrolife.js";
 
 const [file, generation, slice] = process.argv.slice(2);
 if (!file || !generation) throw new Error("give a file and a generation");
 
 const started = performance.now();
-await load({ module_or_path: await readFile(new URL("../dist/engine/macrolife_bg.wasm", import.meta.url)) });
+initSync({ module: await readFile(new URL("../dist/engine/macrolife_bg.wasm", import.meta.url)) });
 const life = new Universe(Pattern.read(await readFile(file)));
 if (slice) {
   while (!life.advanceTowards(generation, Number(slice)));

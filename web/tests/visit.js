@@ -29,7 +29,10 @@ const server = createServer(async (request, response) => {
 });
 await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
 export const ADDRESS = `http://127.0.0.1:${server.address().port}${FOLDER}`;
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 after(async () => {
   await browser.close();
   server.close();
@@ -138,7 +141,8 @@ class Visit {
   colours(spacing, columns, rows, offset = 0) {
     const read = (canvas, [spacing, columns, rows, offset]) => {
       const colour = (x, y) => canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3);
-      const places = (count, length) => Array.from({ length: count }, (_, at) => (length >> 1) + offset + spacing * (at - (count >> 1)));
+      const places = (count, length) =>
+        Array.from({ length: count }, (_, at) => (length >> 1) + offset + spacing * (at - (count >> 1)));
       const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
       return places(rows, canvas.height).map((y) => places(columns, canvas.width).map((x) => hex(colour(x, y))));
     };
@@ -160,10 +164,17 @@ class Visit {
 export function visit(name, use, { query = "", ...settings } = {}) {
   test(name, async () => {
     const defaults = { viewport: { width: 1000, height: 700 }, colorScheme: "dark", reducedMotion: "reduce" };
-    const context = await browser.newContext({ ...defaults, permissions: ["clipboard-read", "clipboard-write"], ...settings });
+    const context = await browser.newContext({
+      ...defaults,
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...settings,
+    });
     const faults = [];
     context.on("weberror", (fault) => faults.push(fault.error()));
-    context.on("request", (request) => request.url().replace("blob:", "").startsWith(new URL(ADDRESS).origin) || faults.push(request.url()));
+    context.on(
+      "request",
+      (request) => request.url().replace("blob:", "").startsWith(new URL(ADDRESS).origin) || faults.push(request.url()),
+    );
     try {
       const page = await context.newPage();
       await page.goto(ADDRESS + query);

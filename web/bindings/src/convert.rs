@@ -25,6 +25,8 @@ extern "C" {
     fn rule(this: &Options) -> Option<String>;
     #[wasm_bindgen(method, getter, js_name = ruleFiles)]
     fn rule_files(this: &Options) -> Option<Vec<RuleFile>>;
+    #[wasm_bindgen(method, getter, js_name = keepMarks)]
+    fn keep_marks(this: &Options) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn memory(this: &Options) -> Option<f64>;
 
@@ -113,8 +115,8 @@ pub fn duration(milliseconds: f64) -> Result<Duration> {
 }
 
 pub fn options(given: Option<Options>) -> Result<macrolife::Options> {
-    let mut options = macrolife::Options::new();
-    let Some(given) = given else { return Ok(options) };
+    let Some(given) = given else { return Ok(macrolife::Options::new()) };
+    let mut options = macrolife::Options::new().keep_marks(given.keep_marks().unwrap_or(false));
     if let Some(bytes) = given.memory() {
         options = options.memory(bytes as u64);
     }

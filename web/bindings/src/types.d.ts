@@ -16,6 +16,8 @@ export interface Options {
   /** Takes the place of a file's own rule. */
   rule?: string;
   ruleFiles?: RuleFile[];
+  /** Keeps every state of a History or Super rule, rather than running its base rule. */
+  keepMarks?: boolean;
   /** A cap in bytes. The default, and the most, is 1 GiB. */
   memory?: number;
 }

@@ -9,8 +9,8 @@ const CELL_SIDES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 const PARTS = 192n;
 const CLOSEST = CELL_SIDES.length - 1;
 const CLOSEST_FIT = CELL_SIDES.indexOf(24);
-/** A pixel then spans all positions of 10,000 digits, which is the most that the library has. */
-const FURTHEST = -33_220;
+/** A pixel then spans the deepest tree that the library allows in a browser. */
+const FURTHEST = -1024;
 /** The share of the width and of the height that a fitted pattern may take, as the controls lie over the rest. */
 const FITTED_SHARES = { width: 0.8, height: 0.72 };
 
