@@ -5,6 +5,9 @@ use crate::cells::LiveCell;
 /// The family of a position that has no cell.
 pub(super) const NONE: u32 = u32::MAX;
 
+/// Few objects of ash have more.
+const USUAL_CELLS: usize = 8;
+
 pub(super) struct Families {
     parents: Vec<u32>,
 }
@@ -42,11 +45,13 @@ impl Families {
 
     /// The cells of each family, in the order of their first cells.
     pub fn gather(&mut self, cells: impl IntoIterator<Item = (LiveCell, u32)>) -> Vec<Vec<LiveCell>> {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(self.members() / USUAL_CELLS);
         let mut places = vec![None; self.members()];
         for (cell, member) in cells {
             let place = *places[self.head_of(member) as usize].get_or_insert(pieces.len());
-            pieces.resize_with(pieces.len().max(place + 1), Vec::new);
+            if place == pieces.len() {
+                pieces.push(Vec::with_capacity(USUAL_CELLS));
+            }
             pieces[place].push(cell);
         }
         pieces

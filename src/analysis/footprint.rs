@@ -8,7 +8,7 @@
 use ahash::AHashMap;
 
 use super::lists::{all_listed, built};
-use crate::cells::{Block, LiveCell, cells_of_tile};
+use crate::cells::{Block, LiveCell, list_tile};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::{Kernel, Scratch};
@@ -74,7 +74,11 @@ impl Plane {
 
     fn cells(&self) -> Vec<LiveCell> {
         let place = |at: usize| ((at % self.columns) as i64, (at / self.columns) as i64);
-        self.blocks.chunks(1).enumerate().flat_map(|(at, block)| cells_of_tile(place(at), block)).collect()
+        let mut cells = Vec::new();
+        for (at, block) in self.blocks.chunks(1).enumerate() {
+            list_tile(place(at), block, &mut cells);
+        }
+        cells
     }
 }
 

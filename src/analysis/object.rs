@@ -105,6 +105,7 @@ impl Object {
         self.orbit.track.moves()
     }
 
+    #[inline]
     pub fn track(&self) -> Track {
         self.orbit.track.moved(self.origin).after(self.age)
     }

@@ -24,12 +24,12 @@ use crate::rule::Rule;
 /// The population is sampled at this interval, which the commonest periods divide.
 const STRIDE: i64 = 12;
 /// The ash is looked at when this many samples in a row equal those one stride earlier, or one longest period.
-const LEVEL_SAMPLES: usize = 3;
+const LEVEL_SAMPLES: usize = 2;
 const LONGEST_PERIOD: i64 = 10 * STRIDE;
 /// Each look that fails puts off the next by this many more samples.
 const SAMPLES_AFTER_LOOK: usize = 3;
 /// Escaping ships are looked for once in this many samples.
-const SAMPLES_PER_ESCAPE: usize = 4;
+const SAMPLES_PER_ESCAPE: usize = 2;
 /// The general method takes over at this age or population. Under Life, one soup in some thousands gets so far.
 const OLDEST: usize = 24_000 / STRIDE as usize;
 const MOST_CELLS: u64 = 1 << 13;
@@ -96,7 +96,7 @@ impl SoupCounter {
     fn quick_census(&self, cells: &[LiveCell]) -> Result<Option<Vec<Rc<[Species]>>>> {
         let centred: Vec<_> = cells.iter().map(|cell| cell.moved((MIDDLE, MIDDLE))).collect();
         let mut sandbox = self.study.sandbox(&centred, false)?;
-        let mut populations = Vec::new();
+        let mut populations = Vec::with_capacity(OLDEST);
         let (mut next_look, mut looks) = (0, 0);
         let mut ahead = 0;
         let mut escapees = Escapees::new(&self.study, STRIDE);

@@ -121,14 +121,28 @@ pub(crate) fn state_in_tile(planes: &[Block], x: usize, y: usize) -> u8 {
     decode(planes.iter().map(|plane| plane.row(y) >> x & 1 == 1))
 }
 
-/// The cells that are not dead in the tile that lies at `place`, counted in tiles.
-pub(crate) fn cells_of_tile(place: Position, planes: &[Block]) -> impl Iterator<Item = LiveCell> {
-    let (column, row) = place;
-    (0..64).flat_map(move |y| {
-        set_bits(occupied_in_tile(planes, y)).map(move |x| LiveCell {
-            x: 64 * column + x as i64,
-            y: 64 * row + y as i64,
-            state: state_in_tile(planes, x, y),
-        })
-    })
+/// Adds the cells that are not dead in the tile that lies at `place`, counted in tiles, in no useful order.
+pub(crate) fn list_tile((column, row): Position, planes: &[Block], cells: &mut Vec<LiveCell>) {
+    let occupied = occupied_in(planes);
+    // A branch for each row would mostly be mispredicted.
+    let words = (0..64).fold(0, |words, word| words | u64::from(occupied.0[word] != 0) << word);
+    for word in set_bits(words) {
+        let y = FIRST_ROWS[word % 8] as usize + word / 8;
+        for x in set_bits(occupied.0[word]) {
+            let state = if planes.len() == 1 { 1 } else { state_in_tile(planes, x, y) };
+            cells.push(LiveCell { x: 64 * column + x as i64, y: 64 * row + y as i64, state });
+        }
+    }
+}
+
+/// The cells of a tile's planes that are not dead.
+#[inline(always)]
+pub(crate) fn occupied_in(planes: &[Block]) -> Block {
+    let mut occupied = planes[0];
+    for plane in &planes[1..] {
+        for (cells, row) in occupied.0.iter_mut().zip(&plane.0) {
+            *cells |= row;
+        }
+    }
+    occupied
 }

@@ -4,8 +4,8 @@ mod block;
 mod planes;
 mod position;
 
-pub(crate) use block::{Block, cells_of_tile, occupied_in_tile, state_in_tile};
+pub(crate) use block::{Block, list_tile, occupied_in, occupied_in_tile, state_in_tile};
 pub(crate) use planes::{
     EMPTY_LEAF, LeafPlane, MAX_PLANES, encode, in_state, occupied, planes_for, set_bits, state_at, states_in_row,
 };
-pub(crate) use position::{LiveCell, Position};
+pub(crate) use position::{LiveCell, Position, sort_cells};

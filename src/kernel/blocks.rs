@@ -11,7 +11,7 @@ use super::sources::{Alone, Plane, Source, Surrounded};
 use super::synthesis::compile;
 use super::vectors::{Machine, Vectors};
 use super::walk::Walker;
-use crate::cells::{Block, MAX_PLANES, planes_for};
+use crate::cells::{Block, MAX_PLANES, occupied_in, planes_for};
 use crate::limits::Work;
 use crate::rule::table::Table;
 use crate::rule::{Behaviour, Rule};
@@ -142,6 +142,7 @@ impl Kernel {
     }
 
     /// The work of one generation of one block.
+    #[inline]
     pub fn block_work(&self) -> Work {
         if let Some(cellwise) = &self.cellwise {
             return cellwise.work(64, 64, self.planes());
@@ -301,14 +302,8 @@ impl Kernel {
     /// The number of cells that are not dead.
     pub fn population(&self, planes: &[Block]) -> u32 {
         with_machine!(self.instructions, _machine => {
-            let mut occupied = planes[0];
-            for plane in &planes[1..] {
-                for (cells, row) in occupied.0.iter_mut().zip(&plane.0) {
-                    *cells |= row;
-                }
-            }
             let mut total = 0;
-            for cells in occupied.0 {
+            for cells in occupied_in(planes).0 {
                 total += cells.count_ones();
             }
             total

@@ -12,7 +12,7 @@ use crate::rule::Rule;
 
 /// The bits of the seed's SHA-256, the most significant first, laid out by the symmetry. A cell may be listed twice.
 pub(crate) fn hashsoup(seed: &str, symmetry: Symmetry) -> Vec<LiveCell> {
-    let mut cells = Vec::new();
+    let mut cells = Vec::with_capacity(8 * Sha256::output_size());
     for (place, byte) in (0..).zip(Sha256::digest(seed)) {
         for bit in set_bits(byte.reverse_bits().into()) {
             cells.extend(symmetry.cells_of_bit(8 * place + bit as i64).map(|(x, y)| LiveCell { x, y, state: 1 }));

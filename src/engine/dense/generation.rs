@@ -42,7 +42,7 @@ impl Generation<'_> {
     /// for a tile starts with its planes.
     #[inline]
     pub fn run<'a>(
-        self,
+        &self,
         now: impl Fn(usize) -> &'a [Block],
         first: usize,
         next: impl Iterator<Item = &'a mut [Block]>,
@@ -51,9 +51,10 @@ impl Generation<'_> {
     ) {
         with_machine!(self.kernel.instructions, machine => {
             // A copy stays in registers, whatever is written.
-            let generation = self;
+            let generation = *self;
             let takes_blocks = generation.kernel.takes_blocks();
-            let mut changes = [(0, 0); WAKING_BATCH];
+            // Whole words, so that it is cleared by vectors.
+            let mut changes = [[0; 2]; WAKING_BATCH];
             let mut count = 0;
             for ((tile, awake), next) in (first..).zip(&generation.awake[first..]).zip(next) {
                 if !awake.load(Relaxed) {
@@ -71,7 +72,7 @@ impl Generation<'_> {
                     let around = generation.tiles[tile].around.map(|other| now(other as usize));
                     generation.kernel.step_tile(around, generation.odd, next, scratch)
                 };
-                changes[count] = (tile as u32, changed);
+                changes[count] = [tile as u32, changed.into()];
                 count += 1;
                 if count == WAKING_BATCH {
                     generation.wake_all(&changes, stepped);
@@ -83,11 +84,11 @@ impl Generation<'_> {
     }
 
     #[inline(always)]
-    fn wake_all(self, changes: &[(u32, Reach)], stepped: &mut Stepped) {
+    fn wake_all(self, changes: &[[u32; 2]], stepped: &mut Stepped) {
         stepped.tiles += changes.len();
-        for &(tile, changed) in changes {
+        for &[tile, changed] in changes {
             if changed != 0 {
-                self.wake(tile as usize, changed, stepped);
+                self.wake(tile as usize, changed as Reach, stepped);
             }
         }
     }

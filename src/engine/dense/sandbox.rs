@@ -3,12 +3,15 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::tiles::{NO_TILE, Tiles, place_of};
-use crate::cells::{Block, LiveCell, Position, cells_of_tile, occupied_in_tile, state_in_tile};
+use crate::cells::{Block, LiveCell, Position, list_tile, occupied_in_tile, sort_cells, state_in_tile};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::limits::Limits;
+
+/// Most small patterns never need more.
+const USUAL_TILES: usize = 16;
 
 /// Cells on the unbounded plane.
 pub(crate) struct Sandbox<'a> {
@@ -23,13 +26,24 @@ impl<'a> Sandbox<'a> {
     pub fn new(kernel: &'a Kernel, cells: &[LiveCell], odd: bool, limits: &'a Limits) -> Result<Self> {
         let mut sandbox =
             Self { kernel, limits, tiles: Tiles::new(kernel, None, Point::default(), &limits.budget), odd };
+        sandbox.tiles.reserve(USUAL_TILES);
         sandbox.set(cells.iter().copied())?;
         Ok(sandbox)
     }
 
     /// Gives each cell its state, which may be 0.
     pub fn set(&mut self, cells: impl IntoIterator<Item = LiveCell>) -> Result<()> {
-        cells.into_iter().try_for_each(|cell| self.tiles.set_at(cell.position(), cell.state))
+        let mut last = None;
+        for cell in cells {
+            let place = place_of(cell.position());
+            let tile = match last {
+                Some((last_place, tile)) if last_place == place => tile,
+                _ => self.tiles.tile_at(place)?,
+            };
+            last = Some((place, tile));
+            self.tiles.set_in(tile, cell.position(), cell.state);
+        }
+        Ok(())
     }
 
     /// Advances one generation, unless the limits say to stop.
@@ -61,12 +75,15 @@ impl<'a> Sandbox<'a> {
             let columns = u64::MAX << first & u64::MAX >> (63 - last);
             for row in top >> 6..=bottom >> 6 {
                 let Some(&tile) = self.tiles.index.get(&(column, row)) else { continue };
-                if self.tiles.population_of(tile as usize, self.kernel) == 0 {
+                let planes = self.tiles.planes_of(tile as usize);
+                let is_empty = self.tiles.population_of(tile as usize, self.kernel) == 0;
+                if is_empty || planes.iter().all(|plane| plane.columns() & columns == 0) {
                     continue;
                 }
-                let planes = self.tiles.planes_of(tile as usize);
-                for y in (top - 64 * row).max(0)..=(bottom - 64 * row).min(63) {
-                    population += (occupied_in_tile(planes, y as usize) & columns).count_ones();
+                let rows = (top - 64 * row).max(0) as usize..(bottom + 1 - 64 * row).min(64) as usize;
+                // The box is mostly empty.
+                if rows.clone().fold(0, |any, y| any | occupied_in_tile(planes, y)) & columns != 0 {
+                    population += rows.map(|y| (occupied_in_tile(planes, y) & columns).count_ones()).sum::<u32>();
                 }
             }
         }
@@ -79,7 +96,11 @@ impl<'a> Sandbox<'a> {
         let is_sparse = |&tile: &usize| {
             tiles.now.awake[tile].load(Relaxed) && (1..=most).contains(&tiles.population_of(tile, self.kernel))
         };
-        let cells_of = |tile: usize| cells_of_tile(tiles.tiles[tile].place, tiles.planes_of(tile)).collect();
+        let cells_of = |tile: usize| {
+            let mut cells = Vec::with_capacity(most as usize);
+            list_tile(tiles.tiles[tile].place, tiles.planes_of(tile), &mut cells);
+            cells
+        };
         (0..tiles.tiles.len()).filter(is_sparse).map(cells_of).collect()
     }
 
@@ -125,10 +146,13 @@ impl<'a> Sandbox<'a> {
     /// The cells, sorted.
     pub fn cells(&self) -> Result<Vec<LiveCell>> {
         let population = self.population() as usize;
-        let _lease = self.limits.budget.take("the list of cells", population * size_of::<LiveCell>())?;
+        let _lease =
+            self.limits.budget.take("the list of cells", population * (size_of::<LiveCell>() + size_of::<i64>()))?;
         let mut cells = Vec::with_capacity(population);
-        cells.extend(self.tiles.occupied().flat_map(|(place, planes)| cells_of_tile(place, planes)));
-        cells.sort_unstable();
+        for (place, planes) in self.tiles.occupied() {
+            list_tile(place, planes, &mut cells);
+        }
+        sort_cells(&mut cells);
         self.limits.count(costs::LISTED_CELL * cells.len() as u64);
         Ok(cells)
     }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::generation::{Generation, Stepped};
 use super::tiles::{Buffer, Tiles};
-use crate::cells::Block;
 use crate::engine::costs;
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, Scratch, with_machine};
@@ -30,6 +29,10 @@ impl Tiles {
         }
         self.make_wanted()?;
         self.sweep_if_due();
+        if self.edges.is_none() {
+            self.awake = self.step_tiles(kernel, odd, shared);
+            return Ok(self.generation_work(kernel));
+        }
         let work = self.add_ghosts(kernel).map(|edge_work| {
             self.awake = self.step_tiles(kernel, odd, shared);
             self.generation_work(kernel) + edge_work
@@ -72,10 +75,8 @@ impl Tiles {
         let (planes, now) = (self.planes, &self.now.blocks[..]);
         let generation =
             Generation { kernel, odd, tiles: &self.tiles, awake: &self.now.awake, next_awake, next_populations };
-        let run = |first: usize, blocks: &mut [Block], scratch: &mut Scratch, stepped: &mut Stepped| {
-            generation.run(move |tile| &now[tile * planes..], first, blocks.chunks_exact_mut(planes), scratch, stepped);
-        };
-        let mut stepped = Stepped { tiles: 0, wanted: std::mem::take(&mut self.wanted) };
+        let planes_of = move |tile: usize| &now[tile * planes..];
+        let mut stepped = Stepped::default();
         if shared {
             let task = LEAST_TASK.max(self.tiles.len().div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()));
             let task_count = self.tiles.len().div_ceil(task);
@@ -83,14 +84,16 @@ impl Tiles {
             let tasks = blocks.par_chunks_mut(task * planes).zip(&mut self.scratches).enumerate();
             let outcomes = tasks.map(|(number, (blocks, scratch))| {
                 let mut stepped = Stepped::default();
-                run(number * task, blocks, scratch, &mut stepped);
+                generation.run(planes_of, number * task, blocks.chunks_exact_mut(planes), scratch, &mut stepped);
                 stepped
             });
             stepped = outcomes.reduce(Stepped::default, Stepped::merged);
         } else {
-            run(0, blocks, &mut self.scratches[0], &mut stepped);
+            generation.run(planes_of, 0, blocks.chunks_exact_mut(planes), &mut self.scratches[0], &mut stepped);
         }
-        self.wanted = stepped.wanted;
+        if !stepped.wanted.is_empty() {
+            self.wanted.append(&mut stepped.wanted);
+        }
         std::mem::swap(&mut self.now, &mut self.next);
         stepped.tiles
     }

@@ -198,6 +198,13 @@ impl Tiles {
         let tile = self.tile_at(place_of(position))?;
         self.want(tile, reach_of(position));
         self.make_wanted()?;
+        self.set_in(tile, position, state);
+        Ok(())
+    }
+
+    /// The same, given the cell's tile. The neighbours that it needs are made by the next step.
+    #[inline]
+    pub(super) fn set_in(&mut self, tile: usize, position: Position, state: u8) {
         let (x, y) = position;
         for (plane, block) in self.now.blocks[tile * self.planes..][..self.planes].iter_mut().enumerate() {
             let row = block.row_mut((y & 63) as usize);
@@ -205,7 +212,17 @@ impl Tiles {
             *row |= u64::from(encode(state) >> plane & 1) << (x & 63);
         }
         self.disturb(tile, reach_of(position));
-        Ok(())
+    }
+
+    /// Spares the copies that growing to so many tiles would make. Nothing is resident until it is used.
+    pub(super) fn reserve(&mut self, tiles: usize) {
+        self.tiles.reserve(tiles);
+        self.index.reserve(tiles);
+        for buffer in [&mut self.now, &mut self.next] {
+            buffer.blocks.reserve(tiles * self.planes);
+            buffer.awake.reserve(tiles);
+            buffer.populations.reserve(tiles);
+        }
     }
 
     fn push_tile(&mut self) -> u32 {
@@ -257,6 +274,7 @@ impl Tiles {
         tile.missing |= Reach::from(other == NO_TILE) << side;
     }
 
+    #[inline]
     pub(super) fn make_wanted(&mut self) -> Result<()> {
         while let Some(&(tile, sides)) = self.wanted.last() {
             let Tile { place, missing, .. } = self.tiles[tile as usize];
@@ -270,10 +288,16 @@ impl Tiles {
 
     /// Frees the tiles that are asleep and empty, once there are a quarter more than last time.
     /// Returns whether it was time to.
+    #[inline]
     pub(super) fn sweep_if_due(&mut self) -> bool {
-        if self.count() < self.sweep_at {
-            return false;
+        let is_due = self.count() >= self.sweep_at;
+        if is_due {
+            self.sweep();
         }
+        is_due
+    }
+
+    fn sweep(&mut self) {
         for tile in 0..self.tiles.len() {
             let is_idle = |buffer: &Buffer| {
                 let planes = &buffer.blocks[tile * self.planes..][..self.planes];
@@ -287,7 +311,6 @@ impl Tiles {
             edges.retain(|tile| self.tiles[tile].exists());
         }
         self.put_off_sweep();
-        true
     }
 
     pub(super) fn put_off_sweep(&mut self) {
