@@ -17,6 +17,7 @@
 //! | count what a million soups leave | [`Search`] |
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
 //! | draw a pattern | [`Pattern::render`], [`Camera`] |
+//! | write a viewer | [`Universe::advance_towards`], [`Universe::draw`] |
 //! | cap memory, set a deadline or cancel | [`Options`] |
 //!
 //! x grows to the right and y downwards. Generations, coordinates and populations are [`Int`]s,

@@ -30,6 +30,7 @@ mod rewriting;
 mod rule_files;
 mod rules;
 mod search;
+mod slices;
 #[cfg(all(feature = "cli", unix))]
 mod survival;
 mod tables;

@@ -1,5 +1,7 @@
 //! Random sequences of operations on one universe, checked after each against the naive simulator.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use macrolife::{Algorithm, CancelToken, Error, ErrorKind, Int, Options, Pattern, Point, Rect, Universe};
 
@@ -22,6 +24,8 @@ enum Operation {
     Advance(u64),
     /// Advances, and cancels at the given report of progress; 0 is before the start.
     Cancel(u64, u32),
+    /// The least slice towards the last such goal, or if that has been reached, one this far ahead.
+    Slice(u64),
     Crop(Rect),
     Cap(u64),
     Algorithm(Algorithm),
@@ -32,6 +36,7 @@ struct Model {
     rule: Automaton,
     cells: Cells,
     generation: u64,
+    goal: u64,
     far_block: bool,
     cap: u64,
     life: Universe,
@@ -60,7 +65,15 @@ impl Model {
         } else {
             rule.pattern(&cells, &Options::new())
         };
-        Self { rule, cells, generation: 0, far_block: false, cap: u64::MAX, life: Universe::new(pattern).unwrap() }
+        Self {
+            rule,
+            cells,
+            generation: 0,
+            goal: 0,
+            far_block: false,
+            cap: u64::MAX,
+            life: Universe::new(pattern).unwrap(),
+        }
     }
 
     /// Near a live cell, near the corner of a tile, or anywhere.
@@ -82,7 +95,7 @@ impl Model {
         let is_life = self.rule.states == 2 && self.rule.table == Automaton::life().table;
         let algorithms = [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense, Algorithm::Stream];
         let longest = if is_life { 150 } else { 12 };
-        match random.u8(..20) {
+        match random.u8(..23) {
             _ if self.cells.len() > CROWDED && self.cap == STARVED => Operation::Cap(64 << 20),
             _ if self.cells.len() > CROWDED => Operation::Crop(self.area(random)),
             0..=5 => Operation::Set(self.place(random), random.u16(..self.rule.states.max(4)).min(1) as u8),
@@ -96,6 +109,7 @@ impl Model {
             15 => Operation::Crop(self.area(random)),
             16 => Operation::Cap(random.choice(CAPS).unwrap()),
             17 => Operation::Threads(random.usize(1..5)),
+            18..=20 => Operation::Slice(random.u64(..longest)),
             _ => Operation::Algorithm(algorithms[random.usize(..if is_life { 4 } else { 3 })]),
         }
     }
@@ -153,6 +167,15 @@ impl Model {
                     Err(error) if error.kind() == ErrorKind::Cancelled => {}
                     outcome => outcome?,
                 }
+            }
+            Operation::Slice(generations) => {
+                if self.goal <= self.generation {
+                    self.goal = self.generation + generations;
+                }
+                let outcome = self.life.advance_towards(self.goal, Duration::ZERO);
+                let reached = u64::try_from(self.life.generation()).unwrap();
+                self.catch_up(reached - self.generation, Ok(()))?;
+                assert_eq!(outcome?, reached == self.goal);
             }
             Operation::Crop(ref area) => {
                 self.life = Universe::new(self.life.to_pattern()?.crop(area)?)?;

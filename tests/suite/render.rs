@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use macrolife::{Camera, Image, Int, Pattern, Rect, Theme, Transform};
+use macrolife::{Algorithm, Camera, Image, Int, Options, Pattern, Rect, Theme, Transform, Universe};
 
 use crate::{advanced, int, known};
 
@@ -68,4 +68,39 @@ fn denser_is_brighter_and_states_differ() {
 fn a_long_thin_pattern_is_stretched() {
     let camera = Camera::frame(&Rect::new(0, 0, 4000, 330_000), 1200, 900).unwrap();
     assert!(camera.zoom().0 > camera.zoom().1 + 3.0 && camera.size().0 > 250);
+}
+
+#[test]
+fn a_camera_is_scrolled_to_the_exact_pixel() {
+    let far = int("3^90");
+    for (width, height) in [(100, 70), (101, 71)] {
+        let camera = Camera::fit(&Rect::new(0, 0, 1, 1), width, height).unwrap();
+        for side in [1, 3, 24] {
+            let close = camera.clone().with_zoom(f64::from(side).log2()).scrolled_to((&far * side - 1, -&far * side));
+            assert_eq!(
+                [close.cell_at(0, 0), close.cell_at(1, side - 1)],
+                [(&far - 1, -&far).into(), (far.clone(), -&far).into()]
+            );
+        }
+        let distant = camera.with_zoom(-70.0).scrolled_to((far.clone(), -5));
+        assert_eq!(distant.cell_at(0, 0), (&far << 70, (Int::from(-5) << 70) + 1).into());
+    }
+}
+
+#[test]
+fn what_is_drawn_again_and_again_equals_a_fresh_picture() {
+    // The cap brings collections, which renumber what the drawing remembers.
+    for algorithm in [Algorithm::Hashlife, Algorithm::Auto] {
+        let mut life =
+            Universe::new(known("lidka").with_options(Options::new().algorithm(algorithm).memory(1 << 20))).unwrap();
+        let camera = Camera::fit(&Rect::new(-3000, -3000, 6000, 6000), 40, 30).unwrap();
+        let mut rgba = vec![0; 4 * 40 * 30];
+        for _ in 0..60 {
+            life.advance(200).unwrap();
+            life.draw(&camera, Theme::Dark, &mut rgba).unwrap();
+            let fresh = life.to_pattern().unwrap().render(&camera, Theme::Dark).to_rgb();
+            assert!(rgba.chunks(4).zip(fresh.chunks(3)).all(|(drawn, fresh)| drawn[..3] == *fresh && drawn[3] == 255));
+        }
+        assert!(life.draw(&camera, Theme::Dark, &mut rgba[1..]).unwrap_err().to_string().contains("4800 bytes"));
+    }
 }

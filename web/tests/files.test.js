@@ -132,3 +132,15 @@ visit("a reload brings back the cells, the view and the start", async (person) =
   await person.click("Reset");
   await person.sees(["...", "OOO", "..."], { side: 8 });
 });
+
+visit("an engine that fails is started again from what was kept", async (person, page) => {
+  await person.goTo("3000");
+  await person.shows({ generation: 3000n });
+  await person.isKept();
+  await page.workers()[0].evaluate(() => self.postMessage({ crash: "out of memory" }));
+  await person.shows({ message: /failed, and was started again .*: out of memory/ });
+  await person.goTo("6000");
+  await person.shows({ generation: 6000n, population: 1036n });
+  await person.click("Undo");
+  await person.shows({ generation: 3000n, population: 536n });
+});

@@ -132,8 +132,12 @@ class Visit {
     return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
   }
 
+  isKept() {
+    return eventually(() => this.page.locator("body").getAttribute("data-kept"), "true");
+  }
+
   async reload() {
-    await eventually(() => this.page.locator("body").getAttribute("data-kept"), "true");
+    await this.isKept();
     await this.page.reload();
   }
 

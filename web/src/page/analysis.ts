@@ -11,6 +11,8 @@ import { session } from "./session.js";
 
 /** A plot goes up to the present, or this far ahead of a pattern that is younger. */
 const LEAST_PLOTTED = 1000n;
+/** The command takes 5 seconds, at over twice the speed. */
+const IDENTIFYING_MILLISECONDS = 12_000;
 
 const panel = find(HTMLElement, "#analysis");
 const caption = find(HTMLElement, "#caption");
@@ -21,7 +23,9 @@ const inquiry = new Inquiry();
 let asked = Symbol();
 
 async function identify(): Promise<string> {
-  const verdict = await inquiry.ask(session.call("write", "macrocell"), (asker) => asker.call("identify"));
+  const verdict = await inquiry.ask(session.call("write", "macrocell"), (asker) =>
+    asker.call("identify", IDENTIFYING_MILLISECONDS),
+  );
   answer.replaceChildren(identityList(verdict));
   return verdict.kind === "undecided" ? "No kind could be proved in the time." : "Proved on the exact cells.";
 }

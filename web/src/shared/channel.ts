@@ -56,7 +56,10 @@ export class Channel<Api extends Methods<Api>, Event> {
       listeners.onCrash(cause);
     };
     this.#worker = new Worker(script, { type: "module" });
-    this.#worker.onerror = (error) => crash(error.message ?? "its script could not be loaded");
+    this.#worker.onerror = (error) => {
+      error.preventDefault();
+      crash(error.message ?? "its script could not be loaded");
+    };
     this.#worker.onmessage = ({ data }: MessageEvent<Message<Event>>) => {
       if ("event" in data) return listeners.onEvent(data.event);
       if ("crash" in data) return crash(data.crash);

@@ -7,8 +7,10 @@ import type { View } from "../shared/view.js";
 import { readRecord, writeRecords } from "./database.js";
 import { freeMoment, type Moment } from "./timeline.js";
 
-/** Changes are gathered for this long, and saving takes at most one part in so many of the time. */
-const GATHERING_MILLISECONDS = 150;
+/** The user's changes are gathered for this long. */
+const GATHERING_MILLISECONDS = 50;
+/** A run is saved at most this often, and that takes at most one part in so many of the time. */
+const RUNNING_MILLISECONDS = 1000;
 const SAVING_PARTS = 20;
 
 /** Later versions must go on reading this. Patterns are macrocell, and one that is absent is the one before it. */
@@ -58,9 +60,10 @@ function workOf(moment: Moment, ruleFiles: RuleFile[]): Work {
 export class Keeper {
   readonly #present: Present;
   #due: "view" | "all" | undefined;
+  #isUrgent = false;
   #isSaving = false;
   #hasWarned = false;
-  #restMilliseconds = 0;
+  #restMilliseconds = RUNNING_MILLISECONDS;
   #timer: number | undefined;
 
   constructor(present: Present) {
@@ -71,13 +74,13 @@ export class Keeper {
   note(changed: "view" | "all", isRunning = false): void {
     if (!this.#due) emit<EngineEvent>({ isKept: false });
     if (this.#due !== "all") this.#due = changed;
-    if (this.#isSaving || (isRunning && this.#timer !== undefined)) return;
-    clearTimeout(this.#timer);
-    this.#saveAfter(isRunning ? this.#restMilliseconds : 0);
+    this.#isUrgent ||= !isRunning;
+    if (!this.#isSaving && (!isRunning || this.#timer === undefined)) this.#saveLater();
   }
 
-  #saveAfter(milliseconds: number): void {
-    this.#timer = setTimeout(() => this.#save(), GATHERING_MILLISECONDS + milliseconds);
+  #saveLater(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#save(), this.#isUrgent ? GATHERING_MILLISECONDS : this.#restMilliseconds);
   }
 
   async #save(): Promise<void> {
@@ -85,6 +88,7 @@ export class Keeper {
     const [due, started] = [this.#due, performance.now()];
     this.#due = undefined;
     this.#timer = undefined;
+    this.#isUrgent = false;
     this.#isSaving = true;
     try {
       const work = due === "all" ? { work: workOf(present.moment(), present.ruleFiles()) } : {};
@@ -97,7 +101,7 @@ export class Keeper {
       this.#hasWarned = true;
     }
     this.#isSaving = false;
-    if (due === "all") this.#restMilliseconds = SAVING_PARTS * (performance.now() - started);
-    if (this.#due) this.#saveAfter(this.#restMilliseconds);
+    if (due === "all") this.#restMilliseconds = RUNNING_MILLISECONDS + SAVING_PARTS * (performance.now() - started);
+    if (this.#due) this.#saveLater();
   }
 }
