@@ -1,38 +1,18 @@
-//! Advances a pattern: gathers facts, asks the policy for a plan, converts the field, runs, and records.
+//! Advances a pattern: gathers facts, asks the policy for a plan, has that carried out, and records the outcome.
 
 use std::ops::Range;
 
-use super::context::Context;
-use super::dense::{PASS, Tiles};
-use super::field::Field;
+use super::dense::Tiles;
+use super::execute::Setback;
 use super::length::Length;
 use super::pause::{Effort, Pause, Turn};
-use super::policy::{Algorithm, Attempt, Ending, Facts, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice};
-use super::repeat::{Repeat, Scene};
-use super::squares::{base_exponent, tiling};
-use super::{Engine, Observer, costs, cubes, survey};
-use crate::error::{Error, ErrorKind, Result};
+use super::policy::{Algorithm, Ending, Facts, Outcome, Plan, Refusal, Request};
+use super::repeat::Scene;
+use super::{Engine, Observer, cubes, survey};
+use crate::error::{Error, Result};
 use crate::limits::Work;
 use crate::number::{Int, MAX_DIGITS};
-use crate::platform::threads::Pool;
 use crate::rule::Grid;
-
-/// Why a plan came to nothing.
-enum Setback {
-    /// Another plan may work. If none does, the user hears the error.
-    Refused(Refusal, Option<Error>),
-    Failed(Error),
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        if error.kind() == ErrorKind::Memory {
-            Self::Refused(Refusal::NoRoom, Some(error))
-        } else {
-            Self::Failed(error)
-        }
-    }
-}
 
 impl Engine {
     pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
@@ -119,14 +99,6 @@ impl Engine {
         self.store.bytes() + self.cubes.bytes() + self.field.tiles().map_or(0, Tiles::bytes)
     }
 
-    fn work_since(&self, start: Work) -> Work {
-        self.settings.limits.work() - start
-    }
-
-    fn threads(&self) -> usize {
-        self.settings.threads.min(self.store.budget().most_threads())
-    }
-
     /// It also obeys a cap that has been lowered.
     fn check_request(&mut self, target: &Int) -> Result<()> {
         if *target < self.generation {
@@ -185,187 +157,12 @@ impl Engine {
         facts
     }
 
-    fn may_step_tree(&self) -> bool {
-        base_exponent(&self.shape).is_some()
-    }
-
     /// The rows of the nodes that the last step made, roughly.
     fn recent_nodes(&self) -> Range<usize> {
         let (first_new, collections) = self.before_step;
         let end = self.store.node_count();
         let start = if collections == self.store.collections() { first_new } else { end / 2 };
         start..end
-    }
-
-    /// The grid, if a tree is stepped as a tiling of the plane with it.
-    fn tiled_torus(&self, remaining: &Int) -> Option<Grid> {
-        self.grid.filter(|grid| tiling::suits(grid, remaining))
-    }
-
-    /// The grid, if a tree must keep clear of its edges rather than tile the plane with it.
-    fn edges_to_avoid(&self, remaining: &Int) -> Option<Grid> {
-        self.grid.filter(|grid| !tiling::suits(grid, remaining))
-    }
-
-    /// Puts the field in the form that a plan needs. A refusal leaves it in the form that it had.
-    fn convert(&mut self, plan: &Plan, remaining: &Int) -> Result<(), Setback> {
-        if matches!(plan, Plan::Step(_)) && !self.may_step_tree() {
-            return Err(Setback::Refused(Refusal::TooWide, None));
-        }
-        if plan.form() == self.field.form() {
-            return Ok(());
-        }
-        let Plan::Step(attempt) = plan else { return self.make_tiles() };
-        if let Some(tiles) = self.field.tiles() {
-            let margin = self.edges_to_avoid(remaining).map_or(i64::MAX, |grid| tiles.margin(&grid).max(0));
-            if margin < attempt.least_margin {
-                return Err(Setback::Refused(Refusal::NearEdge, None));
-            }
-            self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
-        }
-        self.field.make_tree(&mut self.store, &mut self.repeat)?;
-        Ok(())
-    }
-
-    fn make_tiles(&mut self) -> Result<(), Setback> {
-        let tiles = self.with_caches_as_reserve(|engine| {
-            let tree = engine.field.make_tree(&mut engine.store, &mut engine.repeat)?;
-            Tiles::from_tree(&mut engine.store, tree, &engine.kernel, engine.grid)
-        });
-        let tiles = tiles.map_err(|error| match error.kind() {
-            ErrorKind::TooLarge => Setback::Refused(Refusal::TooFarApart, Some(error)),
-            _ => error.into(),
-        })?;
-        self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
-        self.field = Field::Tiles(Box::new(tiles));
-        Ok(())
-    }
-
-    /// The turn started before the conversion. `earlier` is the same step, if it was paused.
-    fn run(
-        &mut self,
-        plan: Plan,
-        earlier: Option<Effort>,
-        remaining: &Int,
-        turn: Turn,
-        observe: Observer<'_>,
-    ) -> Result<Outcome, Setback> {
-        match plan {
-            Plan::Step(attempt) => {
-                let attempt = self.clear_of_edges(attempt, remaining)?;
-                if earlier.is_none() {
-                    self.before_step = (self.store.node_count(), self.store.collections());
-                }
-                let (work, collections) = earlier.map_or((0, 0), |earlier| (earlier.work, earlier.collections));
-                Ok(self.step_tree(Effort { attempt, work, collections }, remaining, turn, observe)?)
-            }
-            Plan::Tiles(slice) => {
-                Ok(self.with_caches_as_reserve(|engine| engine.step_tiles(slice, remaining, turn.start))?)
-            }
-        }
-    }
-
-    /// Shortens a step so that no cell reaches an edge that the tree cannot cross.
-    fn clear_of_edges(&self, attempt: Attempt, remaining: &Int) -> Result<Attempt, Setback> {
-        let Some(grid) = self.edges_to_avoid(remaining) else { return Ok(attempt) };
-        let margin = self.bounds().map_or(i64::MAX, |cells| grid.margin(&cells));
-        self.settings.limits.count(costs::TREE_QUERY);
-        if margin < attempt.least_margin {
-            return Err(Setback::Refused(Refusal::NearEdge, None));
-        }
-        let longest = self.shape.longest_step_within(margin).ok_or(Setback::Refused(Refusal::AtEdge, None))?;
-        let length = attempt.length.within(longest.min(attempt.length.span()));
-        Ok(Attempt { length, ..attempt })
-    }
-
-    fn step_tree(&mut self, effort: Effort, remaining: &Int, turn: Turn, observe: Observer<'_>) -> Result<Outcome> {
-        let attempt = effort.attempt;
-        let torus = self.tiled_torus(remaining);
-        // Near an edge, a step may have been cut to less than a leaf.
-        let for_cubes = self.cube_kernel.as_deref().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
-        let on_cubes = for_cubes.filter(|_| attempt.recursion != Recursion::Squares);
-        if on_cubes.is_none() && for_cubes.is_some() && self.cubes.leased() > self.store.room() {
-            self.cubes.clear();
-        }
-        let context = &mut Context {
-            threads: self.threads(),
-            store: &mut self.store,
-            kept: &mut self.repeat,
-            kernel: &self.kernel,
-            shape: &self.shape,
-            limits: &self.settings.limits,
-            attempt,
-            odd: self.shape.is_odd(&self.generation),
-            give_up_at: self.settings.limits.work().saturating_add(attempt.quota.saturating_sub(effort.work)),
-            turn,
-            collections: effort.collections,
-            heartbeat: &mut |bytes| observe(&self.generation, bytes),
-        };
-        let stepped = match (&mut self.field, on_cubes) {
-            (Field::Tree(tree), Some(kernel)) => self.cubes.step(context, kernel, tree),
-            (Field::Tree(tree), None) => self.squares.step(context, tree, torus.as_ref()),
-            (Field::Tiles(_), _) => unreachable!("the field was converted to a tree"),
-        };
-        let collections = context.collections;
-        let ending = stepped.or_else(|error| match error.kind() {
-            // The next check of the limits reports it.
-            ErrorKind::Cancelled | ErrorKind::Deadline => Ok(Ending::Interrupted),
-            ErrorKind::Memory if !attempt.frugal => Ok(Ending::NoRoom),
-            _ => Err(error),
-        })?;
-        match ending {
-            Ending::Done => self.generation += attempt.length.to_int(),
-            Ending::NoRoom if attempt.frugal => return Err(self.store.out_of_room()),
-            Ending::NoRoom => self.repeat = Repeat::default(),
-            Ending::OverQuota | Ending::Interrupted => {}
-        }
-        let squares_lack_room = on_cubes.is_none() && (collections > 1 || ending == Ending::NoRoom);
-        if squares_lack_room {
-            self.cubes.clear();
-        }
-        Ok(Outcome::Step { attempt, ending, work: effort.work + self.work_since(turn.start), collections })
-    }
-
-    /// Steps tiles for a short while. It fails only if not one generation can be done.
-    fn step_tiles(&mut self, slice: Slice, remaining: &Int, start: Work) -> Result<Outcome> {
-        let pool = Pool::of(if slice.shared { self.threads() } else { 1 });
-        let until_look = self.repeat.until_look(&self.generation, remaining);
-        let most = slice.generations.min(until_look).min(remaining.clamped(0, i64::MAX) as u64);
-        let Field::Tiles(tiles) = &mut self.field else { unreachable!("the field was converted to tiles") };
-        tiles.keep_room_for_copy()?;
-        let mut odd = self.shape.is_odd(&self.generation);
-        let mut sample = Sample::default();
-        let mut generations = 0;
-        let mut stepping = 0;
-        let mut watch = |tiles: &Tiles, generations: u64| {
-            if slice.sampled {
-                self.novelty.watch(tiles, generations, &mut sample);
-            }
-        };
-        while generations + PASS <= most && stepping < slice.quota {
-            let Some(work) = tiles.pass(&self.kernel, odd, &pool) else { break };
-            stepping += work;
-            generations += PASS;
-            watch(tiles, PASS);
-        }
-        if generations == 0 {
-            let outcome: Result<()> = pool.run(|| {
-                while generations < most && stepping < slice.quota {
-                    stepping += tiles.step(&self.kernel, odd, pool.is_parallel())?;
-                    generations += 1;
-                    odd = !odd;
-                    watch(tiles, 1);
-                }
-                Ok(())
-            });
-            if generations == 0 {
-                outcome?;
-            }
-        }
-        let tiles = tiles.count();
-        self.generation += generations;
-        self.settings.limits.count(stepping);
-        Ok(Outcome::Tiles { generations, work: self.work_since(start), stepping, tiles, sample })
     }
 
     /// Passes over generations that need no stepping: all of them without cells, and the laps of a bounded grid.

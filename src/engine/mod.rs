@@ -7,6 +7,7 @@ mod context;
 mod costs;
 mod cubes;
 mod dense;
+mod execute;
 mod field;
 mod length;
 mod meter;
