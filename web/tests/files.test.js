@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { ADDRESS, COLOURS, inRepository, visit } from "./visit.js";
+import { ADDRESS, COLOURS, eventually, inRepository, visit } from "./visit.js";
 
 function file(name, contents) {
   return { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
@@ -105,6 +105,7 @@ visit("a link holds the pattern, its generation and the view", async (person, pa
   const link = await page.getByLabel("Link", { exact: true }).inputValue();
   await person.press("Escape");
   await person.shows({ population: 5n * 10n ** 19n + 36n });
+  await person.isDrawn();
   const seen = await person.colours(8, 60, 20);
 
   await person.soup(1024, 1);
@@ -114,7 +115,7 @@ visit("a link holds the pattern, its generation and the view", async (person, pa
   await page.goto("about:blank");
   await page.goto(link);
   await person.shows({ generation: 3n * 10n ** 20n, population: 5n * 10n ** 19n + 36n, scale: "1:8" });
-  assert.deepEqual(await person.colours(8, 60, 20), seen);
+  await eventually(() => person.colours(8, 60, 20), seen);
   assert.equal(page.url(), ADDRESS);
 
   await page.goto(link.slice(0, -40));

@@ -76,7 +76,7 @@ visit("a long jump shows progress, lets the view move, and can be cancelled", as
   );
 
   await person.press("]");
-  await eventually(() => page.locator("#field").getAttribute("aria-busy"), "false");
+  await person.isDrawn();
   await person.click("Cancel");
   await page.locator("#jump").waitFor({ state: "hidden" });
   const reached = await person.number("generation");

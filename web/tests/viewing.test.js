@@ -95,7 +95,7 @@ visit("strokes, runs and rules are undone and redone", async (person, page) => {
   await person.click("Change");
   await person.shows({ "rule-dialog": /B9/, rule: "B3/S23" });
   await page.getByLabel("New rule").fill("b3/s");
-  await person.click("Change");
+  await person.submit("Change");
   await person.press("Space");
   await person.shows({ rule: "B3/S", population: 2n });
   await person.press("z", "z");

@@ -93,17 +93,24 @@ class Visit {
     await this.click(item);
   }
 
+  /** Presses a dialog's button, and waits for that to close it. */
+  async submit(name) {
+    await this.click(name);
+    await this.page.locator("dialog[open]").waitFor({ state: "detached" });
+  }
+
   async pick(name) {
     await this.click("Patterns");
     await this.page.getByLabel("Search by name").fill(name);
     await this.press("Enter");
+    await this.page.locator("#picker").waitFor({ state: "hidden" });
     await this.shows({ title: new RegExp(`^${name}$`, "i"), generation: 0n });
   }
 
   async type(text) {
     await this.menu("Paste text…");
     await this.page.locator("textarea").fill(text);
-    await this.click("Open");
+    await this.submit("Open");
   }
 
   async choose(files) {
@@ -121,7 +128,7 @@ class Visit {
     await this.menu("Make a soup…");
     await this.page.getByLabel("Side, in cells").fill(String(side));
     await this.page.getByLabel("Seed").fill(String(seed));
-    await this.click("Make");
+    await this.submit("Make");
     await this.shows({ title: `Soup ${seed}` });
   }
 
@@ -132,8 +139,13 @@ class Visit {
     return { name: download.suggestedFilename(), bytes: await readFile(await download.path()) };
   }
 
-  isKept() {
-    return eventually(() => this.page.locator("body").getAttribute("data-kept"), "true");
+  isDrawn() {
+    return eventually(() => this.page.locator("#field").getAttribute("aria-busy"), "false");
+  }
+
+  async isKept() {
+    await this.isDrawn();
+    await eventually(() => this.page.locator("body").getAttribute("data-kept"), "true");
   }
 
   async reload() {
