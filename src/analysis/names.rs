@@ -59,8 +59,19 @@ fn emission_of(entry: &Entry, study: &Study) -> Result<Option<Emission>> {
     }
 }
 
+/// Whether the pattern has just the entry's cells, in any orientation.
+fn has_cells_of(entry: &Entry, pattern: &Snapshot, study: &Study) -> Result<bool> {
+    let known = all_listed(&open(entry, study)?)?;
+    Ok(least_form(&known, study) == least_form(&all_listed(pattern)?, study))
+}
+
 /// The name of a gun, a puffer or a rake in any phase and orientation, whatever it has left behind.
-pub(super) fn of_emitter(emitter: &Emitter, odd: bool, study: &Study) -> Result<Option<&'static str>> {
+pub(super) fn of_emitter(
+    pattern: &Snapshot,
+    emitter: &Emitter,
+    odd: bool,
+    study: &Study,
+) -> Result<Option<&'static str>> {
     let output = Some((emitter.lap.period, emitter.products.len()));
     let mut candidates = lexicon::entries().iter().filter(|entry| entry.output == output).peekable();
     if !study.shape.is_life || candidates.peek().is_none() {
@@ -68,6 +79,10 @@ pub(super) fn of_emitter(emitter: &Emitter, odd: bool, study: &Study) -> Result<
     }
     let wanted = signature(emitter, odd, study)?;
     for entry in candidates {
+        // That spares a second proof, which may take seconds.
+        if pattern.population() == entry.population && has_cells_of(entry, pattern, study)? {
+            return Ok(Some(entry.name));
+        }
         if let Some(known) = emission_of(entry, study)?
             && signature(&known.emitters[0], known.odd, study)? == wanted
         {
@@ -84,8 +99,7 @@ pub(super) fn of_cells(pattern: &Snapshot, study: &Study) -> Result<Option<&'sta
     }
     let population = pattern.population();
     for entry in lexicon::entries().iter().filter(|entry| population == entry.population) {
-        let known = all_listed(&open(entry, study)?)?;
-        if least_form(&known, study) == least_form(&all_listed(pattern)?, study) {
+        if has_cells_of(entry, pattern, study)? {
             return Ok(Some(entry.name));
         }
     }

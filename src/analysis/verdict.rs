@@ -169,7 +169,7 @@ impl Verdict {
         let mut verdict = match finding {
             Finding::Empty => return Ok(Self { kind: Kind::Empty, ..Self::default() }),
             Finding::Periodic(cycle) => return Self::of_cycle(cycle, pattern, &study),
-            Finding::Emitter { emitter, odd, .. } => Self::of_emitter(&emitter, odd, &study)?,
+            Finding::Emitter { emitter, odd, .. } => Self::of_emitter(pattern, &emitter, odd, &study)?,
             Finding::Methuselah { lifespan, population, fate } => Self {
                 kind: Kind::Methuselah,
                 lifespan: Some(lifespan),
@@ -208,13 +208,13 @@ impl Verdict {
         })
     }
 
-    fn of_emitter(emitter: &Emitter, odd: bool, study: &Study) -> Result<Self> {
+    fn of_emitter(pattern: &Snapshot, emitter: &Emitter, odd: bool, study: &Study) -> Result<Self> {
         let (ships, debris): (Vec<_>, Vec<_>) = emitter.products.iter().cloned().partition(|product| product.moves());
         Ok(Self {
             kind: Kind::of_emitter(emitter),
             period: Some(emitter.lap.period.into()),
             displacement: emitter.lap.moves().then(|| emitter.lap.displacement.into()),
-            name: if_room(names::of_emitter(emitter, odd, study))?,
+            name: if_room(names::of_emitter(pattern, emitter, odd, study))?,
             emits: study.report(study.tally(&ships))?,
             leaves: study.report(study.tally(&debris))?,
             ..Self::default()
