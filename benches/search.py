@@ -17,7 +17,7 @@ from collections.abc import Callable
 
 from macrolife import Pattern, Search
 
-# lifelib's Python module has no test of whether a soup has settled. Nine soups in ten have by this generation.
+# lifelib's Python module has no test of whether a soup has settled. Most have by this generation.
 GENERATIONS = 2048
 # The slow ways get one part in this many of the soups.
 SLOW_PARTS = 20

@@ -24,7 +24,7 @@ use crate::tree::{Snapshot, Tree};
 
 /// Up to this many cells are separated in one piece, over these windows.
 const MOST_CELLS_IN_ONE_PIECE: u32 = 50_000;
-const WINDOWS_IN_ONE_PIECE: [i64; 3] = [8, 64, 256];
+pub(super) const WINDOWS_IN_ONE_PIECE: [i64; 3] = [8, 64, 256];
 /// More are taken a distinct square of this level at a time, with half its side of margin.
 const SQUARE_LEVEL: u32 = 9;
 const SIDE: i64 = 1 << SQUARE_LEVEL;

@@ -73,18 +73,20 @@ pub(super) fn of_emitter(
     study: &Study,
 ) -> Result<Option<&'static str>> {
     let output = Some((emitter.lap.period, emitter.products.len()));
-    let mut candidates = lexicon::entries().iter().filter(|entry| entry.output == output).peekable();
-    if !study.shape.is_life || candidates.peek().is_none() {
+    if !study.shape.is_life {
         return Ok(None);
     }
-    let wanted = signature(emitter, odd, study)?;
-    for entry in candidates {
+    let mut wanted = None;
+    for entry in lexicon::entries().iter().filter(|entry| entry.output == output) {
         // That spares a second proof, which may take seconds.
         if pattern.population() == entry.population && has_cells_of(entry, pattern, study)? {
             return Ok(Some(entry.name));
         }
+        if wanted.is_none() {
+            wanted = Some(signature(emitter, odd, study)?);
+        }
         if let Some(known) = emission_of(entry, study)?
-            && signature(&known.emitters[0], known.odd, study)? == wanted
+            && Some(signature(&known.emitters[0], known.odd, study)?) == wanted
         {
             return Ok(Some(entry.name));
         }

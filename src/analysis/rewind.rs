@@ -1,5 +1,6 @@
 //! Takes periodic objects back in time.
 
+use super::census::WINDOWS_IN_ONE_PIECE;
 use super::clusters::clusters;
 use super::lists::{LISTED_CELL_BYTES, all_listed};
 use super::object::Object;
@@ -12,9 +13,8 @@ use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::tree::{Metadata, Snapshot};
 
-/// The longest period of a pattern that repeats as a whole, and of one object among others.
+/// The longest period of a pattern that repeats as a whole.
 const LONGEST_WHOLE_PERIOD: u64 = 4096;
-const WINDOWS: [i64; 3] = [8, 64, 256];
 /// A cell stands in this many lists at once.
 const LISTS: usize = 4;
 
@@ -29,13 +29,13 @@ fn objects(pattern: &Snapshot, study: &Study) -> Result<Option<Vec<Object>>> {
     let cells = all_listed(pattern)?;
     let odd = pattern.generation().bit(0);
     // Gliders that are about to collide are objects now, but would not stay so while they were watched.
-    let [.., longest] = WINDOWS;
+    let [.., longest] = WINDOWS_IN_ONE_PIECE;
     let each_alone = clusters(&cells, &[], study.shape.interaction());
     let each_alone = each_alone.iter().map(|cluster| study.object(cluster, odd, longest));
     if let Some(objects) = each_alone.collect::<Result<Option<Vec<_>>>>()? {
         return Ok(Some(objects));
     }
-    for window in WINDOWS {
+    for window in WINDOWS_IN_ONE_PIECE {
         let separation = separate(study, &cells, odd, window)?;
         if separation.complete {
             return Ok(Some(separation.objects.iter().map(|object| object.after(-window)).collect()));

@@ -28,7 +28,7 @@ const LOOKS_PER_AGE: i64 = 64;
 /// An attempt at a proof delays the next look by this many of its windows, so that proofs never dominate.
 const WINDOWS_AFTER_PROOF: i64 = 4;
 /// The first window, which covers the commonest periods, and the longest to keep while the population changes.
-const FIRST_WINDOW: i64 = 8;
+pub(super) const FIRST_WINDOW: i64 = 8;
 const LONGEST_IDLE_WINDOW: i64 = 32;
 /// What a proof of growth spends on a cell for each generation of the period.
 const LAP_WORK: Work = 30;

@@ -12,7 +12,7 @@ use super::growth::Emission;
 use super::lists::built;
 use super::object::{Object, Species};
 use super::separate::separate;
-use super::settle::{Ending, Settling};
+use super::settle::{Ending, FIRST_WINDOW, Settling};
 use super::study::{Counted, Study};
 use super::verdict::Kind;
 use crate::cells::LiveCell;
@@ -30,7 +30,7 @@ const LONGEST_PERIOD: i64 = 10 * STRIDE;
 const SAMPLES_AFTER_LOOK: usize = 3;
 /// Escaping ships are looked for once in this many samples.
 const SAMPLES_PER_ESCAPE: usize = 2;
-/// The general method takes over at this age or population. Under Life, one soup in some thousands gets so far.
+/// The general method takes over at this age or population. Under Life, hardly any soup gets so far.
 const OLDEST: usize = 24_000 / STRIDE as usize;
 const MOST_CELLS: u64 = 1 << 13;
 /// A soup that passes this population is taken to explode. The rest are watched for about a second's work, which is
@@ -38,8 +38,6 @@ const MOST_CELLS: u64 = 1 << 13;
 const PATIENCE: Patience = Patience { most_cells: 1 << 17, most_watched: 1 << 30 };
 /// Soups are moved by this much, to the middle of a tile.
 const MIDDLE: i64 = 24;
-/// A cluster is separated over at least this many generations, as in a census.
-const LEAST_WINDOW: i64 = 8;
 
 /// What is known of a soup that has not settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -163,7 +161,7 @@ impl SoupCounter {
         for cluster in clusters {
             let orbit = &cluster.orbit;
             if orbit.parts.get().is_none() {
-                let separation = separate(&self.study, cluster.phase_at(0), false, orbit.period().max(LEAST_WINDOW))?;
+                let separation = separate(&self.study, cluster.phase_at(0), false, orbit.period().max(FIRST_WINDOW))?;
                 if !separation.complete {
                     return Ok(None);
                 }

@@ -107,7 +107,7 @@ impl Camera {
     pub fn frame(area: &Rect, most_width: u32, most_height: u32) -> Result<Self> {
         Self::fit(area, most_width, most_height)?;
         let margin = most_width.min(most_height) / 16;
-        let padded = Rect::new(&area.left - 1, &area.top - 1, &area.width + 2, &area.height + 2);
+        let padded = area.grown(&1.into());
         let mut camera = Self::fit(&padded, most_width - margin, most_height - margin)?;
         for (axis, cells) in camera.axes.iter_mut().zip([&padded.width, &padded.height]) {
             let (most, scale) = (axis.pixels + margin, axis.scale.max(CLOSEST_FIT));

@@ -89,7 +89,8 @@ fn lay_out(store: &mut Store, cells: &Snapshot, tile: Tree, pitch: &Point) -> Re
     store.translate(laid, &Point { x: corner.x * &pitch.x, y: corner.y * &pitch.y })
 }
 
-/// Replaces each cell within the bounding box, and `padding` cells around it, by `on` if it is not dead, and otherwise by `off`.
+/// Replaces each cell within the bounding box, and `padding` cells around it, by `on` if it is not dead, and otherwise
+/// by `off`.
 pub(crate) fn metafy(
     cells: &Snapshot,
     [on, off]: [&Snapshot; 2],

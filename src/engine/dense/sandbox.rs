@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::tiles::{NO_TILE, Tiles, place_of};
-use crate::cells::{Block, LiveCell, Position, list_tile, occupied_in_tile, sort_cells, state_in_tile};
+use super::tiles::{Tiles, place_of};
+use crate::cells::{Block, LiveCell, Position, list_tile, occupied_in, occupied_in_tile, sort_cells, state_in_tile};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -112,14 +112,14 @@ impl<'a> Sandbox<'a> {
     /// Whether the cells are just those of the parts and of the list, none of which overlap.
     pub fn consists_of(&self, parts: &[Self], cells: impl Iterator<Item = LiveCell>) -> bool {
         let tiles = &self.tiles;
-        let tile_at = |place| *tiles.index.get(&place).unwrap_or(&NO_TILE) as usize;
         let mut claimed = vec![Block::EMPTY; tiles.tiles.len()];
         let mut count: u64 = parts.iter().map(Self::population).sum();
         let mut faults = 0;
         for (place, planes) in parts.iter().flat_map(|part| part.tiles.occupied()) {
-            let tile = tile_at(place);
+            let tile = tiles.tile_or_stand_in(place);
+            let in_part = occupied_in(planes);
             for (word, claimed) in claimed[tile].words_mut().iter_mut().enumerate() {
-                let occupied = planes.iter().fold(0, |cells, plane| cells | plane.words()[word]);
+                let occupied = in_part.words()[word];
                 for (own, part) in tiles.planes_of(tile).iter().zip(planes) {
                     faults |= own.words()[word] & occupied ^ part.words()[word];
                 }
@@ -127,11 +127,11 @@ impl<'a> Sandbox<'a> {
                 *claimed |= occupied;
             }
         }
-        let mut last = ((0, 0), tile_at((0, 0)));
+        let mut last = ((0, 0), tiles.tile_or_stand_in((0, 0)));
         for cell in cells {
             let place = place_of(cell.position());
             if place != last.0 {
-                last = (place, tile_at(place));
+                last = (place, tiles.tile_or_stand_in(place));
             }
             let (x, y) = ((cell.x & 63) as usize, (cell.y & 63) as usize);
             let claimed = claimed[last.1].row_mut(y);

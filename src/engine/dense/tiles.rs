@@ -168,9 +168,15 @@ impl Tiles {
         self.planes_of(tile)[..self.visible_planes].iter().fold(0, |sides, plane| sides | reach(plane))
     }
 
+    /// The tile at a place, or the one that stands in for it.
+    #[inline]
+    pub(super) fn tile_or_stand_in(&self, place: Position) -> usize {
+        *self.index.get(&place).unwrap_or(&NO_TILE) as usize
+    }
+
     /// The planes of the tile at a place, which are empty if there is none.
     pub(super) fn planes_at(&self, place: Position) -> &[Block] {
-        self.planes_of(*self.index.get(&place).unwrap_or(&NO_TILE) as usize)
+        self.planes_of(self.tile_or_stand_in(place))
     }
 
     /// Makes a tile whose cells are not what a step gave it run twice, to replace both of its

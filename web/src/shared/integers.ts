@@ -1,5 +1,7 @@
 // Arithmetic and text for integers of any size.
 
+const GROUPS_OF_THREE = new Intl.NumberFormat("en");
+
 export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   const quotient = dividend / divisor;
   return quotient * divisor > dividend ? quotient - 1n : quotient;
@@ -23,12 +25,7 @@ export function log10(number: bigint): number {
 
 /** All the digits, in groups of three. */
 export function grouped(number: bigint): string {
-  const digits = (number < 0n ? -number : number).toString();
-  const groups = [];
-  for (let end = digits.length; end > 0; end -= 3) {
-    groups.unshift(digits.slice(Math.max(0, end - 3), end));
-  }
-  return (number < 0n ? "-" : "") + groups.join(",");
+  return GROUPS_OF_THREE.format(number);
 }
 
 /** The same, or for a long number its first digits and a power of ten. */

@@ -47,11 +47,10 @@ export class Studio {
   }
 
   /** Stops any run, and changes the cells. */
-  change<Result>(edit: () => Result): Result {
+  change(edit: () => void): void {
     try {
-      const result = edit();
+      edit();
       this.player.stop();
-      return result;
     } finally {
       this.painter.noteNewCells();
       this.keeper.note("all");
