@@ -205,3 +205,11 @@ fn an_emitters_animation_loops_without_a_jump() {
         assert!(changes(period - 1) <= most + most / 4, "{name}");
     }
 }
+
+#[test]
+fn the_empty_replacement_that_the_help_names_takes_matches_out() {
+    assert!(run("replace --help").1.contains("`b!`"));
+    let (code, stdout, stderr) = run(&format!("replace {GUN} block b!"));
+    assert_eq!(code, 0, "{stderr}");
+    assert_eq!(stdout.parse::<macrolife::Pattern>().unwrap().population(), 36 - 2 * 4);
+}

@@ -80,7 +80,7 @@ impl Find {
 #[derive(Args)]
 #[command(
     after_help = "The replacement lies to each occurrence as it lies to the needle: it is run, turned and moved \
-    alike. `!` is a replacement with no cells."
+    alike. `b!` is a replacement with no cells."
 )]
 pub struct Replace {
     /// The pattern to search
