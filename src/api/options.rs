@@ -10,6 +10,7 @@ use crate::limits::{Budget, CancelToken, Limits};
 use crate::platform::clock::Instant;
 use crate::platform::{memory, threads};
 use crate::rule::{Rule, RuleFile};
+use crate::store::limit_heaps;
 
 const MOST_THREADS: usize = 256;
 
@@ -133,12 +134,12 @@ impl Options {
 
     fn cap(&self) -> u64 {
         let cap = self.memory.unwrap_or_else(memory::default_cap);
-        memory::address_limit().map_or(cap, |limit| cap.min(limit.cap))
+        enforced_address_limit().map_or(cap, |limit| cap.min(limit.cap))
     }
 
     fn thread_count(&self) -> usize {
         let threads = if self.threads == 0 { threads::cores() } else { self.threads };
-        memory::address_limit().map_or(threads, |limit| threads.min(limit.threads))
+        enforced_address_limit().map_or(threads, |limit| threads.min(limit.threads))
     }
 
     /// A new budget, for one job.
@@ -187,4 +188,9 @@ impl Rule {
     pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
         options.rules.parse(text)
     }
+}
+
+/// The limit on addresses, if there is one, with the heaps of threads held to their share of it from now on.
+pub(super) fn enforced_address_limit() -> Option<memory::AddressLimit> {
+    memory::address_limit().inspect(|limit| limit_heaps(limit.heaps))
 }

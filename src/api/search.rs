@@ -6,7 +6,7 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::census::ObjectCount;
-use super::options::Options;
+use super::options::{Options, enforced_address_limit};
 use super::pattern::Pattern;
 use crate::analysis::lists::built;
 use crate::analysis::{Counted, Kind, SoupCounter, Symmetry, Unrest};
@@ -58,6 +58,8 @@ pub struct Search {
 impl Search {
     /// A search that has counted nothing yet, under the options' rule. That must allow a census.
     pub fn new(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
+        // As when a pattern is made, so that it holds for threads that the caller starts before the first run.
+        enforced_address_limit();
         let soups = Soups::new(seed, symmetry, options.rules.rule()?)?;
         Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul: Haul::default() })
     }

@@ -34,19 +34,22 @@ pub(crate) struct AddressLimit {
     /// The largest cap under which no allocation should be refused.
     pub cap: u64,
     pub threads: usize,
+    /// How many heaps of the C library there is room for beside the cap, with the one that the process starts with.
+    pub heaps: usize,
 }
 
 impl AddressLimit {
     fn new(bytes: u64, used: u64) -> Self {
         let free = bytes.saturating_sub(used + UNCAPPED_ADDRESSES);
-        // glibc sets addresses aside for a thread only while it can have twice as many.
+        // Idle threads can share a heap, so they give way where addresses are short.
         let for_idle_threads =
             (IDLE_THREADS * THREAD_ADDRESSES).min(free / 2).min(free.saturating_sub(THREAD_ADDRESSES));
         let free = free - for_idle_threads;
         let threads = (free / THREAD_PARTS / THREAD_ADDRESSES).min(cores() as u64);
         // A table that grows has its old and its new addresses at once.
         let cap = (free - threads * THREAD_ADDRESSES) / 2;
-        Self { bytes, cap, threads: threads.max(1) as usize }
+        let heaps = 1 + for_idle_threads / THREAD_ADDRESSES + threads;
+        Self { bytes, cap, threads: threads.max(1) as usize, heaps: heaps as usize }
     }
 }
 

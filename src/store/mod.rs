@@ -7,6 +7,7 @@
 mod bucket;
 mod collect;
 pub(crate) mod faces;
+mod heaps;
 mod id;
 mod index;
 mod marks;
@@ -20,6 +21,7 @@ mod tables;
 mod writer;
 
 pub(crate) use collect::{Keep, Roots};
+pub(crate) use heaps::limit_heaps;
 pub(crate) use id::{EMPTY, Id, Memoised};
 pub(crate) use open_table::Full;
 pub(crate) use tables::Store;

@@ -44,6 +44,20 @@ fn stoppable(arguments: &str) -> Command {
     in_shell(if cfg!(target_os = "linux") { "exec env --default-signal" } else { "exec" }, arguments)
 }
 
+/// A figure from the status of a process, unless it has ended.
+#[cfg(target_os = "linux")]
+fn kibibytes(process: u32, label: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix(label)?.trim().strip_suffix(" kB")?.parse().ok())
+}
+
+/// Whether a thread other than the first is asleep.
+#[cfg(target_os = "linux")]
+fn has_sleeping_thread(process: u32) -> bool {
+    let mut others = std::fs::read_dir(format!("/proc/{process}/task")).unwrap().skip(1);
+    others.any(|thread| std::fs::read_to_string(thread.unwrap().path().join("status")).unwrap().contains("(sleeping)"))
+}
+
 fn has_advanced(path: impl AsRef<Path>) -> bool {
     Pattern::open(path).is_ok_and(|saved| *saved.generation() > 0)
 }
@@ -185,6 +199,24 @@ fn a_limit_on_addresses_stops_a_run_with_a_checkpoint() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn short_addresses_are_not_spent_on_a_heap_for_an_idle_thread() {
+    // glibc keeps such a heap only by chance, but the peak shows every attempt.
+    const HEAP_KIB: u64 = 64 << 10;
+    let (_folder, path, _) = chaos("B34/S34:T150,170");
+    let run = format!("run {path}/soup.mc --to 2^60 --algorithm dense --checkpoint {path}/saved.mc");
+    for arguments in [&run, "search --soups 1e12 --seed a"] {
+        let mut child = in_shell("ulimit -v 120000; exec", arguments).spawn().unwrap();
+        let process = child.id();
+        // The thread that waits for signals has started, and sleeps.
+        wait_until(&mut child, || has_sleeping_thread(process));
+        let peak = kibibytes(process, "VmPeak:");
+        child.kill().and(child.wait()).unwrap();
+        assert!(peak.unwrap() < HEAP_KIB, "{arguments}: {peak:?} KiB");
+    }
+}
+
+#[test]
 fn a_run_outlives_a_failed_checkpoint() {
     let (folder, path, soup) = chaos("B34/S34:T150,170");
     let (disk, away) = (folder.path().join("disk"), folder.path().join("away"));
@@ -319,10 +351,7 @@ fn peak_memory_stays_within_the_cap() {
         );
         let (mut child, mut peak) = (command(&arguments).spawn().unwrap(), 0);
         while child.try_wait().unwrap().is_none() {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let kilobytes =
-                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok());
-            peak = peak.max(kilobytes.unwrap_or(0));
+            peak = peak.max(kibibytes(child.id(), "VmHWM:").unwrap_or(0));
             std::thread::sleep(Duration::from_millis(5));
         }
         assert!(peak > 0 && peak <= (24 + 16) << 10, "{algorithm}: {peak} KiB");
