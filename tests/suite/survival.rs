@@ -357,3 +357,21 @@ fn peak_memory_stays_within_the_cap() {
         assert!(peak > 0 && peak <= (24 + 16) << 10, "{algorithm}: {peak} KiB");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_small_tree_of_very_many_squares_is_not_listed_beyond_the_cap() {
+    // Blocks 64 cells apart, 2^20 on a side.
+    let mut text = String::from("[M2]\n#R B3/S23\n**$**$\n");
+    for level in 4..=26 {
+        let (child, others) = (level - 3, if level > 6 { level - 3 } else { 0 });
+        text += &format!("{level} {child} {others} {others} {others}\n");
+    }
+    let (_folder, path, _) = chaos("B3/S23");
+    std::fs::write(format!("{path}/blocks.mc"), text).unwrap();
+    let arguments = format!("run {path}/blocks.mc -g 1 --algorithm dense --memory 24MiB --checkpoint {path}/saved.mc");
+    // The limit turns memory far beyond the cap into an abort.
+    let output = in_shell("ulimit -v 150000; exec", &arguments).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(3) && stderr.contains("does not fit in the 24 MiB"), "{stderr}");
+}

@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 
 use super::query::{FURTHEST, too_far_apart};
-use super::tiles::Tiles;
+use super::tiles::{BOOKKEEPING_BYTES, PURPOSE, Tiles, own_bytes};
 use crate::cells::{Block, Position};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -40,11 +40,17 @@ pub(in crate::engine) fn is_compact(store: &Store, tree: Tree) -> bool {
 }
 
 /// The squares of a tree that are tiles once it is moved by `shift`, by row and column. Rows that lie end to
-/// end in memory are fetched ahead by the CPU.
-fn tile_squares(store: &mut Store, tree: Tree, shift: &Point) -> Result<Vec<(Position, Id)>> {
+/// end in memory are fetched ahead by the CPU. It fails unless the budget has `bytes_each` to spare for each.
+fn tile_squares(store: &mut Store, tree: Tree, shift: &Point, bytes_each: usize) -> Result<Vec<(Position, Id)>> {
     let near = store.translate(tree, shift)?;
     let near = store.pad(near, TILE_LEVEL + 1)?;
-    let mut squares: Vec<_> = store.squares(near, TILE_LEVEL).collect();
+    // A small tree can have any number of squares.
+    let room = store.budget().lease(PURPOSE);
+    let too_many = room.most() / bytes_each + 1;
+    let mut squares: Vec<_> = store.squares(near, TILE_LEVEL).take(too_many).collect();
+    if squares.len() == too_many {
+        return Err(room.exhausted());
+    }
     squares.sort_unstable_by_key(|&((x, y), _)| (y, x));
     Ok(squares)
 }
@@ -53,7 +59,7 @@ impl Tiles {
     /// Tiles with the cells of a tree, on a lease from the store's budget.
     pub fn from_tree(store: &mut Store, tree: Tree, kernel: &Kernel, grid: Option<Grid>) -> Result<Self> {
         let shift = centring(store, tree, grid.as_ref()).ok_or_else(too_far_apart)?;
-        let squares = tile_squares(store, tree, &shift)?;
+        let squares = tile_squares(store, tree, &shift, own_bytes(kernel.planes()))?;
         let origin = Point { x: -shift.x, y: -shift.y + 1 };
         let mut tiles = Self::new(kernel, grid, origin, store.budget());
         for (place, square) in squares {
@@ -76,8 +82,8 @@ impl Tiles {
             return Err(too_far_apart());
         }
         let cells = store.import(&patch.store, patch.tree)?;
-        let patches: AHashMap<_, _> = tile_squares(&mut store, cells, &shift)?.into_iter().collect();
-        let mut masks = tile_squares(&mut store, mask, &Point::default())?;
+        let patches: AHashMap<_, _> = tile_squares(&mut store, cells, &shift, BOOKKEEPING_BYTES)?.into_iter().collect();
+        let mut masks = tile_squares(&mut store, mask, &Point::default(), BOOKKEEPING_BYTES)?;
         masks.retain(|(place, _)| patches.contains_key(place) || self.index.contains_key(place));
 
         let tiles = masks.iter().map(|&(place, _)| self.tile_at(place)).collect::<Result<Vec<_>>>()?;

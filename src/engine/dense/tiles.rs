@@ -27,9 +27,11 @@ const ALL_SIDES: Reach = 0x1ff;
 /// The population of a tile that has changed since it was counted.
 pub(super) const UNCOUNTED: u16 = u16::MAX;
 /// A tile's links, flags and entry in the index.
-const BOOKKEEPING_BYTES: usize = 128;
+pub(super) const BOOKKEEPING_BYTES: usize = 128;
 /// A tile's nodes in a tree, with the list that they are assembled from.
 const NODE_BYTES: usize = 160;
+/// What messages about memory call the tiles.
+pub(super) const PURPOSE: &str = "the tiled pattern";
 const MOST_TILES: usize = 1 << 31;
 
 #[derive(Clone, Copy, Default)]
@@ -90,7 +92,7 @@ pub(super) fn place_of((x, y): Position) -> Position {
     (x >> 6, y >> 6)
 }
 
-fn own_bytes(planes: usize) -> usize {
+pub(super) fn own_bytes(planes: usize) -> usize {
     2 * planes * size_of::<Block>() + BOOKKEEPING_BYTES
 }
 
@@ -115,7 +117,7 @@ impl Tiles {
             edges: grid.filter(|_| kernel.wide().is_none()).map(Edges::new),
             origin,
             scratches: vec![kernel.scratch()],
-            lease: budget.lease("the tiled pattern"),
+            lease: budget.lease(PURPOSE),
             keeps_room_for_copy: false,
         };
         tiles.push_tile();
