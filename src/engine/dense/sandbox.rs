@@ -75,16 +75,12 @@ impl<'a> Sandbox<'a> {
             let columns = u64::MAX << first & u64::MAX >> (63 - last);
             for row in top >> 6..=bottom >> 6 {
                 let Some(&tile) = self.tiles.index.get(&(column, row)) else { continue };
-                let planes = self.tiles.planes_of(tile as usize);
-                let is_empty = self.tiles.population_of(tile as usize, self.kernel) == 0;
-                if is_empty || planes.iter().all(|plane| plane.columns() & columns == 0) {
+                if self.tiles.population_of(tile as usize, self.kernel) == 0 {
                     continue;
                 }
+                let planes = self.tiles.planes_of(tile as usize);
                 let rows = (top - 64 * row).max(0) as usize..(bottom + 1 - 64 * row).min(64) as usize;
-                // The box is mostly empty.
-                if rows.clone().fold(0, |any, y| any | occupied_in_tile(planes, y)) & columns != 0 {
-                    population += rows.map(|y| (occupied_in_tile(planes, y) & columns).count_ones()).sum::<u32>();
-                }
+                population += rows.map(|y| (occupied_in_tile(planes, y) & columns).count_ones()).sum::<u32>();
             }
         }
         population

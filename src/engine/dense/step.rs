@@ -29,10 +29,6 @@ impl Tiles {
         }
         self.make_wanted()?;
         self.sweep_if_due();
-        if self.edges.is_none() {
-            self.awake = self.step_tiles(kernel, odd, shared);
-            return Ok(self.generation_work(kernel));
-        }
         let work = self.add_ghosts(kernel).map(|edge_work| {
             self.awake = self.step_tiles(kernel, odd, shared);
             self.generation_work(kernel) + edge_work
