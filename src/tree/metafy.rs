@@ -107,8 +107,7 @@ pub(crate) fn metafy(
         return Err(Error::invalid("the padding must not be negative"));
     }
     // The padding may reach past a bounded grid.
-    let cells = &cells.with_rule(cells.rule().unbounded(), limits)?;
-    let dead = cells.map(limits, |store, live| {
+    let dead = Snapshot::derive([cells], Metadata::of_rule(cells.rule().unbounded()), limits, |store, [live]| {
         let Some(bounds) = store.bounds(live) else { return Ok(Tree::EMPTY) };
         let whole = store.rectangle(&bounds.grown(padding), 1)?;
         store.combine(Combine::Difference, whole, live)

@@ -78,6 +78,12 @@ fn readable(search: &macrolife::Search) -> Outcome<Report> {
     Ok(report)
 }
 
+fn totals_json(search: &macrolife::Search, stop: Option<&Error>) -> Outcome<String> {
+    let mut json: Map<String, Value> = serde_json::from_str(&search.to_json()?).map_err(Exit::failure)?;
+    json.extend(stop.map(|error| ("stopped".into(), reason_for_stop(error).into())));
+    Ok(Value::Object(json).to_string())
+}
+
 fn save(json: &str, path: &Path) -> Result<(), Error> {
     let mut file = OutputFile::create(path)?;
     writeln!(file, "{json}")?;
@@ -147,12 +153,11 @@ impl Search {
             outcome => outcome.err(),
         };
 
-        let mut json: Map<String, Value> = serde_json::from_str(&search.to_json()?).map_err(Exit::failure)?;
-        json.extend(stop.iter().map(|error| ("stopped".into(), reason_for_stop(error).into())));
-        let json = Value::Object(json).to_string();
-        let saved = output.map_or(Ok(()), |path| save(&json, path));
+        let prints_json = self.json || self.output.as_deref().is_some_and(is_standard);
+        let json = (prints_json || output.is_some()).then(|| totals_json(&search, stop.as_ref())).transpose()?;
+        let saved = output.zip(json.as_deref()).map_or(Ok(()), |(path, json)| save(json, path));
         // Totals that could not be saved are printed whole.
-        let printed = if self.json || saved.is_err() || self.output.as_deref().is_some_and(is_standard) {
+        let printed = if let Some(json) = json.filter(|_| prints_json || saved.is_err()) {
             console::print(json)
         } else {
             readable(&search)?
