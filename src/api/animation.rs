@@ -153,7 +153,7 @@ impl<'a> Animation<'a> {
             };
             let mut cells = self.pattern.subject(bounds.or(subjects.last().cloned()));
             if let Some([(dx, _), (dy, _)]) = self.travelled(life) {
-                cells = Rect::new(cells.left - dx - 1, cells.top - dy - 1, cells.width + 2, cells.height + 2);
+                cells = Rect::new(cells.left - dx, cells.top - dy, cells.width, cells.height).grown(&1.into());
             }
             subjects.push(cells);
             progress(frame + 1);

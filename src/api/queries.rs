@@ -177,7 +177,8 @@ impl Universe {
     /// The same, into a buffer with red, green, blue and alpha for each of the camera's pixels, in reading order.
     ///
     /// It is for drawing again and again. The universe remembers how full its squares are, in four bytes for each, so
-    /// that a picture costs its pixels, and a look at what is new since the last.
+    /// that a picture costs its pixels, and a look at what is new since the last. While a chaotic pattern is being stepped
+    /// as dense tiles, those in view are copied for each picture, so the cost then follows them too.
     ///
     /// ```
     /// use macrolife::{Camera, Rect, Theme, Universe};
