@@ -164,7 +164,7 @@ class Race:
             if not re.search(self.arguments.only, file):
                 continue
             work = Workload(file.split(".")[0], self.found(file), int(generations), int(population), False)
-            our_flags, their_flags = ([], []) if rule == "-" else (["--rule", rule, "--keep-marks"], ["-r", rule])
+            our_flags, their_flags = ([], []) if rule == "-" else (["--rule", rule], ["-r", rule])
             entrants = [self.ours(work, *our_flags), self.ours(work, *our_flags, "--threads", "1")]
             rival = peers.golly(work.file, work.generations, algorithm, flags=["-s", GOLLY_RULES, *their_flags])
             ours, alone, golly = results = peers.race(entrants, [rival], [], self.arguments.repeat)

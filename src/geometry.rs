@@ -64,18 +64,6 @@ impl Rect {
         self.width.bits().max(self.height.bits())
     }
 
-    pub(crate) fn transformed(&self, transform: Transform) -> Self {
-        let (swaps, negates_x, negates_y) = transform.parts();
-        let mut turned = if swaps { Self::new(&self.top, &self.left, &self.height, &self.width) } else { self.clone() };
-        if negates_x {
-            turned.left = -turned.right() + 1;
-        }
-        if negates_y {
-            turned.top = -turned.bottom() + 1;
-        }
-        turned
-    }
-
     /// The rectangle with this many more cells on each side.
     pub(crate) fn grown(&self, margin: &Int) -> Self {
         Self::new(&self.left - margin, &self.top - margin, &self.width + margin * 2, &self.height + margin * 2)
@@ -91,6 +79,9 @@ impl Rect {
 }
 
 /// A rotation or reflection that keeps the cell (0, 0) in place. It displays as its name in snake case.
+///
+/// A hexagonal rule has [twelve of its own](Self::HEXAGONAL). They act on the cells as hexagons, drawn with each row
+/// half a cell to the left of the one above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Transform {
@@ -102,18 +93,30 @@ pub enum Transform {
     Rotate180,
     /// A quarter turn anticlockwise: (x, y) goes to (y, -x).
     Rotate270,
-    /// Left and right change places: (x, y) goes to (-x, y).
+    /// Left and right change places: (x, y) goes to (-x, y), or among hexagons to (y - x, y).
     FlipX,
-    /// Top and bottom change places: (x, y) goes to (x, -y).
+    /// Top and bottom change places: (x, y) goes to (x, -y), or among hexagons to (x - y, -y).
     FlipY,
     /// Rows become columns: (x, y) goes to (y, x).
     Transpose,
     /// The reflection in the other diagonal: (x, y) goes to (-y, -x).
     AntiTranspose,
+    /// A sixth of a turn clockwise, for hexagons: (x, y) goes to (x - y, x).
+    Rotate60,
+    /// A third of a turn clockwise, for hexagons: (x, y) goes to (-y, x - y).
+    Rotate120,
+    /// A third of a turn anticlockwise, for hexagons: (x, y) goes to (y - x, -x).
+    Rotate240,
+    /// A sixth of a turn anticlockwise, for hexagons: (x, y) goes to (y, y - x).
+    Rotate300,
+    /// The reflection of hexagons in a line 30 degrees clockwise from the rows: (x, y) goes to (x, x - y).
+    Flip30,
+    /// The reflection of hexagons in a line 120 degrees clockwise from the rows: (x, y) goes to (-x, y - x).
+    Flip120,
 }
 
 impl Transform {
-    /// All eight, starting with the identity.
+    /// All eight of the square grid, starting with the identity.
     pub const ALL: [Self; 8] = [
         Self::Identity,
         Self::Rotate90,
@@ -125,28 +128,50 @@ impl Transform {
         Self::AntiTranspose,
     ];
 
-    /// Whether to swap the axes, and then whether to negate x and y.
-    pub(crate) fn parts(self) -> (bool, bool, bool) {
-        match self {
-            Self::Identity => (false, false, false),
-            Self::Rotate90 => (true, true, false),
-            Self::Rotate180 => (false, true, true),
-            Self::Rotate270 => (true, false, true),
-            Self::FlipX => (false, true, false),
-            Self::FlipY => (false, false, true),
-            Self::Transpose => (true, false, false),
-            Self::AntiTranspose => (true, true, true),
-        }
-    }
+    /// All twelve of the hexagonal grid, whose cells do not touch to the north-east and south-west.
+    pub const HEXAGONAL: [Self; 12] = [
+        Self::Identity,
+        Self::Rotate60,
+        Self::Rotate120,
+        Self::Rotate180,
+        Self::Rotate240,
+        Self::Rotate300,
+        Self::FlipX,
+        Self::FlipY,
+        Self::Transpose,
+        Self::AntiTranspose,
+        Self::Flip30,
+        Self::Flip120,
+    ];
 
+    /// Where both grids have this transform, the square grid's.
     pub(crate) fn matrix(self) -> Matrix {
-        Matrix { across: self.apply((1, 0)), down: self.apply((0, 1)) }
+        let (across, down) = match self {
+            Self::Identity => ((1, 0), (0, 1)),
+            Self::Rotate90 => ((0, 1), (-1, 0)),
+            Self::Rotate180 => ((-1, 0), (0, -1)),
+            Self::Rotate270 => ((0, -1), (1, 0)),
+            Self::FlipX => ((-1, 0), (0, 1)),
+            Self::FlipY => ((1, 0), (0, -1)),
+            Self::Transpose => ((0, 1), (1, 0)),
+            Self::AntiTranspose => ((0, -1), (-1, 0)),
+            Self::Rotate60 => ((1, 1), (-1, 0)),
+            Self::Rotate120 => ((0, 1), (-1, -1)),
+            Self::Rotate240 => ((-1, -1), (1, 0)),
+            Self::Rotate300 => ((0, -1), (1, 1)),
+            Self::Flip30 => ((1, 1), (0, -1)),
+            Self::Flip120 => ((-1, -1), (0, 1)),
+        };
+        Matrix { across, down }
     }
 
-    pub(crate) fn apply(self, (x, y): (i64, i64)) -> (i64, i64) {
-        let (swap, negate_x, negate_y) = self.parts();
-        let (x, y) = if swap { (y, x) } else { (x, y) };
-        (if negate_x { -x } else { x }, if negate_y { -y } else { y })
+    /// Where both grids have this transform, the hexagonal grid's.
+    pub(crate) fn hexagonal_matrix(self) -> Matrix {
+        match self {
+            Self::FlipX => Matrix { across: (-1, 0), down: (1, 1) },
+            Self::FlipY => Matrix { across: (1, 0), down: (-1, -1) },
+            _ => self.matrix(),
+        }
     }
 }
 
@@ -161,26 +186,48 @@ impl fmt::Display for Transform {
             Self::FlipY => "flip_y",
             Self::Transpose => "transpose",
             Self::AntiTranspose => "anti_transpose",
+            Self::Rotate60 => "rotate60",
+            Self::Rotate120 => "rotate120",
+            Self::Rotate240 => "rotate240",
+            Self::Rotate300 => "rotate300",
+            Self::Flip30 => "flip30",
+            Self::Flip120 => "flip120",
         })
     }
 }
 
 /// A map of the cells onto themselves that keeps (0, 0) in place, by where it takes a step across and one down.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Matrix {
     across: (i64, i64),
     down: (i64, i64),
 }
 
+/// A symmetry of the square grid: the axes may be swapped, and then each may be negated.
+#[derive(Clone, Copy)]
+pub(crate) struct SquareTurn {
+    pub swaps: bool,
+    pub negates_x: bool,
+    pub negates_y: bool,
+}
+
 impl Matrix {
-    /// The twelve symmetries of the hexagonal grid whose cells do not touch to the north-east and south-west.
-    pub fn hexagonal() -> impl Iterator<Item = Self> {
-        const AROUND: [(i64, i64); 6] = [(1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1)];
-        // A step down is a third of a turn from a step across: one way round, or in a mirror the other.
-        (0..6).flat_map(|turn| [2, 4].map(|apart| Self { across: AROUND[turn], down: AROUND[(turn + apart) % 6] }))
-    }
+    /// (x, y) goes to (x + y, y).
+    pub const SHEAR: Self = Self { across: (1, 0), down: (1, 1) };
 
     pub fn apply(self, (x, y): (i64, i64)) -> (i64, i64) {
         (x * self.across.0 + y * self.down.0, x * self.across.1 + y * self.down.1)
+    }
+
+    /// This map, followed by another.
+    pub fn then(self, next: Self) -> Self {
+        Self { across: next.apply(self.across), down: next.apply(self.down) }
+    }
+
+    /// `None` for a map that shears the square grid.
+    pub fn as_square_turn(self) -> Option<SquareTurn> {
+        let (x, y) = self.apply((1, 1));
+        let is_square = x.abs() == 1 && y.abs() == 1;
+        is_square.then_some(SquareTurn { swaps: self.across.0 == 0, negates_x: x < 0, negates_y: y < 0 })
     }
 }

@@ -50,8 +50,8 @@ mod tree;
 
 pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
 pub use api::{
-    Census, Identity, Matches, ObjectCount, Options, Pattern, Progress, Sample, Search, Spacing, Universe, Unsettled,
-    step_cells,
+    CellDifferences, Census, Comparison, Identity, Matches, ObjectCount, Options, Pattern, Progress, Sample, Search,
+    Spacing, Universe, Unsettled, step_cells,
 };
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
 pub use engine::Algorithm;

@@ -14,15 +14,42 @@ from . import _native
 
 _LIFE = "B3/S23"
 # A stepper holds its rule's circuit or diagram: a few kilobytes, or for a rule file up to some megabytes.
-_stepper = lru_cache(maxsize=256)(_native.Stepper)
+_CACHED_RULES = 256
 
 
-def _folder(rules: str | PathLike[str] | None) -> str | None:
-    """Return a key that names the same folder in any working directory."""
-    return None if rules is None else abspath(rules)
+@lru_cache(maxsize=_CACHED_RULES)
+def _is_notation(rule: str) -> bool:
+    return _native.rule_text(rule, None) is None
+
+
+@lru_cache(maxsize=_CACHED_RULES)
+def _compiled(rule: str, edges: str, folder: str | None, _rule_text: str | None) -> _native.Stepper:
+    """The rule file's text is part of the cache's key, so a file that has changed is compiled again."""
+    return _native.Stepper(rule, edges, folder)
+
+
+def _stepper(rule: str, edges: str, rules: str | PathLike[str] | None = None) -> _native.Stepper:
+    if _is_notation(rule):
+        return _compiled(rule, edges, None, None)
+    folder = None if rules is None else abspath(rules)
+    return _compiled(rule, edges, folder, _native.rule_text(rule, folder))
+
+
+def _has_masked_cells(cells: object) -> bool:
+    if isinstance(cells, list | tuple):
+        has_rows = len(cells) > 0 and not np.isscalar(cells[0])
+        return has_rows and any(map(_has_masked_cells, cells))
+    return isinstance(cells, np.ma.MaskedArray) and np.ma.is_masked(cells)
+
+
+def check_unmasked(cells: object) -> None:
+    """Refuse masked cells, for which NumPy would hand over the values under the mask."""
+    if type(cells) is not np.ndarray and _has_masked_cells(cells):
+        raise ValueError("a masked cell has no state; give it one first, as with `array.filled(0)`")
 
 
 def _checked(cells: ArrayLike, *, may_be_stack: bool = True) -> NDArray[Any]:
+    check_unmasked(cells)
     try:
         array = np.asarray(cells)
     except ValueError as error:
@@ -111,16 +138,15 @@ def step(
     edges: Literal["dead", "wrap"] = "dead",
     *,
     rules: str | PathLike[str] | None = None,
-    keep_marks: bool = False,
 ) -> NDArray[Any]:
     """Return a new array, of the same dtype, `generations` later under any supported rule.
 
     The array is a board of shape (H, W), or a stack (N, H, W) of boards that are each stepped on their
     own. Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge. `rules` is a folder
-    of rule files, and `keep_marks` runs a History or Super rule with all its states.
+    of rule files.
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges, _folder(rules), keep_marks)
+    source, stepper = _checked(array), _stepper(rule, edges, rules)
     if generations == 1 and _is_plain(source):
         stepped = np.empty(source.shape, source.dtype)
         stepper.step_into(_as_numbers(source), _as_numbers(stepped))
@@ -137,14 +163,13 @@ def trajectory(
     edges: Literal["dead", "wrap"] = "dead",
     *,
     rules: str | PathLike[str] | None = None,
-    keep_marks: bool = False,
 ) -> NDArray[Any]:
     """Return a board and its next `generations` generations, in shape (generations + 1, H, W).
 
     The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W).
     """
     _check_count(generations)
-    source, stepper = _checked(array), _stepper(rule, edges, _folder(rules), keep_marks)
+    source, stepper = _checked(array), _stepper(rule, edges, rules)
     first = _plain_copy(source)
     frames = np.empty((generations + 1, *first.shape), first.dtype)
     frames[0] = first

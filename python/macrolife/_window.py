@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ._board import check_unmasked
 from ._results import Rect
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def read(cells: Pattern | Universe, key: object) -> NDArray[np.uint8] | int:
 
 def write(universe: Universe, key: object, states: ArrayLike) -> None:
     region, shape = _locate(universe, key)
+    check_unmasked(states)
     array = np.asarray(states)
     try:
         board = np.broadcast_to(array, shape)
@@ -56,4 +58,4 @@ def write(universe: Universe, key: object, states: ArrayLike) -> None:
 def as_array(cells: Pattern | Universe, dtype: DTypeLike | None, copy: bool | None) -> NDArray[Any]:
     if copy is False:
         raise ValueError("the cells are not kept as an array, so they must be copied")
-    return np.asarray(cells.to_array(whole_grid=True), dtype)
+    return np.asarray(cells.to_array(), dtype)

@@ -100,14 +100,14 @@ pub struct Stepper(BoardStepper);
 #[pymethods]
 impl Stepper {
     #[new]
-    #[pyo3(signature = (rule, edges, rules = None, keep_marks = false))]
-    fn new(rule: Option<&str>, edges: &str, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
+    #[pyo3(signature = (rule, edges, rules = None))]
+    fn new(rule: Option<&str>, edges: &str, rules: Option<PathBuf>) -> PyResult<Self> {
         let edges = match edges {
             "dead" => Edges::Dead,
             "wrap" => Edges::Wrap,
             _ => return Err(PyValueError::new_err(format!("edges must be 'dead' or 'wrap', not {edges:?}"))),
         };
-        let options = convert::options(Rules { rule, rules, keep_marks }, None, None);
+        let options = convert::options(Rules { rule, rules }, None, None);
         let rule = rule.map(|rule| Rule::parse_with(rule, &options)).transpose().map_err(raise)?.unwrap_or_default();
         BoardStepper::new(&rule, edges).map(Self).map_err(raise)
     }
@@ -126,6 +126,12 @@ impl Stepper {
     fn trajectory(&self, frames: &Bound<'_, PyAny>) -> PyResult<()> {
         for_its_type!(frames => trajectory(&self.0, frames))
     }
+}
+
+/// Return the table or tree that a rule's name stands for at present, or None for a notation, which has no file.
+#[pyfunction]
+pub fn rule_text(rule: &str, rules: Option<PathBuf>) -> PyResult<Option<String>> {
+    Rule::file_text(rule, &convert::options(Rules { rule: None, rules }, None, None)).map_err(raise)
 }
 
 /// The value of a cell in a list, if it is a whole number.
@@ -175,7 +181,7 @@ pub fn step_lists(board: &Bound<'_, PyList>) -> PyResult<()> {
 #[pyfunction]
 pub fn step_cells<'py>(cells: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let py = cells.py();
-    let mut life = macrolife::Universe::new(crate::shared::from_cells(cells, None, Options::new())?).map_err(raise)?;
+    let mut life = macrolife::Universe::new(crate::shared::from_cells(cells, &Options::new())?).map_err(raise)?;
     py.detach(|| life.advance(1)).map_err(raise)?;
     crate::shared::cell_set(py, life.cells())
 }

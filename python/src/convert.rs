@@ -68,6 +68,10 @@ pub fn point([x, y]: [Integer; 2]) -> Point {
     Point { x: x.0, y: y.0 }
 }
 
+pub fn state(number: Integer) -> PyResult<u8> {
+    u8::try_from(&number.0).map_err(|_| PyValueError::new_err(format!("{} is not a cell state", number.0)))
+}
+
 pub fn rect([left, top, width, height]: [Integer; 4]) -> Rect {
     Rect::new(left.0, top.0, width.0, height.0)
 }
@@ -85,8 +89,10 @@ pub fn theme(name: &str) -> PyResult<Theme> {
 }
 
 pub fn transform(name: &str) -> PyResult<Transform> {
-    let names = Transform::ALL.map(|transform| transform.to_string());
-    let choices: Vec<_> = names.iter().map(String::as_str).zip(Transform::ALL).collect();
+    let only_hexagonal = Transform::HEXAGONAL.into_iter().filter(|transform| !Transform::ALL.contains(transform));
+    let transforms: Vec<_> = Transform::ALL.into_iter().chain(only_hexagonal).collect();
+    let names: Vec<_> = transforms.iter().map(Transform::to_string).collect();
+    let choices: Vec<_> = names.iter().map(String::as_str).zip(transforms).collect();
     choose("the transform", name, &choices)
 }
 
@@ -104,11 +110,10 @@ pub fn count(number: Integer) -> u32 {
 pub struct Rules<'a> {
     pub rule: Option<&'a str>,
     pub rules: Option<PathBuf>,
-    pub keep_marks: bool,
 }
 
-pub fn options(Rules { rule, rules, keep_marks }: Rules<'_>, memory: Option<u64>, threads: Option<usize>) -> Options {
-    let mut options = Options::new().threads(threads.unwrap_or(0)).keep_marks(keep_marks);
+pub fn options(Rules { rule, rules }: Rules<'_>, memory: Option<u64>, threads: Option<usize>) -> Options {
+    let mut options = Options::new().threads(threads.unwrap_or(0));
     if let Some(bytes) = memory {
         options = options.memory(bytes);
     }

@@ -13,7 +13,7 @@ mod universe;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::board::{Stepper, step_cells, step_lists};
+    use crate::board::{Stepper, rule_text, step_cells, step_lists};
     #[pymodule_export]
     use crate::pattern::Pattern;
     #[pymodule_export]

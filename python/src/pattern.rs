@@ -12,7 +12,7 @@ use crate::{results, shared};
 
 /// Cells that never change, with a rule and a generation.
 ///
-/// Patterns are equal if their cells are, serve as keys, and combine with |, &, - and ^.
+/// Patterns are equal if their cells are, and serve as keys. Those under one rule combine with |, &, - and ^.
 #[pyclass(module = "macrolife", frozen, eq, hash, mapping)]
 #[derive(PartialEq, Hash)]
 pub struct Pattern(pub macrolife::Pattern);
@@ -43,11 +43,11 @@ shared::methods!(Pattern {
 
     /// Return a random rectangle with its first cell at (0, 0). A seed always gives the same soup.
     #[staticmethod]
-    #[pyo3(signature = (width, height, *, seed = 0, density = 0.5, rule = None, memory = None, threads = None, rules = None, keep_marks = false))]
+    #[pyo3(signature = (width, height, *, seed = 0, density = 0.5, rule = None, memory = None, threads = None, rules = None))]
     #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-    fn soup(py: Python<'_>, width: u64, height: u64, seed: u64, density: f64, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
+    fn soup(py: Python<'_>, width: u64, height: u64, seed: u64, density: f64, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>) -> PyResult<Self> {
         let area = Rect::new(0, 0, width, height);
-        interruptible(py, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), |options| macrolife::Pattern::soup(&area, density, seed, &options)).map(Self)
+        interruptible(py, &convert::options(convert::Rules { rule, rules }, memory, threads), |options| macrolife::Pattern::soup(&area, density, seed, &options)).map(Self)
     }
 
     /// Return the soup that Catagolue makes of a seed, such as one of a search's samples.
@@ -64,7 +64,7 @@ shared::methods!(Pattern {
         macrolife::Pattern::names().collect()
     }
 
-    /// Return the same cells under another rule.
+    /// Return the same cells under another rule. From a History or Super rule to its base, they are the live cells.
     fn with_rule(&self, py: Python<'_>, rule: &str) -> PyResult<Self> {
         self.derive(py, |pattern| pattern.with_rule(macrolife::Rule::parse_with(rule, pattern.options())?))
     }
@@ -75,14 +75,13 @@ shared::methods!(Pattern {
     }
 
     /// Return the cells turned about (0, 0): "identity", "rotate90" (clockwise), "rotate180", "rotate270",
-    /// "flip_x", "flip_y", "transpose" or "anti_transpose".
+    /// "flip_x", "flip_y", "transpose" or "anti_transpose". A bounded grid turns about its middle.
     ///
-    /// A bounded grid turns about its middle with `whole_grid`, or with a warning if cells would fall off it otherwise.
-    #[pyo3(signature = (name, *, whole_grid = false))]
-    fn transform(&self, py: Python<'_>, name: &str, whole_grid: bool) -> PyResult<Self> {
+    /// A hexagonal rule has "rotate60", "rotate120", "rotate240", "rotate300", "flip30" and "flip120" in place of the
+    /// quarter turns. ValueError for a turn that the rule's neighbourhood or grid lacks.
+    fn transform(&self, py: Python<'_>, name: &str) -> PyResult<Self> {
         let transform = convert::transform(name)?;
-        let turn = |options| self.0.clone().with_options(options).transform(transform);
-        shared::make(py, self.0.options(), whole_grid, self.0.notes().len(), turn).map(Self)
+        self.derive(py, |pattern| pattern.transform(transform))
     }
 
     /// Return the cells within a (left, top, width, height) region.

@@ -107,6 +107,12 @@ impl Search {
         self.0.rule().to_string()
     }
 
+    /// Whether these are an earlier release's totals, of mirror images of today's soups that leave other objects.
+    #[getter]
+    fn is_mirrored(&self) -> bool {
+        self.0.is_mirrored()
+    }
+
     /// How many soups are counted, with those that do not settle.
     #[getter]
     fn soups(&self) -> u64 {

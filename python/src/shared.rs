@@ -4,7 +4,7 @@ use macrolife::{Camera, Error, Image, Options, Pattern, Point, Rect, Rule, Unive
 use numpy::PyReadonlyArray2;
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use pyo3::types::PySet;
+use pyo3::types::{PyDict, PyMapping, PySet};
 
 use crate::convert::{self, Integer, interruptible, raise};
 
@@ -14,14 +14,26 @@ pub fn warn(py: Python<'_>, notes: &[String]) -> PyResult<()> {
     })
 }
 
-pub fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, options: Options) -> PyResult<Pattern> {
-    let points = cells.try_iter()?.map(|cell| Ok(convert::point(cell?.extract()?))).collect::<PyResult<Vec<_>>>()?;
-    let rule = rule.map(|rule| Rule::parse_with(rule, &options)).transpose().map_err(raise)?;
-    let build = || {
-        let pattern = Pattern::from_cells(points)?.with_options(options);
-        rule.map_or_else(|| Ok(pattern.clone()), |rule| pattern.with_rule(rule))
-    };
-    cells.py().detach(build).map_err(raise)
+/// A cell as (x, y), which is alive, or as (x, y, state).
+fn cell_of(item: &Bound<'_, PyAny>) -> PyResult<(Point, u8)> {
+    if item.len()? == 3 {
+        let [x, y, state] = item.extract()?;
+        return Ok((convert::point([x, y]), convert::state(state)?));
+    }
+    Ok((convert::point(item.extract()?), 1))
+}
+
+pub fn from_cells(cells: &Bound<'_, PyAny>, options: &Options) -> PyResult<Pattern> {
+    let states = cells.cast::<PyMapping>().ok();
+    let mut listed = Vec::new();
+    for item in cells.try_iter()? {
+        let item = item?;
+        listed.push(match states {
+            Some(states) => (convert::point(item.extract()?), convert::state(states.get_item(item)?.extract()?)?),
+            None => cell_of(&item)?,
+        });
+    }
+    cells.py().detach(|| Pattern::from_cells_with(listed, options)).map_err(raise)
 }
 
 pub fn states_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray2<'py, u8>> {
@@ -32,29 +44,30 @@ pub fn rows_of<'a>(states: &'a PyReadonlyArray2<'_, u8>) -> PyResult<Vec<&'a [u8
     Ok(states.as_slice()?.chunks(states.as_array().ncols().max(1)).collect())
 }
 
-/// Makes a pattern and warns of the notes that are new. `whole_grid` holds for this call alone.
-pub fn make(
+/// Reads a pattern, and warns of its notes.
+pub fn read(
     py: Python<'_>,
     options: &Options,
-    whole_grid: bool,
-    known_notes: usize,
-    make: impl FnOnce(Options) -> Result<Pattern, Error> + Send,
+    read: impl FnOnce(Options) -> Result<Pattern, Error> + Send,
 ) -> PyResult<Pattern> {
-    let pattern = interruptible(py, options, |options| make(options.whole_grid(whole_grid)))?;
-    warn(py, &pattern.notes()[known_notes..])?;
+    let pattern = interruptible(py, options, read)?;
+    warn(py, pattern.notes())?;
     Ok(pattern.with_options(options.clone()))
 }
 
-/// The same pattern, for which a bounded grid counts as a whole.
-pub fn on_whole_grid(pattern: Pattern) -> Pattern {
-    let options = pattern.options().clone().whole_grid(true);
-    pattern.with_options(options)
-}
-
-pub fn from_array(array: &Bound<'_, PyAny>, options: &Options, whole_grid: bool) -> PyResult<Pattern> {
+pub fn from_array(array: &Bound<'_, PyAny>, options: &Options) -> PyResult<Pattern> {
     let states = states_of(array)?;
     let rows = rows_of(&states)?;
-    make(array.py(), options, whole_grid, 0, |options| Pattern::from_board(&rows, &options))
+    read(array.py(), options, |options| Pattern::from_board(&rows, &options))
+}
+
+pub fn cell_states<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) -> PyResult<Bound<'py, PyAny>> {
+    let states = PyDict::new(py);
+    for (cell, state) in cells {
+        py.check_signals()?;
+        states.set_item((Integer(cell.x), Integer(cell.y)), state)?;
+    }
+    Ok(states.into_any())
 }
 
 pub fn cell_set<'py>(py: Python<'py>, cells: impl Iterator<Item = (Point, u8)>) -> PyResult<Bound<'py, PyAny>> {
@@ -90,40 +103,37 @@ macro_rules! methods {
         impl $class {
             /// Read a file in any supported format, or one of `Pattern.names()` if there is no such file.
             ///
-            /// `rule` overrides the file's; `memory` is a cap in bytes.
-            /// `rules` is a folder of rule files, and `keep_marks` keeps every state of a History or Super rule.
-            /// What was dropped or is in doubt comes as a UserWarning. `whole_grid` centres a board on a bounded grid.
+            /// `rule` overrides the file's, `memory` is a cap in bytes, and `rules` is a folder of rule files.
+            /// What the file holds besides the pattern, such as a second one, comes as a UserWarning.
             #[classmethod]
-            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
-            #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
-                let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
-                Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::open_with(path, &options))?)
+            #[pyo3(signature = (path, *, rule = None, memory = None, threads = None, rules = None))]
+            fn open(class: &Bound<'_, PyType>, path: PathBuf, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>) -> PyResult<Self> {
+                let options = convert::options(convert::Rules { rule, rules }, memory, threads);
+                Self::wrap(shared::read(class.py(), &options, |options| macrolife::Pattern::open_with(path, &options))?)
             }
 
             /// Read text in any supported format, such as a line of RLE or an apgcode.
             #[classmethod]
-            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
-            #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
-                let options = convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads);
-                Self::wrap(shared::make(class.py(), &options, whole_grid, 0, |options| macrolife::Pattern::read(text.as_bytes(), &options))?)
+            #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, rules = None))]
+            fn parse(class: &Bound<'_, PyType>, text: &str, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>) -> PyResult<Self> {
+                let options = convert::options(convert::Rules { rule, rules }, memory, threads);
+                Self::wrap(shared::read(class.py(), &options, |options| macrolife::Pattern::read(text.as_bytes(), &options))?)
             }
 
             /// Start from a 2D array of cell states, indexed [row, column], with its first cell at (0, 0).
             ///
-            /// On a bounded grid it is centred with `whole_grid`, or if its live cells do not fit otherwise.
+            /// On a bounded grid it is centred instead.
             #[staticmethod]
-            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None, whole_grid = false, rules = None, keep_marks = false))]
-            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, whole_grid: bool, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
-                Self::wrap(shared::from_array(array, &convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads), whole_grid)?)
+            #[pyo3(signature = (array, *, rule = None, memory = None, threads = None, rules = None))]
+            fn from_array(array: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>) -> PyResult<Self> {
+                Self::wrap(shared::from_array(array, &convert::options(convert::Rules { rule, rules }, memory, threads))?)
             }
 
-            /// Start from live (x, y) cells.
+            /// Start from live (x, y) cells, from (x, y, state) triples, or from a dict from (x, y) to a state.
             #[staticmethod]
-            #[pyo3(signature = (cells, *, rule = None, memory = None, threads = None, rules = None, keep_marks = false))]
-            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>, keep_marks: bool) -> PyResult<Self> {
-                Self::wrap(shared::from_cells(cells, rule, convert::options(convert::Rules { rule, rules, keep_marks }, memory, threads))?)
+            #[pyo3(signature = (cells, *, rule = None, memory = None, threads = None, rules = None))]
+            fn from_cells(cells: &Bound<'_, PyAny>, rule: Option<&str>, memory: Option<u64>, threads: Option<usize>, rules: Option<PathBuf>) -> PyResult<Self> {
+                Self::wrap(shared::from_cells(cells, &convert::options(convert::Rules { rule, rules }, memory, threads))?)
             }
 
             /// The number of cells that are not dead.
@@ -167,18 +177,21 @@ macro_rules! methods {
             }
 
             /// Return the set of (x, y) cells that are not dead, within a (left, top, width, height) region if given.
-            #[pyo3(signature = (region = None))]
-            fn cells<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyAny>> {
+            ///
+            /// With `states`, return a dict from each of those to its state, which `from_cells` takes too.
+            #[pyo3(signature = (region = None, *, states = false))]
+            fn cells<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>, states: bool) -> PyResult<Bound<'py, PyAny>> {
                 let region = region.map(convert::rect).or_else(|| self.0.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
-                shared::cell_set(py, self.0.cells_in(&region))
+                let cells = self.0.cells_in(&region);
+                if states { shared::cell_states(py, cells) } else { shared::cell_set(py, cells) }
             }
 
-            /// Return a (left, top, width, height) region, by default the bounds, as a uint8 array indexed [row, column].
+            /// Return a (left, top, width, height) region as a uint8 array indexed [row, column].
             ///
-            /// With `whole_grid`, the default is all of a bounded grid.
-            #[pyo3(signature = (region = None, *, whole_grid = false))]
-            fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>, whole_grid: bool) -> PyResult<Bound<'py, PyArray2<u8>>> {
-                let default = || if whole_grid { self.0.rule().whole_grid(self.0.bounds()) } else { self.0.bounds() };
+            /// The default is all of a bounded grid, or else the bounds.
+            #[pyo3(signature = (region = None))]
+            fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyArray2<u8>>> {
+                let default = || self.0.rule().whole_grid(self.0.bounds());
                 let region = region.map(convert::rect).or_else(default).unwrap_or(Rect::new(0, 0, 0, 0));
                 let rows = py.detach(|| self.0.to_board(&region)).map_err(raise)?;
                 numpy::PyArray1::from_vec(py, rows.concat()).reshape([rows.len(), region.width.try_into().map_err(raise)?])
@@ -186,23 +199,16 @@ macro_rules! methods {
 
             /// Save atomically, in the format that the extension names: .rle, .mc, .cells or .lif, with or without .gz.
             ///
-            /// With `whole_grid`, a .cells file draws all of a bounded grid.
-            #[pyo3(signature = (path, *, whole_grid = false))]
-            fn save(&self, py: Python<'_>, path: PathBuf, whole_grid: bool) -> PyResult<()> {
-                let save = || if whole_grid { shared::on_whole_grid(self.pattern()?).save(path) } else { self.0.save(path) };
-                shared::warn(py, &py.detach(save).map_err(raise)?)
+            /// ValueError if the pattern was read from this file, and the file holds more than would be saved.
+            fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+                shared::warn(py, &py.detach(|| self.0.save(path)).map_err(raise)?)
             }
 
             /// Return the text of a file: "rle", "macrocell", "plaintext" or "life106".
-            #[pyo3(signature = (format = "rle", *, whole_grid = false))]
-            fn to_text(&self, py: Python<'_>, format: &str, whole_grid: bool) -> PyResult<String> {
+            #[pyo3(signature = (format = "rle"))]
+            fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
                 let mut text = Vec::new();
-                let notes = py.detach(|| {
-                    if whole_grid {
-                        return shared::on_whole_grid(self.pattern()?).write(&mut text, format.parse()?);
-                    }
-                    self.0.write(&mut text, format.parse()?)
-                });
+                let notes = py.detach(|| self.0.write(&mut text, format.parse()?));
                 shared::warn(py, &notes.map_err(raise)?)?;
                 Ok(String::from_utf8(text)?)
             }
@@ -228,7 +234,7 @@ macro_rules! methods {
                 let census = interruptible(py, &options, |options| {
                     let pattern = self.pattern()?.with_options(options);
                     let Some(generations) = generations else { return pattern.census() };
-                    shared::advanced(pattern, generations)?.census_now()
+                    shared::advanced(pattern.live_cells()?, generations)?.census_now()
                 })?;
                 results::make(py, "Census", (Integer(census.generation), results::objects(py, census.objects)?, Integer(census.unidentified_cells)))
             }
@@ -238,12 +244,11 @@ macro_rules! methods {
             /// `size` is (width, height) in pixels, `region` is (left, top, width, height), and `zoom` is the pixels
             /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". A GIF has `frames` that are
             /// `step` generations apart, or with `double` twice as many each time. `camera` is "fixed", "follow"
-            /// or "grow". `whole_grid` shows all of a bounded grid, however large, and `main_body` leaves escaped
-            /// spaceships out of the frame. What is left out is chosen to suit the pattern.
+            /// or "grow". `main_body` leaves escaped spaceships out of the frame. What is left out is chosen to suit
+            /// the pattern.
             #[pyo3(signature = (
                 path, *, generations = Integer(0.into()), size = None, region = None, zoom = None, theme = "dark",
-                frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), whole_grid = false,
-                main_body = false
+                frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), main_body = false
             ))]
             #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
             fn render(
@@ -260,7 +265,6 @@ macro_rules! methods {
                 double: bool,
                 camera: Option<&str>,
                 fps: Integer,
-                whole_grid: bool,
                 main_body: bool,
             ) -> PyResult<()> {
                 let mut picture = macrolife::Picture::default();
@@ -276,7 +280,7 @@ macro_rules! methods {
                 picture.fps = convert::count(fps);
                 let notes = interruptible(py, self.0.options(), |options| {
                     picture.check(&path)?;
-                    shared::advanced(self.pattern()?.with_options(options.whole_grid(whole_grid)), generations)?.save_picture(&path, &picture, |_, _| {})
+                    shared::advanced(self.pattern()?.with_options(options), generations)?.save_picture(&path, &picture, |_, _| {})
                 })?;
                 shared::warn(py, &notes)
             }
@@ -300,7 +304,9 @@ macro_rules! methods {
             }
 
             fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-                Ok((py.get_type::<Self>().getattr("parse")?, (self.to_text(py, "macrocell", false)?,)))
+                let mut text = Vec::new();
+                py.detach(|| self.0.write(&mut text, macrolife::Format::Macrocell)).map_err(raise)?;
+                Ok((py.get_type::<Self>().getattr("parse")?, (String::from_utf8(text)?,)))
             }
 
             $($own)*

@@ -14,8 +14,16 @@ use crate::pattern::Pattern;
 use crate::{results, shared};
 
 /// A pattern that evolves. After any exception it is valid, at the generation that it reports.
+///
+/// It equals a universe or a pattern that has the same cells, rule and background.
 #[pyclass(module = "macrolife", mapping)]
 pub struct Universe(macrolife::Universe);
+
+#[derive(FromPyObject)]
+enum Cells<'py> {
+    Universe(PyRef<'py, Universe>),
+    Pattern(PyRef<'py, Pattern>),
+}
 
 impl Universe {
     fn wrap(pattern: macrolife::Pattern) -> PyResult<Self> {
@@ -77,6 +85,14 @@ shared::methods!(Universe {
 
     fn __setitem__(this: &Bound<'_, Self>, key: &Bound<'_, PyAny>, states: &Bound<'_, PyAny>) -> PyResult<()> {
         this.py().import("macrolife._window")?.call_method1("write", (this, key, states)).map(drop)
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: Cells<'_>) -> PyResult<bool> {
+        let other = match other {
+            Cells::Universe(life) => life.pattern(),
+            Cells::Pattern(pattern) => Ok(pattern.0.clone()),
+        };
+        py.detach(|| Ok(self.pattern()?.compare(&other?, 0)?.is_same())).map_err(raise)
     }
 
     /// Return a copy of the current cells.

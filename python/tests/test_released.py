@@ -1,4 +1,4 @@
-"""What version 0.1.0 offered and pickled. Its names, signatures and pickles keep working."""
+"""What the releases offered and pickled. Their names, signatures and pickles keep working."""
 
 import inspect
 import json
@@ -53,6 +53,16 @@ def test_pickles_open_whole(name, kind):
     assert (unpickled.cells(), unpickled.rule, unpickled.generation) == (saved.cells(), saved.rule, 41)
     assert unpickled.to_text() == saved.to_text()
     assert "An R-pentomino" in unpickled.to_text()
+
+
+def test_pickled_marks_tables_and_searches_open_whole():
+    values = pickle.loads((RELEASED / "version-2/values.pickle").read_bytes())
+    for name in ["history", "wireworld"]:
+        assert values[name].to_text() == macrolife.Pattern.open(RELEASED / f"version-2/{name}.rle").to_text()
+    for name, totals in [("search", "life"), ("hexagonal_search", "hexagonal")]:
+        saved = json.loads((RELEASED / f"version-2/totals-{totals}.json").read_text())
+        assert saved.items() <= json.loads(values[name].to_json()).items()
+        assert values[name].is_mirrored == (totals == "hexagonal")
 
 
 def test_pickled_results_open_whole():

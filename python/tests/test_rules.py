@@ -23,12 +23,50 @@ def test_a_pickle_needs_no_rule_file(kind, tmp_path):
         kind.from_cells([(0, 0)], rule="Wires", rules=tmp_path)
 
 
-def test_marks_are_kept_on_request():
-    life = pickle.loads(pickle.dumps(Universe.parse("3o!", rule="LifeHistory", keep_marks=True)))
+def test_marks_are_kept():
+    life = pickle.loads(pickle.dumps(Universe.parse("3o!", rule="LifeHistory")))
     life.advance()
     expected = [[0, 1, 0], [2, 1, 2], [0, 1, 0]]
     assert life.to_array().tolist() == expected
-    assert macrolife.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]], rule="LifeHistory", keep_marks=True).tolist() == expected
+    assert macrolife.step([[0, 0, 0], [1, 1, 1], [0, 0, 0]], rule="LifeHistory").tolist() == expected
+    assert life.identify().name == "blinker"
+    assert life.to_pattern().with_rule("Life").cells() == {(1, -1), (1, 0), (1, 1)}
+    assert Pattern.parse("3o!").with_rule("LifeHistory").rule == "LifeHistory"
+
+
+def test_cells_carry_states_there_and_back():
+    wire = Pattern.from_array([[2, 1, 3]], rule="WireWorld", rules="patterns")
+    states = {(0, 0): 2, (1, 0): 1, (2, 0): 3}
+    assert wire.cells(states=True) == states
+    for cells in [states, [(*cell, state) for cell, state in states.items()], np.array([[0, 0, 2], [1, 0, 1], [2, 0, 3]])]:
+        assert Pattern.from_cells(cells, rule="WireWorld", rules="patterns") == wire
+    with pytest.raises(ValueError, match="state 2 does not exist"):
+        Pattern.from_cells(states)
+    with pytest.raises(ValueError, match="different rules"):
+        wire | Pattern.parse("3o!")
+
+
+def test_a_rule_file_that_has_changed_is_read_again(tmp_path):
+    for state in [1, 2]:
+        table = f"@RULE Mine\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,1,0,{state}\n"
+        (tmp_path / "Mine.rule").write_text(table)
+        assert macrolife.step([[1, 0]], rule="Mine", rules=tmp_path).tolist() == [[1, state]]
+    (tmp_path / "Mine.rule").unlink()
+    with pytest.raises(ValueError, match=r"no Mine\.rule"):
+        macrolife.step([[1, 0]], rule="Mine", rules=tmp_path)
+
+
+def test_hexagons_have_their_own_turns():
+    line = Pattern.parse("3o!", rule="B2/S34H")
+    assert line.transform("rotate60").cells() == {(0, 0), (1, 1), (2, 2)}
+    with pytest.raises(ValueError, match="has no rotate90"):
+        line.transform("rotate90")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_pickle_says_nothing_of_golly():
+    pattern = Pattern.parse("3o!", rule="B026/S1")
+    assert pickle.loads(pickle.dumps(pattern)) == pattern
 
 
 def test_arrays_step_under_a_table_and_a_wide_range():

@@ -86,15 +86,39 @@ def test_the_version_is_the_package_s():
 def test_a_bounded_grid_is_an_array_as_a_whole(kind, tmp_path):
     board = np.zeros((4, 6), np.uint8)
     board[0, 1:3] = board[1, 1] = 1
-    with pytest.warns(UserWarning, match="overhang"):
-        assert kind.from_array(board, rule="B3/S23:P6,4").get(1, 0) == 1
-    cells = kind.from_array(board, rule="B3/S23:P6,4", whole_grid=True)
-    assert cells.to_array().shape == (2, 2)
-    for whole in [np.asarray(cells), cells[:, :], cells.to_array(whole_grid=True)]:
+    cells = kind.from_array(board, rule="B3/S23:P6,4")
+    for whole in [np.asarray(cells), cells[:, :], cells.to_array()]:
         assert np.array_equal(whole, board)
-    cells.save(tmp_path / "plain.mc")
-    with pytest.warns(UserWarning, match="does not hold the rule"):
-        cells.save(tmp_path / "whole.cells", whole_grid=True)
-    assert np.array_equal(kind.open(tmp_path / "whole.cells", rule=cells.rule, whole_grid=True), board)
-    turned = Pattern.open(tmp_path / "plain.mc").transform("rotate90", whole_grid=True)
-    assert np.array_equal(turned, np.rot90(board, -1))
+    cells.save(tmp_path / "whole.cells")
+    assert np.array_equal(kind.open(tmp_path / "whole.cells"), board)
+    assert np.array_equal(Pattern.open(tmp_path / "whole.cells").transform("rotate90"), np.rot90(board, -1))
+
+
+def test_masked_cells_are_refused():
+    board = np.ma.array(np.ones((3, 3), np.uint8), mask=np.eye(3))
+    life = Universe()
+    for use in [
+        macrolife.step,
+        macrolife.game_of_life,
+        Pattern.from_array,
+        life.set_array,
+        lambda cells: macrolife.trajectory(cells, 2),
+        lambda cells: macrolife.step([cells, cells]),
+        lambda cells: life.__setitem__((slice(0, 3), slice(0, 3)), cells),
+    ]:
+        with pytest.raises(ValueError, match="masked"):
+            use(board)
+    assert (board.data.sum(), life.population) == (9, 0)
+    assert macrolife.step(np.ma.array(np.ones((2, 2)))).sum() == 4
+
+
+def test_universes_are_equal_by_what_they_hold():
+    glider = Pattern.parse("bo$2bo$3o!")
+    life = Universe(glider)
+    assert life == Universe(glider) == glider == life
+    assert life != Universe(glider.with_rule("HighLife"))
+    assert life != "glider"
+    life.advance()
+    assert life != Universe(glider)
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(life)

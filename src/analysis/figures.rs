@@ -8,7 +8,7 @@ use super::symmetry::Symmetry;
 use crate::cells::LiveCell;
 use crate::engine::Settings;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect, Transform};
+use crate::geometry::{Point, Rect};
 use crate::limits::{MILLISECOND, Work};
 use crate::number::Int;
 use crate::tree::Snapshot;
@@ -66,9 +66,9 @@ pub(super) fn figures(pattern: &Snapshot, period: &Int, moves: bool, settings: &
     let mut lease = settings.limits.budget.lease("the phases");
     lease.resize(LISTS * LISTED_CELL_BYTES * pattern.population().clamped(0, i64::MAX) as usize)?;
     let mut cells = listed(&pattern.store, pattern.tree, &whole, &origin)?;
-    let symmetry = Symmetry::of(&cells);
-    let turns = Transform::ALL.map(Transform::matrix).into_iter().chain(shape.symmetries.iter().copied());
-    let images: AHashSet<_> = turns.map(|matrix| turned(&cells, matrix)).collect();
+    let turns: Vec<_> = pattern.rule().unbounded().turns().iter().map(|turn| turn.matrix).collect();
+    let symmetry = Symmetry::of(&cells, &turns);
+    let images: AHashSet<_> = turns.iter().map(|&matrix| turned(&cells, matrix)).collect();
 
     let mut engine = engine_for(pattern, settings)?;
     let mut stator = cells.clone();

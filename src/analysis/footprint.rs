@@ -240,7 +240,7 @@ mod tests {
     #[test]
     fn oscillators_return_at_multiples_of_their_period_and_ships_are_followed_only_within_the_box() {
         let limits = Limits::new(Budget::unlimited());
-        let input = || crate::format::Input { rules: Default::default(), whole_grid: false, limits: limits.clone() };
+        let input = || crate::format::Input { rules: Default::default(), limits: limits.clone() };
         let read = |mut text: &[u8]| input().read(&mut text).unwrap();
         let cribbage = read(include_bytes!("../../patterns/cribbage.rle"));
         for offset in 0..20 {

@@ -15,6 +15,7 @@ pub(crate) mod laps;
 pub(crate) mod lists;
 mod names;
 mod object;
+pub(crate) mod occurrences;
 mod period;
 pub(crate) mod rewind;
 mod separate;

@@ -12,7 +12,7 @@ use crate::format::{Input, RuleOptions};
 use crate::tree::Snapshot;
 
 fn open(entry: &Entry, study: &Study) -> Result<Snapshot> {
-    Input { rules: RuleOptions::default(), whole_grid: false, limits: study.limits().clone() }.read_entry(entry)
+    Input { rules: RuleOptions::default(), limits: study.limits().clone() }.read_entry(entry)
 }
 
 /// The same for all orientations and places of some cells.

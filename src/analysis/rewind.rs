@@ -72,10 +72,16 @@ fn rewound_whole(pattern: &Snapshot, generations: &Int, settings: &Settings) -> 
 }
 
 /// Cells that become the pattern after this many generations, in which each object has only flown or oscillated.
+/// Under History or Super that holds for the live cells, and the marks stay where they are.
 pub(crate) fn rewind(pattern: &Snapshot, generations: &Int, settings: &Settings) -> Result<Snapshot> {
     if *generations < 0 {
         return Err(Error::invalid("the generations to go back must not be negative"));
     }
+    let earlier = rewound(&pattern.live_cells(&settings.limits)?, generations, settings)?;
+    if earlier.rule() == pattern.rule() { Ok(earlier) } else { earlier.under_marks_of(pattern, &settings.limits) }
+}
+
+fn rewound(pattern: &Snapshot, generations: &Int, settings: &Settings) -> Result<Snapshot> {
     let study = Study::new(pattern.rule(), settings);
     let mut earlier = rewound_whole(pattern, generations, settings)?;
     if earlier.is_none() && study.has_objects() {

@@ -36,8 +36,8 @@ const MOST_CELLS: u64 = 1 << 13;
 /// A soup that passes this population is taken to explode. The rest are watched for about a second's work, which is
 /// over 100,000 generations at the 4,000 cells or so of a long-lived soup under Life.
 const PATIENCE: Patience = Patience { most_cells: 1 << 17, most_watched: 1 << 30 };
-/// Soups are moved by this much, to the middle of a tile.
-const MIDDLE: i64 = 24;
+/// Soups are centred on this row and column, the middle of a tile.
+const MIDDLE: i64 = 32;
 
 /// What is known of a soup that has not settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,7 +92,12 @@ impl SoupCounter {
     }
 
     fn quick_census(&self, cells: &[LiveCell]) -> Result<Option<Vec<Rc<[Species]>>>> {
-        let centred: Vec<_> = cells.iter().map(|cell| cell.moved((MIDDLE, MIDDLE))).collect();
+        let to_middle = |coordinate: fn(&LiveCell) -> i64| {
+            let [least, most] = [cells.iter().map(coordinate).min(), cells.iter().map(coordinate).max()];
+            MIDDLE - (least.unwrap_or(0) + most.unwrap_or(0) + 1) / 2
+        };
+        let offset = (to_middle(|cell| cell.x), to_middle(|cell| cell.y));
+        let centred: Vec<_> = cells.iter().map(|cell| cell.moved(offset)).collect();
         let mut sandbox = self.study.sandbox(&centred, false)?;
         let mut populations = Vec::with_capacity(OLDEST);
         let (mut next_look, mut looks) = (0, 0);

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use super::lists::turned;
 use crate::cells::{LiveCell, Position};
 use crate::error::{Error, Result, excerpt};
+use crate::geometry::Matrix;
 use crate::geometry::Transform::{self, *};
 
 const C1: &[Transform] = &[Identity];
@@ -73,9 +74,10 @@ const ALL: [Symmetry; 20] = [
 ];
 
 impl Symmetry {
-    /// The symmetry of sorted cells whose least coordinates are 0.
-    pub(super) fn of(cells: &[LiveCell]) -> Self {
-        let keeps = |transform: Transform| turned(cells, transform.matrix()) == cells;
+    /// The symmetry of sorted cells whose least coordinates are 0, as far as it is among these `turns`.
+    pub(super) fn of(cells: &[LiveCell], turns: &[Matrix]) -> Self {
+        let keeps =
+            |transform: Transform| turns.contains(&transform.matrix()) && turned(cells, transform.matrix()) == cells;
         // 1 for a side of even length.
         let across = cells.iter().map(|cell| cell.x).max().unwrap_or(0) % 2;
         let down = cells.iter().map(|cell| cell.y).max().unwrap_or(0) % 2;
@@ -94,8 +96,32 @@ impl Symmetry {
         ALL.into_iter().find(is_it).expect("every group has a name for each place of its centre")
     }
 
-    /// The cells that one of a soup's 256 bits stands for. Some may be listed twice.
+    /// The symmetries that every soup of this kind has.
+    pub(crate) fn of_soups(self) -> impl Iterator<Item = Matrix> {
+        let mirror = FlipX.matrix();
+        self.group.iter().map(move |transform| mirror.then(transform.matrix()).then(mirror))
+    }
+
+    /// The maps that turn a soup of this kind into its mirror image.
+    pub(crate) fn mirrors_of_soups(self) -> impl Iterator<Item = Matrix> {
+        let of_one_row = (self.layout == Layout::Rows(256)).then(|| FlipY.matrix());
+        self.of_soups().chain(of_one_row).map(|matrix| matrix.then(FlipX.matrix()))
+    }
+
+    /// The same symmetry, as it lays out the soup of this seed. Seeds that start with `l_` have rows where others have
+    /// columns.
+    pub(crate) fn for_seed(self, seed: &str) -> Self {
+        if self.layout == Layout::Columns && seed.starts_with("l_") { Self { layout: SQUARE, ..self } } else { self }
+    }
+
+    /// The cells that one of a soup's 256 bits stands for, where lifelib puts them. Some may be listed twice.
     pub(crate) fn cells_of_bit(self, bit: i64) -> impl Iterator<Item = Position> {
+        // Rows run from right to left. A soup of 16x16 cells lies in the middle of a square of 32x32.
+        let (first_x, first_y) = match (self.layout, self.group) {
+            (SQUARE, C1) | (_, D2_DIAGONAL) => (23, 8),
+            (Layout::Rows(length), _) => (length - 1, 0),
+            _ => (15, 0),
+        };
         let (gap_x, gap_y) = self.gaps;
         let (x, y) = (bit % 16, bit / 16);
         let seeds = match self.layout {
@@ -107,8 +133,8 @@ impl Symmetry {
         seeds.into_iter().flatten().flat_map(move |(x, y)| {
             self.group.iter().map(move |transform| {
                 // In half cells, the centre is at (0, 0).
-                let (x, y) = transform.apply((2 * x + gap_x, 2 * y + gap_y));
-                ((x - gap_x) / 2, (y - gap_y) / 2)
+                let (x, y) = transform.matrix().apply((2 * x + gap_x, 2 * y + gap_y));
+                (first_x - (x - gap_x) / 2, first_y + (y - gap_y) / 2)
             })
         })
     }

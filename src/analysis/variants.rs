@@ -4,7 +4,8 @@ use super::period::PeriodSearch;
 use super::study::engine_for;
 use crate::engine::Settings;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect, Transform};
+use crate::geometry::{Matrix, Point, Rect, Transform};
+use crate::rule::Turn;
 use crate::tree::Snapshot;
 
 const LONGEST_PERIOD: u64 = 4096;
@@ -36,6 +37,7 @@ pub(crate) struct Variant {
     /// They are the pattern's after this many generations, turned in this way, and moved by this much.
     pub phase: u64,
     pub transform: Transform,
+    pub matrix: Matrix,
     pub offset: Point,
 }
 
@@ -48,19 +50,21 @@ pub(crate) fn variants(
 ) -> Result<Vec<Variant>> {
     let limits = &settings.limits;
     let phases = if any_phase { phases(pattern, settings)? } else { vec![pattern.clone()] };
-    let transforms = if any_orientation { &Transform::ALL[..] } else { &[Transform::Identity] };
+    let mut turns = pattern.rule().unbounded().turns();
+    turns.retain(|turn| any_orientation || turn.transform == Transform::Identity);
     let mut variants: Vec<Variant> = Vec::new();
     for (phase, cells) in (0..).zip(phases) {
         let unbounded = cells.with_rule(pattern.rule().unbounded(), limits)?;
-        for &transform in transforms {
-            let bounds = cells.bounds().map_or(Rect::EMPTY, |bounds| bounds.transformed(transform));
-            let offset = Point { x: -bounds.left, y: -bounds.top };
+        for &Turn { transform, matrix, .. } in &turns {
+            let mut offset = Point::default();
             let cells = unbounded.map(limits, |store, tree| {
-                let turned = store.transform(tree, transform)?;
+                let turned = store.transform(tree, matrix)?;
+                let bounds = store.bounds(turned).unwrap_or(Rect::EMPTY);
+                offset = Point { x: -bounds.left, y: -bounds.top };
                 store.translate(turned, &offset)
             })?;
             if !variants.iter().any(|known| known.cells.has_same_cells(&cells)) {
-                variants.push(Variant { cells, phase, transform, offset });
+                variants.push(Variant { cells, phase, transform, matrix, offset });
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Moving, cropping, combining and searching patterns.
+//! Moving, cropping and combining patterns.
 
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
@@ -6,10 +6,13 @@ use super::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::{Point, Rect, Transform};
 use crate::number::Int;
-use crate::tree::{Combine, Snapshot, find, metafy};
+use crate::tree::{Combine, metafy};
 
 /// The result keeps the rule, generation, comments and options of `self`. An operation fails if it
 /// runs into those options' limits, or would leave cells off a bounded grid.
+///
+/// Patterns combine only if their cells mean the same: they need one rule and, under B0, one background. A History or
+/// Super rule goes with its base rule, and the result then has marks. An empty pattern under Life goes with any.
 impl Pattern {
     /// Every cell moved by `offset`.
     pub fn translate(&self, offset: impl Into<Point>) -> Result<Self> {
@@ -19,11 +22,10 @@ impl Pattern {
 
     /// Rotated or reflected about the cell (0, 0).
     ///
-    /// With [`Options::whole_grid`](crate::Options::whole_grid), a bounded grid turns as a whole, about its
-    /// middle, and a quarter turn swaps its sides. It also does, with a [note](Self::notes), where cells would
-    /// fall off it otherwise.
+    /// A bounded grid turns as a whole, about its middle, and a quarter turn swaps its sides. It fails unless the
+    /// transform is one of the rule's [`transforms`](crate::Rule::transforms).
     pub fn transform(&self, transform: Transform) -> Result<Self> {
-        let turned = self.snapshot.transform(transform, self.options.whole_grid, &self.options.limits())?;
+        let turned = self.snapshot.transform(transform, &self.options.limits())?;
         Ok(Self::new(turned, &self.options))
     }
 
@@ -32,59 +34,35 @@ impl Pattern {
         Ok(Self::new(self.snapshot.crop(area, &self.options.limits())?, &self.options))
     }
 
-    /// The cells of either, also written `&a | &b`. Where both have a cell, this one's state wins.
+    /// The cells of either, also written `&a | &b`. Where both have a cell, this one's state wins,
+    /// except that a live cell wins over a dead mark.
     pub fn union(&self, other: &Self) -> Result<Self> {
         self.combine(Combine::Union, other)
     }
 
-    /// The cells of this pattern where the other has one too, also written `&a & &b`.
+    /// The cells of this pattern that the other has in the same state, also written `&a & &b`.
     pub fn intersection(&self, other: &Self) -> Result<Self> {
         self.combine(Combine::Intersection, other)
     }
 
-    /// The cells of this pattern where the other has none, also written `&a - &b`.
+    /// The cells of this pattern that the other does not have in the same state, also written `&a - &b`.
     pub fn difference(&self, other: &Self) -> Result<Self> {
         self.combine(Combine::Difference, other)
     }
 
-    /// The cells of either where the other has none, also written `&a ^ &b`.
+    /// The cells of the [`union`](Self::union) whose states differ between the two, also written `&a ^ &b`.
     pub fn xor(&self, other: &Self) -> Result<Self> {
         self.combine(Combine::Xor, other)
     }
 
     fn combine(&self, operation: Combine, other: &Self) -> Result<Self> {
-        let sources = [&self.snapshot, &other.snapshot];
-        let metadata = self.snapshot.metadata.for_other_cells();
-        let combined = Snapshot::derive(sources, metadata, &self.options.limits(), |store, [a, b]| {
-            store.combine(operation, a, b)
-        })?;
-        Ok(Self::new(combined, &self.options))
-    }
-}
-
-impl Pattern {
-    /// Every place at which `needle` occurs, as a pattern with one live cell for each: the top left
-    /// corner of the occurrence's bounding box.
-    ///
-    /// An occurrence has all of the needle's cells, in their states, and no other cell that touches
-    /// them, so a block is not found inside a larger blob.
-    ///
-    /// ```
-    /// use macrolife::Pattern;
-    ///
-    /// let gun = Pattern::open("patterns/gosper-glider-gun.rle")?;
-    /// let blocks = gun.find(&"2o$2o!".parse()?)?;
-    /// assert_eq!(blocks, Pattern::from_cells([(0, 4), (34, 2)])?);
-    /// # Ok::<(), macrolife::Error>(())
-    /// ```
-    pub fn find(&self, needle: &Self) -> Result<Self> {
-        Ok(Self::new(find::find(&self.snapshot, &needle.snapshot, &self.options.limits())?, &self.options))
+        Ok(Self::new(self.snapshot.combine(operation, &other.snapshot, &self.options.limits())?, &self.options))
     }
 
     /// Replaces each cell within the bounding box by a tile: `on` if it is not dead, else `off`.
     ///
     /// The tile of the cell (x, y) is moved by (x, y) times `pitch`, and tiles may overlap. The
-    /// default pitch is the size of the box around both tiles. The result has the rule of `on`.
+    /// default pitch is the size of the box around both tiles. The result has the rule of the tiles.
     pub fn metafy(&self, on: &Self, off: &Self, pitch: Option<Point>) -> Result<Self> {
         self.metafy_padded(on, off, pitch, 0)
     }

@@ -51,7 +51,7 @@ impl Census {
 impl Pattern {
     /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
     /// spaceships included. It fails for a gun, a puffer or anything else that goes on growing, and under a rule
-    /// that is not Life-like or Generations.
+    /// that is not Life-like or Generations. Under History or Super it counts the [live cells](Self::live_cells).
     ///
     /// ```
     /// let census = macrolife::Pattern::open("patterns/r-pentomino.rle")?.census()?;
@@ -59,12 +59,12 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn census(&self) -> Result<Census> {
-        census::census(&self.snapshot, &self.options.settings()).map(Census::new)
+        census::census(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
     }
 
     /// Counts the objects that the pattern has now, settled or not. Time follows the distinct parts
     /// of the tree. Above 50,000 cells, it finds objects up to about 150 cells across and period 64.
     pub fn census_now(&self) -> Result<Census> {
-        census::census_now(&self.snapshot, &self.options.settings()).map(Census::new)
+        census::census_now(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
     }
 }

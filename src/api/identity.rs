@@ -85,8 +85,8 @@ impl Identity {
 }
 
 impl Pattern {
-    /// Finds out what the pattern is. It looks until the options' deadline, or for five seconds if
-    /// there is none, and then says [`Kind::Undecided`].
+    /// Finds out what the pattern's [live cells](Self::live_cells) are. It looks until the options' deadline, or for
+    /// five seconds if there is none, and then says [`Kind::Undecided`].
     ///
     /// ```
     /// use macrolife::{Kind, Pattern};
@@ -96,7 +96,7 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn identify(&self) -> Result<Identity> {
-        identify::identify(&self.snapshot, self.options.settings()).map(Identity::new)
+        identify::identify(&self.live_cells()?.snapshot, self.options.settings()).map(Identity::new)
     }
 
     /// Checks that the pattern, or the gun, puffer or rake that it is, repeats after `period` generations,
@@ -105,19 +105,21 @@ impl Pattern {
     /// It fails, naming the limit, if time or memory runs out first. Without a deadline, the search
     /// for those three stops after a fixed amount of work, a few seconds' worth.
     pub fn check_period(&self, period: impl Into<Int>) -> Result<Option<Identity>> {
-        Ok(identify::check_period(&self.snapshot, &period.into(), self.options.settings())?.map(Identity::new))
+        let live = self.live_cells()?;
+        Ok(identify::check_period(&live.snapshot, &period.into(), self.options.settings())?.map(Identity::new))
     }
 
-    /// The distinct shapes that the pattern takes, each with its top left corner at (0, 0): in all
-    /// eight orientations, in all phases of its period, or both. They are the needles for a
+    /// The distinct shapes that the pattern takes, each with its top left corner at (0, 0): in all the
+    /// orientations that its rule's neighbourhood has, in all phases of its period, or both. They are the needles for a
     /// [`find`](Self::find) in any orientation or phase. Phases need a period of at most 4,096.
     pub fn variants(&self, any_orientation: bool, any_phase: bool) -> Result<Vec<Self>> {
-        let variants = variants(&self.snapshot, any_orientation, any_phase, &self.options.settings())?;
+        let variants = variants(&self.live_cells()?.snapshot, any_orientation, any_phase, &self.options.settings())?;
         Ok(variants.into_iter().map(|variant| Self::new(variant.cells, &self.options)).collect())
     }
 
     /// The pattern this many generations earlier, if it is periodic or consists of objects that are, such as a salvo of
     /// gliders. It fails if they would have collided in that time. The generation goes back too, but not below 0.
+    /// The marks of a History or Super rule stay where they are.
     ///
     /// ```
     /// let glider = macrolife::Pattern::open("glider")?;

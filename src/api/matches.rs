@@ -1,13 +1,14 @@
 //! Finding and replacing a pattern in any orientation or phase.
 
 use super::pattern::Pattern;
-use super::universe::Universe;
 use crate::analysis::census::check_rule;
-use crate::analysis::variants::{Variant, moves, variants};
+use crate::analysis::occurrences::{Occurrences, occurrences, replaced};
+use crate::analysis::variants::moves;
 use crate::error::Result;
 use crate::geometry::{Rect, Transform};
 use crate::number::Int;
-use crate::tree::{Metadata, Snapshot, Tree};
+use crate::tree::seams::folded;
+use crate::tree::{Combine, Runs, Snapshot};
 
 /// The occurrences that [`Pattern::find_any`] found.
 #[derive(Clone, Debug)]
@@ -15,10 +16,10 @@ use crate::tree::{Metadata, Snapshot, Tree};
 pub struct Matches {
     /// How many there are.
     pub count: Int,
-    /// The bounding boxes of the first few, in reading order.
+    /// The bounding boxes of the first few, in reading order. One that crosses a seam reaches past the grid's edge.
     pub places: Vec<Rect>,
     /// For each of those, how the needle is turned. Where several ways give the same cells, it is the one with the
-    /// earliest phase, and then the first in [`Transform::ALL`].
+    /// earliest phase, and then the first of the rule's [`transforms`](crate::Rule::transforms).
     pub orientations: Vec<Transform>,
     /// For each of those, the generations that the needle has run before it is turned.
     pub phases: Vec<u64>,
@@ -27,28 +28,23 @@ pub struct Matches {
 }
 
 impl Pattern {
-    /// No cells, with this pattern's rule and options.
-    fn blank(&self) -> Result<Self> {
-        let metadata = Metadata::of_rule(self.rule().clone());
-        Ok(Self::new(Snapshot::derive([], metadata, &self.options.limits(), |_, []| Ok(Tree::EMPTY))?, &self.options))
-    }
-
-    /// Another pattern under this one's options, and under its rule on the whole plane.
-    fn adopted(&self, other: &Self) -> Result<Self> {
-        other.clone().with_options(self.options.clone()).with_rule(self.rule().unbounded())
-    }
-
-    /// Each variant of the needle that occurs, with the corners at which it does.
-    fn occurrences(&self, needle: &Self, any_orientation: bool, any_phase: bool) -> Result<Vec<(Variant, Self)>> {
-        let mut occurrences = Vec::new();
-        for variant in variants(&self.adopted(needle)?.snapshot, any_orientation, any_phase, &self.options.settings())?
-        {
-            let corners = self.find(&Self::new(variant.cells.clone(), &self.options))?;
-            if !corners.is_empty() {
-                occurrences.push((variant, corners));
-            }
-        }
-        Ok(occurrences)
+    /// Every place at which `needle` occurs, as a pattern with one live cell for each: the top left
+    /// corner of the occurrence's bounding box.
+    ///
+    /// An occurrence has all of the needle's cells, in their states, and no other cell that touches
+    /// them, so a block is not found inside a larger blob. Cells touch across the joined edges of a grid too.
+    /// Under History or Super only live cells and walls count, unless the needle is nothing but marks.
+    ///
+    /// ```
+    /// use macrolife::Pattern;
+    ///
+    /// let gun = Pattern::open("patterns/gosper-glider-gun.rle")?;
+    /// let blocks = gun.find(&"2o$2o!".parse()?)?;
+    /// assert_eq!(blocks, Pattern::from_cells([(0, 4), (34, 2)])?);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn find(&self, needle: &Self) -> Result<Self> {
+        Ok(self.find_any(needle, false, false, 0)?.corners)
     }
 
     /// Like [`find`](Self::find), for each of the [`variants`](Self::variants) that the needle has under this
@@ -64,25 +60,31 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn find_any(&self, needle: &Self, any_orientation: bool, any_phase: bool, listed: usize) -> Result<Matches> {
-        let mut corners = self.blank()?;
+        let settings = self.options.settings();
+        let limits = &settings.limits;
+        let mut all_corners = Snapshot::empty();
         let mut count = Int::ZERO;
         let mut first = Vec::new();
-        for (Variant { cells, phase, transform, .. }, found) in self.occurrences(needle, any_orientation, any_phase)? {
-            let size = cells.bounds().unwrap_or(Rect::EMPTY);
-            count += found.population();
-            let places = found.cells().take(listed).map(|(at, _)| Rect::new(at.x, at.y, &size.width, &size.height));
-            first.extend(places.map(|place| (place, transform, phase)));
+        for Occurrences { variant, corners } in
+            occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &settings)?
+        {
+            let size = variant.cells.bounds().unwrap_or(Rect::EMPTY);
+            count += corners.population();
+            let cells = Runs::new(&*corners.store, corners.tree, &corners.bounds().unwrap_or(Rect::EMPTY)).cells();
+            let places = cells.take(listed).map(|(at, _)| Rect::new(at.x, at.y, &size.width, &size.height));
+            first.extend(places.map(|place| (place, variant.transform, variant.phase)));
             first.sort_by(|(a, ..), (b, ..)| (&a.top, &a.left).cmp(&(&b.top, &b.left)));
             first.truncate(listed);
-            corners = if corners.is_empty() { found } else { corners.union(&found)? };
+            all_corners = all_corners.combine(Combine::Union, &corners, limits)?;
         }
         let (places, orientations, phases) = first.into_iter().collect();
+        let corners = Self::new(folded(&all_corners, self.rule(), limits)?, &self.options);
         Ok(Matches { count, places, orientations, phases, corners })
     }
 
-    /// Takes out each occurrence that [`find_any`](Self::find_any) finds, and puts in the replacement. That lies to
-    /// each occurrence as it lies to the needle: it runs for as many generations, and is turned and moved alike.
-    /// Where it meets other cells, both stay.
+    /// Takes out each occurrence that [`find_any`](Self::find_any) finds, and puts in the replacement. That is run,
+    /// turned and moved in the same way as the needle was to give the occurrence. Where it meets other cells, both
+    /// stay. It carries on across the joined edges of a grid.
     ///
     /// ```
     /// use macrolife::Pattern;
@@ -93,19 +95,9 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn replace(&self, needle: &Self, replacement: &Self, any_orientation: bool, any_phase: bool) -> Result<Self> {
-        let nothing = self.adopted(&Self::default())?;
-        let replacement = self.adopted(replacement)?;
-        let mut kept = self.clone();
-        let mut added = nothing.clone();
-        for (variant, corners) in self.occurrences(needle, any_orientation, any_phase)? {
-            let at_corners = |cells: &Self| corners.metafy(cells, &nothing, Some((1, 1).into()));
-            kept = kept.difference(&at_corners(&Self::new(variant.cells, &self.options))?)?;
-            let mut life = Universe::new(replacement.clone())?;
-            life.advance(variant.phase)?;
-            let new = life.into_pattern()?.transform(variant.transform)?.translate(variant.offset)?;
-            added = added.union(&at_corners(&new)?)?;
-        }
-        kept.union(&added)
+        let settings = self.options.settings();
+        let found = occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &settings)?;
+        Ok(Self::new(replaced(&self.snapshot, &found, &replacement.snapshot, &settings)?, &self.options))
     }
 
     /// The box around all but the spaceships that a [census](Self::census_now) finds, or around those if there is
@@ -119,16 +111,17 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn main_body(&self) -> Result<Option<Rect>> {
-        if check_rule(self.rule()).is_err() {
+        let live = self.live_cells()?;
+        if check_rule(live.rule()).is_err() {
             return Ok(self.bounds());
         }
-        let mut body = self.clone();
-        for object in self.census_now()?.objects {
+        let mut body = live.clone();
+        for object in live.census_now()?.objects {
             let object = object.pattern.with_options(self.options.clone());
             if moves(&object.snapshot, &self.options.settings())? {
                 body = body.replace(&object, &Self::default(), true, true)?;
             }
         }
-        Ok(body.bounds().or_else(|| self.bounds()))
+        Ok(body.bounds().or_else(|| live.bounds()).or_else(|| self.bounds()))
     }
 }

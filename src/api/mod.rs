@@ -4,6 +4,7 @@ mod algebra;
 #[cfg(feature = "image")]
 mod animation;
 mod census;
+mod comparison;
 mod identity;
 mod matches;
 mod options;
@@ -16,6 +17,7 @@ mod series;
 mod universe;
 
 pub use census::{Census, ObjectCount};
+pub use comparison::{CellDifferences, Comparison};
 pub use identity::Identity;
 pub use matches::Matches;
 pub use options::Options;

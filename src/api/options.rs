@@ -34,7 +34,6 @@ pub struct Options {
     deadline: Option<Instant>,
     cancel: Option<CancelToken>,
     pub(super) rules: RuleOptions,
-    pub(super) whole_grid: bool,
 }
 
 impl Options {
@@ -118,20 +117,6 @@ impl Options {
         Ok(self)
     }
 
-    /// Keeps every state of a History or Super rule, rather than running its base rule. Other rules are as they were.
-    pub fn keep_marks(mut self, keep_marks: bool) -> Self {
-        self.rules.keeps_marks = keep_marks;
-        self
-    }
-
-    /// Makes a bounded grid count as a whole, and not only the box around its cells. A board that is read
-    /// is centred on it, plaintext and saved pictures show all of it, and [`Pattern::transform`](crate::Pattern::transform)
-    /// turns it about its middle.
-    pub fn whole_grid(mut self, whole_grid: bool) -> Self {
-        self.whole_grid = whole_grid;
-        self
-    }
-
     fn cap(&self) -> u64 {
         let cap = self.memory.unwrap_or_else(memory::default_cap);
         enforced_address_limit().map_or(cap, |limit| cap.min(limit.cap))
@@ -156,7 +141,7 @@ impl Options {
     }
 
     pub(super) fn input(&self) -> Input {
-        Input { rules: self.rules.clone(), whole_grid: self.whole_grid, limits: self.limits() }
+        Input { rules: self.rules.clone(), limits: self.limits() }
     }
 
     /// The settings of a new job.
@@ -175,18 +160,24 @@ impl Options {
 }
 
 impl Rule {
-    /// Like [`str::parse`], with the [folders](Options::rules) and the [marks](Options::keep_marks) of these options.
+    /// Like [`str::parse`], with the [folders](Options::rules) and [files](Options::rule_file) of these options.
     ///
     /// ```
     /// use macrolife::{Options, Rule};
     ///
-    /// let options = Options::new().rules("patterns").keep_marks(true);
+    /// let options = Options::new().rules("patterns");
     /// assert_eq!(Rule::parse_with("WireWorld", &options)?.states(), 4);
-    /// assert_eq!(Rule::parse_with("LifeHistory", &options)?.states(), 7);
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
         options.rules.parse(text)
+    }
+
+    /// The table or tree and the colours of the rule file that `text` stands for at present. That is quick to find,
+    /// unlike the rule itself, so it tells a cache of rules when a file has changed. It is empty for a name that has
+    /// no file, and `None` for a notation, which never has one.
+    pub fn file_text(text: &str, options: &Options) -> Result<Option<String>> {
+        Ok(options.rules.file_text(text)?.map(|lines| lines.join("\n")))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Patterns as immutable values.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::io::Read;
@@ -13,7 +14,7 @@ use crate::format::lexicon;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::rule::Rule;
-use crate::tree::{Placement, Snapshot, Subject, soup};
+use crate::tree::{Snapshot, Subject, soup};
 
 /// Cells on the unbounded plane, with a rule, a generation and comments.
 ///
@@ -73,23 +74,51 @@ impl Pattern {
 
     /// These cells, alive, under B3/S23.
     pub fn from_cells<P: Into<Point>>(cells: impl IntoIterator<Item = P>) -> Result<Self> {
-        let options = Options::new();
-        let snapshot = Snapshot::build(&Rule::default(), Point::default(), &options.limits(), |builder| {
-            cells.into_iter().try_for_each(|cell| builder.cell(&cell.into(), 1))
+        Self::from_cells_with(cells.into_iter().map(|cell| (cell, 1)), &Options::new())
+    }
+
+    /// These cells in these states, under the options' rule. It is the reverse of [`cells`](Self::cells), and fails if
+    /// a cell is listed in two states.
+    ///
+    /// ```
+    /// use macrolife::{Options, Pattern};
+    ///
+    /// let wire = Pattern::open("patterns/wireworld-clock.rle")?;
+    /// assert_eq!(Pattern::from_cells_with(wire.cells(), &Options::new().rule(wire.rule().clone()))?, wire);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn from_cells_with<P: Into<Point>>(
+        cells: impl IntoIterator<Item = (P, u8)>,
+        options: &Options,
+    ) -> Result<Self> {
+        let rule = options.rules.rule()?;
+        let mut states = HashMap::new();
+        let snapshot = Snapshot::build(&rule, Point::default(), &options.limits(), |builder| {
+            for (cell, state) in cells {
+                let cell = cell.into();
+                rule.check_state(state)?;
+                let may_conflict = rule.states() > 2;
+                if may_conflict && states.insert(cell.clone(), state).is_some_and(|earlier| earlier != state) {
+                    return Err(Error::invalid(format!("the cell ({}, {}) is listed in two states", cell.x, cell.y)));
+                }
+                if state != 0 {
+                    builder.cell(&cell, state)?;
+                }
+            }
+            Ok(())
         })?;
-        Ok(Self { snapshot, options })
+        Ok(Self::new(snapshot, options))
     }
 
     /// The true states in these rows, the first cell at (0, 0), under the options' rule. Under B0,
     /// everything around the board is the background of generation 0. On a bounded grid the board is
-    /// centred, if its live cells do not fit otherwise or with [`Options::whole_grid`].
+    /// centred instead.
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
         let rule = options.rules.rule()?;
         let limits = options.limits();
         let cells = board::read_rows(board, Point::default(), &rule.unbounded(), false, &limits)?;
         let size = [board.first().map_or(0, |row| row.as_ref().len()) as u64, board.len() as u64];
-        let placement = if options.whole_grid { Placement::Centred } else { Placement::ByCells };
-        Ok(Self::new(cells.placed(size, rule, placement, &limits)?, options))
+        Ok(Self::new(cells.placed(size, rule, &limits)?, options))
     }
 
     /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
@@ -126,13 +155,12 @@ impl Pattern {
     }
 
     /// The lines of its file's comments, with the name and author. Control characters are replaced.
-    /// One that states the generation, the population or the size goes when a run or an edit makes it false.
+    /// If a run or an edit may have made one false, an added line says which generation they describe.
     pub fn comments(&self) -> impl Iterator<Item = &str> {
         self.snapshot.metadata.comments.iter().map(|comment| comment.text.as_str())
     }
 
-    /// What a user should know about how the file was read, such as that it may be cut, that it has a second
-    /// pattern, or that History marks were dropped.
+    /// What a user should know about how the file was read, such as that it has a second pattern.
     pub fn notes(&self) -> &[String] {
         &self.snapshot.metadata.notes
     }
@@ -140,8 +168,8 @@ impl Pattern {
     /// What a saved picture shows of cells with these bounds.
     #[cfg(feature = "image")]
     pub(super) fn subject(&self, bounds: Option<Rect>) -> Rect {
-        let subject = self.rule().subject(bounds);
-        if self.options.whole_grid { self.rule().whole_grid(Some(subject.clone())).unwrap_or(subject) } else { subject }
+        let cells = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
+        self.rule().whole_grid(Some(cells.clone())).unwrap_or(cells)
     }
 
     /// The limits that operations on this pattern obey.
@@ -154,9 +182,17 @@ impl Pattern {
         Self { options, ..self }
     }
 
-    /// The same cells under another rule, which must have their states and room for them.
+    /// The same cells under another rule, which must have their states and room for them. From a History or Super
+    /// rule to a Life-like or Generations one, the live cells are kept and the marks are dropped.
     pub fn with_rule(&self, rule: Rule) -> Result<Self> {
         Ok(Self::new(self.snapshot.with_rule(rule, &self.options.limits())?, &self.options))
+    }
+
+    /// What questions about a pattern look at. Under a History or Super rule, that is the live cells under the
+    /// [base rule](Rule::base), unless there is a wall (state 6), the one mark that affects them. Otherwise it is the
+    /// pattern itself.
+    pub fn live_cells(&self) -> Result<Self> {
+        Ok(Self::new(self.snapshot.live_cells(&self.options.limits())?, &self.options))
     }
 }
 

@@ -90,19 +90,30 @@ impl Pattern {
     }
 
     /// Saves to a file, atomically, in the format that its extension names; `.gz` compresses.
-    /// Returns a note on each thing that the format could not hold.
+    /// Returns a note on each thing that the format could not hold, or that Golly will not read.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         self.save_as(&path, Format::from_path(&path)?)
     }
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format, self.options().whole_grid)
+        format::save(self.window(None)?.view(), path.as_ref(), format)
     }
 
-    /// Writes to a stream. Returns a note on each thing that the format could not hold.
+    /// Whether the pattern, or one that it was made from by a run or an edit, was read from this file.
+    pub fn is_from(&self, path: impl AsRef<Path>) -> bool {
+        self.snapshot.metadata.source.as_ref().is_some_and(|source| source.is_at(path.as_ref()))
+    }
+
+    /// Fails if the pattern [is from](Self::is_from) this file, and saving it there would lose something that the file
+    /// holds, such as a second pattern or a timeline. Every save checks that; this does so before a long run.
+    pub fn check_overwrite(&self, path: impl AsRef<Path>, format: Format) -> Result<()> {
+        format::check_overwrite(self.window(None)?.view(), path.as_ref(), format)
+    }
+
+    /// Writes to a stream, and returns notes as [`save`](Self::save) does.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, self.options().whole_grid, &mut output)
+        format::write(self.window(None)?.view(), format, &mut output)
     }
 
     /// Draws what the camera sees: crisp cells when zoomed in, and their density when zoomed out.
@@ -154,19 +165,19 @@ impl Universe {
     }
 
     /// Saves to a file, atomically, in the format that its extension names; `.gz` compresses.
-    /// Returns a note on each thing that the format could not hold.
+    /// Returns a note on each thing that the format could not hold, or that Golly will not read.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         self.save_as(&path, Format::from_path(&path)?)
     }
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format, self.options().whole_grid)
+        format::save(self.window(None)?.view(), path.as_ref(), format)
     }
 
-    /// Writes to a stream. Returns a note on each thing that the format could not hold.
+    /// Writes to a stream, and returns notes as [`save`](Self::save) does.
     pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, self.options().whole_grid, &mut output)
+        format::write(self.window(None)?.view(), format, &mut output)
     }
 
     /// Draws what the camera sees, as [`Pattern::render`] does.

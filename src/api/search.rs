@@ -10,10 +10,11 @@ use super::options::{Options, enforced_address_limit};
 use super::pattern::Pattern;
 use crate::analysis::lists::built;
 use crate::analysis::{Counted, Kind, SoupCounter, Symmetry, Unrest};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::rule::Rule;
-use crate::search::{self, Haul, Soups, hashsoup, record};
+use crate::search::{self, Haul, Soups, area_of_soups, check_symmetry, hashsoup, record};
+use crate::tree::corner_of_board;
 
 /// A soup that has no census.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,17 +57,19 @@ pub struct Search {
 }
 
 impl Search {
-    /// A search that has counted nothing yet, under the options' rule. That must allow a census.
+    /// A search that has counted nothing yet, under the options' rule. That must allow a census, and have
+    /// the symmetry.
     pub fn new(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
         // As when a pattern is made, so that it holds for threads that the caller starts before the first run.
         enforced_address_limit();
         let soups = Soups::new(seed, symmetry, options.rules.rule()?)?;
+        soups.check_runnable()?;
         Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul: Haul::default() })
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote. The rule is the one that the text names.
     pub fn read(input: impl Read, options: &Options) -> Result<Self> {
-        let (soups, haul) = record::read(input, &options.rules, &options.limits())?;
+        let (soups, haul) = record::read(input, &options.rules, &options.settings())?;
         Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul })
     }
 
@@ -76,18 +79,16 @@ impl Search {
     /// After a deadline, a cancellation or any other error, the totals hold the soups from the first on, as many as
     /// `progress` was last told, and no other.
     pub fn run(&mut self, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
+        if !soups.is_empty() {
+            self.soups.check_runnable()?;
+        }
         search::run(&self.soups, soups, &mut self.haul, &self.options.settings(), &mut progress)
     }
 
     /// Adds the totals of a search with the same seed, symmetry and rule. It fails, and changes nothing, if both have
     /// counted some soup.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        if self.soups != other.soups {
-            return Err(Error::invalid(format!(
-                "a search of {} cannot be merged into one of {}",
-                other.soups, self.soups
-            )));
-        }
+        self.soups.check_same(&other.soups)?;
         self.haul.merge(&other.haul)
     }
 
@@ -106,6 +107,12 @@ impl Search {
         &self.soups.rule
     }
 
+    /// Whether these are totals that an earlier release saved, of the mirror images of today's soups, under a rule or
+    /// a seed for which those leave other objects. They take no more soups, and merge only with their like.
+    pub fn is_mirrored(&self) -> bool {
+        self.soups.is_mirrored
+    }
+
     /// How many soups are counted, with those that do not settle.
     pub fn soups(&self) -> u64 {
         self.haul.soups()
@@ -122,7 +129,7 @@ impl Search {
     }
 
     fn counted(&self) -> Result<Vec<(Counted, Vec<String>)>> {
-        let counter = SoupCounter::new(self.rule(), &self.options.clone().cancel_token(None).settings());
+        let counter = SoupCounter::new(&self.rule().base(), &self.options.clone().cancel_token(None).settings());
         let mut found: Vec<_> = self.haul.objects.iter().collect();
         found.sort_by_key(|(_, found)| Reverse(found.count));
         let mut objects = Vec::new();
@@ -173,10 +180,18 @@ impl fmt::Debug for Search {
 }
 
 impl Pattern {
-    /// The soup that Catagolue makes of a seed, under the options' rule. With no symmetry, that is the SHA-256 of the
-    /// seed as 16x16 cells from (0, 0) on, row by row, the most significant bit first.
+    /// The soup that Catagolue makes of a seed, under the options' rule, which must have the symmetry. Its cells are
+    /// where lifelib's `hashsoup` puts them, or on a bounded grid in the middle. With no symmetry, they are the SHA-256
+    /// of the seed as 16x16 cells from (8, 8) on: row by row, each from right to left, the most significant bit first.
     pub fn hashsoup(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
-        let cells = built(&hashsoup(seed, symmetry), Point::default(), &options.rules.rule()?, &options.limits())?;
-        Ok(Self::new(cells, options))
+        let rule = options.rules.rule()?;
+        check_symmetry(symmetry, &rule)?;
+        let mut origin = Point::default();
+        if rule.is_bounded() {
+            let area = area_of_soups(symmetry);
+            let corner = corner_of_board([area.width.try_into()?, area.height.try_into()?], &rule);
+            origin = Point { x: corner.x - area.left, y: corner.y - area.top };
+        }
+        Ok(Self::new(built(&hashsoup(seed, symmetry), origin, &rule, &options.limits())?, options))
     }
 }

@@ -55,7 +55,8 @@ impl Universe {
         Ok(Self { engine: Box::new(Engine::new(snapshot, options.settings())?), options, weights: Weights::default() })
     }
 
-    /// Reads a file in any supported format. For limits, see [`Pattern::open_with`].
+    /// Reads a file in any supported format. See also its [`notes`](Self::notes), and for limits
+    /// [`Pattern::open_with`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::new(Pattern::open(path)?)
     }
@@ -142,6 +143,11 @@ impl Universe {
     /// The rule.
     pub fn rule(&self) -> &Rule {
         &self.engine.metadata().rule
+    }
+
+    /// What a user should know about how the file was read, as in [`Pattern::notes`].
+    pub fn notes(&self) -> &[String] {
+        &self.engine.metadata().notes
     }
 
     /// Sets the state of a cell: 0 is dead and 1 alive.

@@ -42,6 +42,12 @@ pub(crate) fn occupied(leaf: &[LeafPlane], y: usize) -> u32 {
     leaf.iter().fold(0, |cells, plane| cells | plane[y])
 }
 
+/// The cells of one row of a leaf that are in odd states, which under a History or Super rule are the live ones.
+pub(crate) fn in_odd_states(leaf: &[LeafPlane], y: usize) -> u32 {
+    // Plane 1 holds the odd ages, which are the even states.
+    occupied(leaf, y) & !leaf.get(1).map_or(0, |plane| plane[y])
+}
+
 /// The state of one cell of a leaf.
 pub(crate) fn state_at(leaf: &[LeafPlane], x: usize, y: usize) -> u8 {
     decode(leaf.iter().map(|plane| plane[y] >> x & 1 == 1))

@@ -118,7 +118,7 @@ impl Engine {
 
     /// Tells the policy of a new request.
     fn begin(&mut self, target: &Int) {
-        self.drop_dated_comments();
+        self.date_comments();
         self.policy.begin(Request {
             algorithm: self.settings.algorithm,
             generations: (target - &self.generation).to_f64(),

@@ -55,6 +55,8 @@ pub(crate) struct Engine {
     pub settings: Settings,
     /// Its generation is the one that the engine started at.
     metadata: Arc<Metadata>,
+    /// Whether the cells are still those that the comments came with.
+    has_first_cells: bool,
     generation: Int,
     shape: Shape,
     /// Unless its edges make no difference.
@@ -103,6 +105,7 @@ impl Engine {
             shape,
             grid: metadata.rule.grid.filter(|_| !metadata.rule.ignores_edges()),
             metadata,
+            has_first_cells: true,
             store,
             field: Field::Tree(tree),
             policy: Policy::new(grain),
@@ -148,8 +151,9 @@ impl Engine {
         Metadata { generation: self.generation.clone(), ..Metadata::clone(&self.metadata) }
     }
 
-    fn drop_dated_comments(&mut self) {
-        if self.metadata.has_dated_comments() {
+    /// Called before the cells change.
+    fn date_comments(&mut self) {
+        if std::mem::take(&mut self.has_first_cells) && !self.metadata.comments.is_empty() {
             self.metadata = Arc::new(self.metadata.for_other_cells());
         }
     }
@@ -172,14 +176,14 @@ impl Engine {
 
     pub fn set(&mut self, cell: &Point, state: u8) -> Result<()> {
         self.repeat = Repeat::default();
-        self.drop_dated_comments();
+        self.date_comments();
         self.with_caches_as_reserve(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
     }
 
     /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
     pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
         self.repeat = Repeat::default();
-        self.drop_dated_comments();
+        self.date_comments();
         self.with_caches_as_reserve(|engine| engine.field.replace(&mut engine.store, &mut engine.repeat, area, patch))
     }
 

@@ -1,14 +1,14 @@
 //! Chooses the rule that a file is read under.
 //!
-//! The choice is final only after the last line. A rule's text may follow the cells, and a History rule keeps its
-//! marks if one of them turns out to be a wall.
+//! The choice is final only after the last line, since a rule's text may follow the cells.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::embedded::{END_ANNOUNCEMENT, END_OF_RULE, text_of};
 use super::text::Place;
-use crate::error::{Error, Result, printable};
-use crate::rule::{Library, MAX_RULE_BYTES, Origin, Reading, Rule, RuleFile, WALL};
+use crate::error::{Error, Result};
+use crate::rule::{Library, MAX_RULE_BYTES, Reading, Rule, RuleFile};
 
 /// What a rule file in a pattern's file costs, besides its text.
 const RULE_OVERHEAD: usize = 1024;
@@ -26,7 +26,6 @@ pub(crate) struct RuleOptions {
     pub wanted: Option<WantedRule>,
     pub files: Vec<Arc<RuleFile>>,
     pub folders: Vec<PathBuf>,
-    pub keeps_marks: bool,
 }
 
 impl RuleOptions {
@@ -37,8 +36,12 @@ impl RuleOptions {
     }
 
     pub fn parse(&self, text: &str) -> Result<Rule> {
-        let reading = self.library(Vec::new()).read(text)?;
-        Ok(if self.keeps_marks { reading.with_marks() } else { reading.rule })
+        Ok(self.library(Vec::new()).read(text)?.rule())
+    }
+
+    /// As [`Library::file_text`].
+    pub fn file_text(&self, text: &str) -> Result<Option<Vec<String>>> {
+        self.library(Vec::new()).file_text(text)
     }
 
     /// The rule for cells that come from no file.
@@ -61,9 +64,10 @@ pub(super) struct RuleText {
 /// The rule in the end.
 pub(super) struct Verdict {
     pub rule: Rule,
-    /// Whether the odd states become 1, and the even ones 0.
+    /// Whether the file has marks that the rule lacks. The odd states then become 1, and the even ones 0.
     pub drops_marks: bool,
-    pub note: Option<String>,
+    /// Whether the file has more rule text than a saved file would, such as icons or a second rule.
+    pub drops_rule_text: bool,
 }
 
 pub(super) struct Choice {
@@ -72,14 +76,16 @@ pub(super) struct Choice {
     library: Library,
     embedded_files: usize,
     embedded_bytes: usize,
+    /// Those that are not white space.
+    embedded_symbols: usize,
+    /// The line that says that the rule's end is marked, until that mark comes.
+    awaits_end: Option<u64>,
     pub in_file: Option<RuleText>,
-    /// Whether the file says that its marks were kept when it was saved.
-    pub was_saved_with_marks: bool,
     /// The rule as far as is known, and the embedded bytes that had been seen when it was looked for.
     reading: Result<Reading>,
     bytes_searched: usize,
-    /// The file's own rule, if that has marks.
-    marks_in_file: Option<Reading>,
+    /// The number of states of the file's own rule, if that is a History or Super rule.
+    marks_in_file: Option<u16>,
     /// Where each state first stands.
     pub first_places: Vec<(u8, Place)>,
 }
@@ -90,6 +96,10 @@ pub(super) fn missing_state(state: u32, states: u16) -> Error {
     Error::syntax(format!("state {state}{letter} does not exist under {rule}"))
 }
 
+fn symbols_in(line: &str) -> usize {
+    line.split_whitespace().map(str::len).sum()
+}
+
 impl Choice {
     /// `files` came with the pattern.
     pub fn new(options: RuleOptions, files: Vec<RuleFile>) -> Self {
@@ -98,8 +108,9 @@ impl Choice {
             options,
             embedded_files: 0,
             embedded_bytes: 0,
+            embedded_symbols: 0,
+            awaits_end: None,
             in_file: None,
-            was_saved_with_marks: false,
             reading: Ok(Reading::plain(Rule::default())),
             bytes_searched: 0,
             marks_in_file: None,
@@ -128,7 +139,7 @@ impl Choice {
 
     /// Takes the rule that the file names.
     pub fn name(&mut self, rule: RuleText) {
-        self.marks_in_file = Reading::of_marks(&rule.text);
+        self.marks_in_file = Reading::marked_states(&rule.text);
         self.in_file = Some(rule);
         if !self.is_fixed() || self.bytes_searched != self.embedded_bytes {
             self.look_up();
@@ -138,6 +149,11 @@ impl Choice {
     /// Takes a line of rule text from the pattern's file. The first must start a rule.
     pub fn embed(&mut self, number: u64, line: &str) -> Result<()> {
         self.embedded_bytes += line.len() + 1;
+        match line.trim() {
+            END_ANNOUNCEMENT => self.awaits_end = Some(number),
+            END_OF_RULE => self.awaits_end = None,
+            _ => self.embedded_symbols += symbols_in(line),
+        }
         if let Some(file) = RuleFile::started_by(line) {
             self.library.files.insert(self.embedded_files, file);
             self.embedded_files += 1;
@@ -163,30 +179,15 @@ impl Choice {
         self.reading.as_ref().is_ok_and(|reading| reading.is_name)
     }
 
-    fn is_asked_to_keep_marks(&self) -> bool {
-        let has_marks = self.reading.as_ref().is_ok_and(|reading| reading.marked_states().is_some());
-        self.options.keeps_marks || (self.was_saved_with_marks && has_marks)
-    }
-
-    /// The number of states in the file, if those above 1 are marks. To a rule that is more than a table of
-    /// live neighbours, they are states like any others.
-    pub fn marked_states(&self) -> Option<u16> {
-        let reading = self.reading.as_ref().ok()?;
-        let has_own_states = reading.rule.states() > 2 && reading.rule.table().is_none();
-        let in_file = self.marks_in_file.as_ref().filter(|_| !has_own_states).and_then(Reading::marked_states);
-        in_file.max(reading.marked_states())
-    }
-
-    /// The rule with its own marks, or else with those of the file's rule, if it can take them.
-    fn with_marks(&self, reading: &Reading) -> Rule {
-        self.marks_in_file.iter().fold(reading.clone(), Reading::marked_like).with_marks()
+    /// The number of states in the file, if those above 1 are marks that the caller's rule drops.
+    pub fn dropped_states(&self) -> Option<u16> {
+        self.marks_in_file.filter(|_| self.reading.as_ref().is_ok_and(|reading| reading.rule().drops_marks()))
     }
 
     /// The rule to read cells under.
     pub fn provisional(&self) -> Rule {
         match (&self.reading, &self.options.wanted) {
-            (Ok(reading), _) if self.is_asked_to_keep_marks() => self.with_marks(reading),
-            (Ok(reading), _) => reading.rule.clone(),
+            (Ok(reading), _) => reading.rule(),
             (Err(_), Some(WantedRule::Named(text))) => Library::stand_in(text),
             (Err(_), _) => Library::stand_in(self.in_file.as_ref().map_or("", |rule| &rule.text)),
         }
@@ -200,29 +201,18 @@ impl Choice {
     }
 
     pub fn decide(mut self) -> Result<Verdict> {
+        if let Some(line) = self.awaits_end {
+            let cause = format!("the file may be cut: the rule's text lacks its last line, `{END_OF_RULE}`");
+            return Err(Error::syntax(cause).at(line, 1));
+        }
         if self.bytes_searched != self.embedded_bytes {
             self.look_up();
         }
         let Ok(reading) = &self.reading else { return Err(self.into_failure().expect("the rule has failed")) };
-        let Some(marked_states) = self.marked_states().filter(|_| !self.is_asked_to_keep_marks()) else {
-            let rule = self.provisional();
-            self.check_states(rule.states())?;
-            return Ok(Verdict { rule, drops_marks: false, note: None });
-        };
-        self.check_states(marked_states)?;
-        let Some(&(_, (line, column))) = self.first_places.iter().find(|&&(state, _)| state == WALL) else {
-            let name = self.in_file.as_ref().filter(|_| self.marks_in_file.is_some()).map(|rule| rule.text.trim());
-            let name = name.or(self.first_places.first().map(|_| "the rule")).map(printable);
-            let note = name.map(|name| format!("{name} was read as its base rule, and the marks were dropped"));
-            return Ok(Verdict { rule: reading.rule.clone(), drops_marks: true, note });
-        };
-        let rule = self.with_marks(reading);
-        if !matches!(rule.origin(), Origin::Marked) {
-            let cause = format!("state 6 (F) changes the evolution, so this cannot be read as {rule}");
-            return Err(Error::syntax(cause).at(line, column));
-        }
-        self.check_states(rule.states())?;
-        let note = Some(format!("state 6 changes the evolution, so the marks of {rule} were kept"));
-        Ok(Verdict { rule, drops_marks: false, note })
+        let (rule, dropped_states) = (reading.rule(), self.dropped_states());
+        self.check_states(dropped_states.unwrap_or(rule.states()))?;
+        let drops_marks = dropped_states.is_some() && !self.first_places.is_empty();
+        let drops_rule_text = self.embedded_symbols > text_of(&rule).iter().map(|line| symbols_in(line)).sum();
+        Ok(Verdict { rule, drops_marks, drops_rule_text })
     }
 }

@@ -189,7 +189,10 @@ impl Search {
             return Ok(Some(start));
         }
         let row = block_lines(&line).next().unwrap_or_default();
+        // Either could be a live cell, but is more likely all that a cut has left of a comment or of RLE's header.
+        let is_stump = matches!(ahead.trim_ascii(), b"#" | b"x");
         if (!is_comment || signs::is_hash_row(row))
+            && !is_stump
             && !row.is_empty()
             && let Some(start) = self.likely_start(reader, row)?
         {

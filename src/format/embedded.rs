@@ -1,7 +1,7 @@
-//! What a saved file holds so that it needs no rule file and no flag.
+//! What a saved file holds so that it needs no rule file.
 //!
 //! RLE has a rule's text after the cells, where Golly 5 and LifeViewer look for it. Golly would take that for nodes
-//! in a macrocell file, so there it is in comments.
+//! in a macrocell file, so there it is in comments, as it is in the other formats.
 
 use std::io::Write;
 
@@ -12,32 +12,34 @@ use crate::rule::{Origin, Rule};
 /// What a comment starts with that holds a line of a rule's text, or the end of one, and one that holds its start.
 pub(super) const RULE_LINE: &str = "#@ ";
 pub(super) const UNFINISHED_RULE_LINE: &str = "#@+";
-/// The comment that says that the marks of a History or Super rule count.
+/// Files of format version 2 have this line under a History or Super rule. It is no comment of the user's.
 pub(super) const MARKS_KEPT: &str = "#MARKS kept";
 
-pub(super) fn write_marks(rule: &Rule, output: &mut impl Write) -> Result<()> {
-    if matches!(rule.origin(), Origin::Marked) {
-        writeln!(output, "{MARKS_KEPT}")?;
-    }
-    Ok(())
-}
+/// A table that is cut short is another table. So the text after RLE's `!` says that its end is marked.
+pub(super) const END_ANNOUNCEMENT: &str = "# The last line of this rule is: # end";
+pub(super) const END_OF_RULE: &str = "# end";
 
-fn text_of(rule: &Rule) -> &[String] {
+pub(super) fn text_of(rule: &Rule) -> &[String] {
     match rule.origin() {
         Origin::File(lines) => lines,
-        Origin::BuiltIn | Origin::Marked => &[],
+        Origin::BuiltIn | Origin::Marked(_) => &[],
     }
 }
 
 pub(super) fn write_text(rule: &Rule, output: &mut impl Write) -> Result<()> {
-    Ok(text_of(rule).iter().try_for_each(|line| writeln!(output, "{line}"))?)
+    let [name, sections @ ..] = text_of(rule) else { return Ok(()) };
+    writeln!(output, "{name}\n{END_ANNOUNCEMENT}")?;
+    sections.iter().try_for_each(|line| writeln!(output, "{line}"))?;
+    Ok(writeln!(output, "{END_OF_RULE}")?)
 }
 
-pub(super) fn write_text_as_comments(rule: &Rule, output: &mut impl Write) -> Result<()> {
+/// Each line starts with `prefix`.
+pub(super) fn write_text_as_comments(rule: &Rule, prefix: &str, output: &mut impl Write) -> Result<()> {
     for line in text_of(rule) {
         let mut pieces = pieces(line).peekable();
         while let Some(piece) = pieces.next() {
-            writeln!(output, "{}{piece}", if pieces.peek().is_some() { UNFINISHED_RULE_LINE } else { RULE_LINE })?;
+            let tag = if pieces.peek().is_some() { UNFINISHED_RULE_LINE } else { RULE_LINE };
+            writeln!(output, "{prefix}{tag}{piece}")?;
         }
     }
     Ok(())

@@ -24,6 +24,8 @@ pub(super) struct Header {
     pub rule: Option<(String, usize)>,
     pub generation: Option<Vec<u8>>,
     pub unknown_keys: Vec<String>,
+    /// Whether it has those, or keys for display.
+    pub has_ignored_keys: bool,
     /// The bytes that it takes. The body may follow on the same line.
     pub length: usize,
 }
@@ -130,8 +132,9 @@ impl Header {
             self.generation = Some(value.to_vec());
         } else if name.starts_with('r') && Reading::is_built_in(&decode(value)) {
             return Err(Error::syntax(format!("the header's key `{}` is unknown; write `rule`", excerpt(name))));
-        } else if !DISPLAY_KEYS.contains(&name) {
-            self.unknown_keys.push(excerpt(name));
+        } else {
+            self.has_ignored_keys = true;
+            self.unknown_keys.extend((!DISPLAY_KEYS.contains(&name)).then(|| excerpt(name)));
         }
         Ok(rest)
     }

@@ -1,28 +1,26 @@
 //! Reads a pattern from a file, a stream or a zip archive, under the rule that goes with it.
 
-use std::cell::LazyCell;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::archive::Archive;
 use super::choice::{Choice, RuleOptions, Verdict};
 use super::lexicon::{self, Entry};
 use super::reader::{Cells, Reader};
 use super::text::{Text, sniff};
-use super::{claims, detect, magic, rest};
+use super::{detect, magic, rest};
 use crate::cells::planes_for;
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
 use crate::platform::files;
 use crate::rule::RuleFile;
 use crate::store::Store;
-use crate::tree::{Metadata, Snapshot, Subject};
+use crate::tree::{Snapshot, SourceFile};
 
 /// How to read a pattern.
 pub(crate) struct Input {
     pub rules: RuleOptions,
-    /// Whether a board is centred on a bounded grid.
-    pub whole_grid: bool,
     pub limits: Limits,
 }
 
@@ -66,20 +64,28 @@ impl Input {
 
     fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
         let (start, mut input) = sniff(Box::new(input))?;
+        let resolved = path.canonicalize().ok();
         if !magic::is_zip(&start) && entry.is_none() {
-            return self.read_text(&mut input, Vec::new());
+            return self.read_text(&mut input, Vec::new(), resolved, None);
         }
         let mut archive = Archive::new(input, &self.limits)?;
         let (number, name) = archive.pattern(entry)?;
         let rules = archive.rules(path)?;
-        let pattern = archive.read(number, |contents| self.read_text(contents, rules));
+        let pattern =
+            archive.read(number, |contents| self.read_text(contents, rules, resolved, Some("the zip archive")));
         pattern.map_err(|error| error.in_file(&path.join(name.trim_start_matches('/'))))
     }
 
-    fn read_text(&self, input: &mut dyn Read, rule_files: Vec<RuleFile>) -> Result<Snapshot> {
+    /// `path` is that of the file which holds the text, and `unread` what else that holds.
+    fn read_text(
+        &self,
+        input: &mut dyn Read,
+        rule_files: Vec<RuleFile>,
+        path: Option<PathBuf>,
+        unread: Option<&'static str>,
+    ) -> Result<Snapshot> {
         let text = Text::new(Box::new(input), &self.limits)?;
         let mut reader = Reader::new(text, Choice::new(self.rules.clone(), rule_files), &self.limits);
-        reader.centres_boards = self.whole_grid;
         let cells = match detect::read(&mut reader) {
             Ok(cells) => cells,
             Err(error) if matches!(error.kind(), ErrorKind::Syntax | ErrorKind::Rule | ErrorKind::TooLarge) => {
@@ -93,23 +99,27 @@ impl Input {
         rest::read(&mut reader)?;
         reader.text.finish()?;
         if cells.1.is_empty() {
-            reader.note_emptiness();
+            reader.check_emptiness()?;
         }
 
-        let Reader { choice, mut metadata, .. } = reader;
+        let unread = unread.or(reader.unread);
+        let Reader { choice, mut metadata, is_board, .. } = reader;
         let verdict = choice.decide()?;
         if verdict.rule.states() < metadata.rule.states() && !verdict.drops_marks {
             // A board that was read under a stand-in has not been checked.
             verdict.rule.check_state(cells.0.highest_state(cells.1))?;
         }
         let (store, tree) = self.fitted(cells, &verdict)?;
-        metadata.rule = verdict.rule;
-        metadata.notes.splice(..0, verdict.note);
-        let Metadata { comments, generation, .. } = &mut metadata;
-        let population = LazyCell::new(|| store.population(tree));
-        for comment in comments.iter_mut().filter(|comment| comment.subject == Subject::Other) {
-            comment.is_dated = claims::is_dated(&comment.text, generation, &|| population.clone());
+        if verdict.drops_marks {
+            metadata.notes.push(format!("{} has no marks, so only the live cells were read", verdict.rule));
         }
+        let unread = unread
+            .or(verdict.drops_marks.then_some("its marks"))
+            .or(verdict.drops_rule_text.then_some("part of its rule's text"));
+        let has_generation = metadata.generation != 0;
+        metadata.source =
+            path.map(|path| Arc::new(SourceFile { path, unread, has_position: !is_board, has_generation }));
+        metadata.rule = verdict.rule;
         Snapshot::new(store, tree, metadata)
     }
 
@@ -120,8 +130,7 @@ impl Input {
             return Ok((store, tree));
         }
         let mut fitted = Store::obeying(planes, &self.limits);
-        let tree =
-            if verdict.drops_marks { fitted.import_odd_states(&store, tree) } else { fitted.import(&store, tree) };
+        let tree = if verdict.drops_marks { fitted.import_live(&store, tree) } else { fitted.import(&store, tree) };
         tree.map(|tree| (fitted, tree))
     }
 }

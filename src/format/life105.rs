@@ -1,7 +1,7 @@
 //! Life 1.05: blocks of `.` and `*`, each placed by a `#P` line.
 
 use super::plaintext::RowReader;
-use super::preamble::named_rule;
+use super::preamble::{generation_on, named_rule};
 use super::reader::{Cells, Reader, integer_pair};
 use super::signs::is_signature;
 use super::text::decode;
@@ -12,6 +12,10 @@ use crate::tree::Builder;
 /// Reads a `#` line of the Life formats as a rule or a comment.
 pub(super) fn read_directive(reader: &mut Reader<'_>, has_cells: bool) -> Result<()> {
     let line = reader.text.line()?.trim_ascii_end();
+    if let Some(generation) = generation_on(line).map(<[u8]>::to_vec) {
+        reader.set_generation(&generation)?;
+        return reader.text.skip_line();
+    }
     let rule = match line {
         [_, b'R', next, ..] if !next.is_ascii_lowercase() && integer_pair(&line[2..]).is_none() => {
             Some(named_rule(line).unwrap_or_else(|| decode(&line[2..])))
@@ -20,9 +24,8 @@ pub(super) fn read_directive(reader: &mut Reader<'_>, has_cells: bool) -> Result
     };
     let Some(rule) = rule else {
         if line.len() > 1 && line.iter().all(|byte| b"#.".contains(byte)) && has_cells {
-            reader.note_cells_passed_over();
+            return Err(Error::syntax("this line could be a row of cells or a comment; write live cells as `*`"));
         }
-        reader.mark_doubt();
         return reader.hash_comment();
     };
     if has_cells {

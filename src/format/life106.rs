@@ -2,18 +2,20 @@
 
 use std::io::Write;
 
+use super::embedded;
 use super::life105::read_directive;
 use super::reader::{Cells, Reader, integer_pair};
 use super::signs::is_signature;
 use super::text::LINE;
-use super::writer::check_size;
+use super::writer::{check_size, needs_generation};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::rule::Rule;
 use crate::tree::{Runs, View};
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     const EXPECTED: &str = "two integers expected";
-    // The format has no rule, but some programs add Life 1.05's line for it.
+    // The format has no rule, but we and some other programs add Life 1.05's line for it.
     while reader.text.next_item()? == Some(b'#') {
         read_directive(reader, false)?;
     }
@@ -50,6 +52,14 @@ pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
     writeln!(output, "#Life 1.06")?;
+    let rule = &view.metadata.rule;
+    if *rule != Rule::default() {
+        embedded::write_text_as_comments(rule, "", output)?;
+        writeln!(output, "#R {rule}")?;
+    }
+    if needs_generation(view) {
+        writeln!(output, "#G {}", view.generation)?;
+    }
     for (cell, _) in Runs::new(view.store, view.tree, bounds).cells() {
         writeln!(output, "{} {}", cell.x, cell.y)?;
     }

@@ -12,6 +12,7 @@ use super::text::{Place, decode};
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
+use crate::rule::Rule;
 use crate::tree::Subject;
 
 /// The table of MCell's HistoricalLife, which is LifeHistory.
@@ -50,17 +51,17 @@ impl Header {
     }
 
     /// How far the cells move. As in Golly, they are centred on a `#BOARD`, and not on a grid that a rule names.
-    fn offset(&self, cells: &Rect, reader: &mut Reader<'_>) -> Point {
-        let centred = |size: i64, length: &Int| (-length + size + 1) / 2 - size / 2;
-        let (width, height) = match (self.board, reader.metadata.rule.grid) {
-            (Some((width, height)), _) => (width.into(), height.into()),
-            (None, Some(grid)) if grid.margin(cells) < 0 => {
-                reader.note("with no #BOARD the cells start at (0, 0), but they were centred to fit the grid".into());
-                (grid.x.size, grid.y.size)
-            }
-            (None, _) => return Point::default(),
-        };
-        (centred(width, &cells.width), centred(height, &cells.height)).into()
+    fn offset(&self, cells: &Rect, rule: &Rule) -> Result<Point> {
+        let centred = |size: u32, length: &Int| (-length + size + 1) / 2 - size / 2;
+        match (self.board, rule.grid) {
+            (Some((width, height)), _) => Ok((centred(width, &cells.width), centred(height, &cells.height)).into()),
+            (None, Some(grid)) if grid.margin(cells) < 0 => Err(Error::syntax(format!(
+                "with no #BOARD the cells start at (0, 0), and do not fit the grid from there; to centre them, add the \
+                 line `#BOARD {}x{}`",
+                grid.x.size, grid.y.size
+            ))),
+            (None, _) => Ok(Point::default()),
+        }
     }
 
     fn set(&mut self, keyword: &str, value: &str, (line, column): Place) -> Result<()> {
@@ -90,9 +91,8 @@ impl Header {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
-    // MCell's comments are free text, so only cells show that a file has been understood.
-    reader.mark_doubt();
-    reader.text.skip_line()?;
+    reader.leave_unread("MCell's settings");
+    reader.pass_over_signature()?;
     let (mut header, mut body) = (Header::default(), None);
     while reader.text.next_item()?.is_some_and(|first| first != b'@') {
         let line = reader.text.line()?;
@@ -118,7 +118,10 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
                 return Err(Error::syntax(format!("#{keyword} must come before the cells")));
             }
             "DIV" if decode(rest).contains("#SYSTEM") && decode(rest).contains("act=1") => {
-                reader.note("MCell's diversities (noise and the like) were ignored".into());
+                return Err(Error::syntax(
+                    "MCell's diversities (noise and the like) are switched on, and change the evolution; to run the \
+                     cells without them, delete the #DIV lines",
+                ));
             }
             _ => {
                 let value = decode(rest);
@@ -135,7 +138,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     };
     let extent = body.extent.take();
     let (mut store, tree) = body.finish(reader)?;
-    let offset = extent.map(|cells| header.offset(&cells, reader)).unwrap_or_default();
+    let offset = extent.map(|cells| header.offset(&cells, &reader.metadata.rule)).transpose()?.unwrap_or_default();
     let tree = store.translate(tree, &offset)?;
     Ok((store, tree))
 }

@@ -3,14 +3,17 @@
 
 use std::io::{Read, Write, repeat};
 
+use super::embedded;
+use super::preamble::{generation_on, named_rule};
 use super::reader::{Cells, Reader};
 use super::symbols::{Alphabet, Symbol};
 use super::text::{Text, after, decode};
-use super::writer::{check_size, comment_lines};
+use super::writer::{check_size, comment_lines, needs_generation};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::tree::{Builder, Placement, Runs, Subject, View};
+use crate::rule::Rule;
+use crate::tree::{Builder, Comment, Metadata, Runs, Subject, View};
 
 /// Reads the rows of one picture.
 #[derive(Default)]
@@ -66,23 +69,53 @@ impl RowReader {
     }
 }
 
-/// Takes the line ahead, which starts with `!`, as a comment.
-pub(super) fn read_comment(reader: &mut Reader<'_>) -> Result<()> {
+/// Takes the line ahead, which starts with `!`: the rule, its text, the generation, or a comment.
+fn read_comment(reader: &mut Reader<'_>, has_cells: bool) -> Result<()> {
     reader.text.skip_blanks()?;
-    let line = reader.text.line()?;
-    let tags = [("!Name:", Subject::Name), ("!Author:", Subject::Author), ("!", Subject::Other)];
-    let (tag, subject) = tags.into_iter().find(|(tag, _)| after(line, tag).is_some()).unwrap_or(tags[2]);
-    reader.comment(tag.len(), subject)
+    reader.text.consume(1);
+    let line = reader.text.line()?.trim_ascii_end().to_vec();
+    let set_rule = |reader: &mut Reader<'_>, rule: &str| {
+        if has_cells {
+            return reader.change_rule(rule);
+        }
+        reader.set_rule(rule);
+        Ok(())
+    };
+    // What follows `!Rule:` is a rule, unless it is a sentence.
+    let spelt_out = after(&line, "Rule:").map(|rule| decode(rule.trim_ascii())).filter(|rule| !rule.is_empty());
+    if let Some(rule) = spelt_out.filter(|rule| !rule.contains(' ') || reader.choice.has_embedded_rule()) {
+        set_rule(reader, &rule)?;
+    } else if let Some(generation) = generation_on(&line) {
+        reader.set_generation(generation)?;
+    } else if !reader.rule_comment()? {
+        if let Some(rule) = named_rule(line.trim_ascii()).filter(|_| reader.choice.in_file.is_none()) {
+            set_rule(reader, &rule)?;
+        }
+        let tags = [("Name:", Subject::Name), ("Author:", Subject::Author), ("", Subject::Other)];
+        let (tag, subject) = tags.into_iter().find(|(tag, _)| after(&line, tag).is_some()).unwrap_or(tags[2]);
+        return reader.comment(tag.len(), subject);
+    }
+    reader.text.skip_line()
+}
+
+/// Reads the lines above the rows that start with `!`.
+pub(super) fn read_comments(reader: &mut Reader<'_>) -> Result<()> {
+    while reader.text.line()?.trim_ascii().starts_with(b"!") {
+        read_comment(reader, false)?;
+    }
+    Ok(())
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    let has_comments = reader.text.line()?.trim_ascii().starts_with(b"!");
+    read_comments(reader)?;
     let mut builder = reader.builder(Point::default());
-    let mut rows = RowReader::default();
+    let mut rows = RowReader { takes_counts: has_comments && reader.metadata.rule.states() == 2, ..Default::default() };
     let mut first_indent = None;
     let (mut width, mut y) = (0, 0u64);
     // Up to the last row that is not an empty line.
     let mut height = 0;
-    let mut has_name = false;
+    let mut has_name = reader.metadata.comments.iter().any(|comment| comment.subject == Subject::Name);
     loop {
         let indent = reader.text.skip_blanks()?;
         if reader.text.at_end()? {
@@ -94,7 +127,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         }
         if line.starts_with(b"!") {
             rows.takes_counts = reader.metadata.rule.states() == 2;
-            read_comment(reader)?;
+            read_comment(reader, true)?;
             continue;
         }
         if !line.is_empty() {
@@ -115,21 +148,40 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     if y == 0 {
         return Err(Error::syntax("no pattern found"));
     }
-    if let Some(mismatch) = reader.size_mismatch(width, height) {
-        reader.note(mismatch);
+    reader.check_size(width, height..=y)?;
+    reader.place_board(builder.finish()?, [width, height])
+}
+
+/// What is drawn of cells with these bounds: all of a bounded grid, or else the cells.
+fn picture_area(rule: &Rule, cells: &Rect) -> Rect {
+    let mut area = rule.whole_grid(Some(cells.clone())).unwrap_or(Rect::EMPTY);
+    // The picture is read back from (0, 0), where triangles must point as they do now.
+    if !rule.is_bounded() && !rule.shape().allows_move(&area.corner()) {
+        area.left -= 1;
+        area.width += 1;
     }
-    reader.place_board(builder.finish()?, [width, height], Placement::ByCells)
+    area
 }
 
-pub(super) fn check(bounds: &Rect) -> Result<()> {
-    check_size((&bounds.width + 1).to_f64() * bounds.height.to_f64(), "plaintext")
-}
-
-pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {
-    if view.metadata.comments.is_empty() {
+fn write_header(view: View<'_>, output: &mut impl Write) -> Result<()> {
+    let Metadata { rule, comments, .. } = view.metadata;
+    let seems_to_name_rule = |comment: &Comment| named_rule(comment.text.trim().as_bytes()).is_some();
+    if *rule != Rule::default() || comments.iter().any(seems_to_name_rule) {
+        embedded::write_text_as_comments(rule, "!", output)?;
+        writeln!(output, "!Rule: {rule}")?;
+    } else if comments.is_empty() {
         writeln!(output, "!")?;
     }
-    comment_lines(view.metadata, ["!Name:", "!Author:", "!"], output)?;
+    if needs_generation(view) {
+        writeln!(output, "!#G {}", view.generation)?;
+    }
+    comment_lines(view.metadata, ["!Name:", "!Author:", "!"], output)
+}
+
+pub(super) fn write(view: View<'_>, cells: &Rect, output: &mut impl Write) -> Result<()> {
+    let bounds = &picture_area(&view.metadata.rule, cells);
+    check_size((&bounds.width + 1).to_f64() * bounds.height.to_f64(), "plaintext")?;
+    write_header(view, output)?;
     let mut fill =
         |byte: u8, count: Int| Ok::<_, Error>(std::io::copy(&mut repeat(byte).take(count.try_into()?), output)?);
     let mut x = bounds.left.clone();

@@ -16,13 +16,15 @@ pub(super) struct Preamble {
     /// From `#CXRLE`.
     pub position: Option<Point>,
     /// From `#r`, which is RLE's line for the rule.
-    pub rle_rule: Option<RuleText>,
+    rle_rule: Option<RuleText>,
     /// From `#R`, which is Life 1.05's line for the rule, and to RLE a position.
     block_rule: Option<RuleText>,
     /// From any line that is seen to name a rule.
-    pub named_rule: Option<RuleText>,
+    named_rule: Option<RuleText>,
     /// From `#P`, which RLE ignores but which places the rows of a Life 1.05 file.
     pub block_corner: Option<Point>,
+    /// Whether `#P` or `#R` gave a position.
+    pub has_corner: bool,
     /// Whether a `#Life` line of any version was seen.
     is_life_file: bool,
     /// Whether pairs of numbers are coordinates.
@@ -39,7 +41,19 @@ pub(super) fn named_rule(line: &[u8]) -> Option<String> {
     })
 }
 
+/// The number on a line such as `#G 41`, in a format where `#G` may also start a comment.
+pub(super) fn generation_on(line: &[u8]) -> Option<&[u8]> {
+    let digits = line.strip_prefix(b"#G ")?.trim_ascii();
+    (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit)).then_some(digits)
+}
+
 impl Preamble {
+    /// The rule that the lines above RLE name. There `#R` may also start a comment of several words.
+    pub fn rule_above_rle(&self) -> Option<&RuleText> {
+        let is_name = |rule: &&RuleText| rule.text.split_whitespace().count() == 1;
+        self.rle_rule.as_ref().or(self.named_rule.as_ref()).or(self.block_rule.as_ref().filter(is_name))
+    }
+
     pub fn names_rule(&self) -> bool {
         self.rle_rule.is_some()
     }
@@ -81,9 +95,15 @@ impl Preamble {
         self.lists_cells |= self.is_life_file || (is_bare && matches!(tag, b"#A" | b"#R"));
         let is_word = rest.first().is_some_and(u8::is_ascii_lowercase) && named_rule(&line).is_none();
         match (tag, corner) {
-            (b"#P" | b"#p", Some((corner, _))) => self.block_corner = corner.ok(),
+            (b"#P" | b"#p", Some((corner, _))) => {
+                self.block_corner = corner.ok();
+                self.has_corner = true;
+            }
             (b"#P", None) if is_bare => self.block_corner = Some(Point::default()),
-            (b"#R", Some(_)) => self.block_corner = None,
+            (b"#R", Some(_)) => {
+                self.block_corner = None;
+                self.has_corner = true;
+            }
             (b"#r", _) if !is_bare && !is_word => {
                 self.rle_rule = Some(reader.rule_text(named_rule(&line).unwrap_or_else(|| decode(rest))));
             }

@@ -1,8 +1,10 @@
 //! What the readers share: the text, and everything learnt about the pattern apart from its cells.
 
+use std::ops::RangeInclusive;
+
 use super::choice::{Choice, RuleText, missing_state};
 use super::embedded::{MARKS_KEPT, RULE_LINE, UNFINISHED_RULE_LINE};
-use super::signs::{is_clearly_cells, loose_fields};
+use super::signs::{has_word, is_clearly_cells, loose_fields};
 use super::text::{LINE, Text, after, decode};
 use crate::cells::{MAX_PLANES, planes_for};
 use crate::error::{Error, Result, printable};
@@ -11,7 +13,7 @@ use crate::limits::{Budget, Limits};
 use crate::number::Int;
 use crate::rule::{MAX_RULE_BYTES, RuleFile};
 use crate::store::Store;
-use crate::tree::{Builder, Comment, Metadata, Placement, Subject, Tree};
+use crate::tree::{Builder, Comment, Metadata, Subject, Tree, corner_of_board};
 
 /// The most bytes of comments that are kept.
 const MAX_COMMENTS: usize = 1 << 20;
@@ -37,8 +39,10 @@ pub(super) struct Reader<'a> {
     /// The start of a line of rule text that goes on in the next comment.
     unfinished_rule_line: String,
     comment_bytes: usize,
-    /// Whether a board is centred on a bounded grid, however small it is.
-    pub centres_boards: bool,
+    /// The first thing in the file that is no part of the pattern.
+    pub unread: Option<&'static str>,
+    /// Whether the cells are a board, which says nothing of its position.
+    pub is_board: bool,
     /// The numbers on the lines above a board, and the first such line.
     stated_size: Option<(Vec<u64>, u64)>,
     /// The first line that was passed over without being a proper comment.
@@ -58,7 +62,8 @@ impl<'a> Reader<'a> {
             has_state: [false; 256],
             unfinished_rule_line: String::new(),
             comment_bytes: 0,
-            centres_boards: false,
+            unread: None,
+            is_board: false,
             stated_size: None,
             doubtful_line: None,
             has_passed_over_cells: false,
@@ -103,6 +108,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Says that the file holds something that a saved pattern would not.
+    pub fn leave_unread(&mut self, what: &'static str) {
+        self.unread.get_or_insert(what);
+    }
+
     /// Takes the rest of the line, after `tag` bytes, as a comment.
     pub fn comment(&mut self, tag: usize, subject: Subject) -> Result<()> {
         self.text.consume(tag);
@@ -117,9 +127,10 @@ impl<'a> Reader<'a> {
             self.comment_bytes += length + COMMENT_OVERHEAD;
             if self.comment_bytes <= MAX_COMMENTS {
                 let text = printable(decode(&line[..length]).trim_end());
-                self.metadata.comments.push(Comment { subject, text, is_dated: false });
+                self.metadata.comments.push(Comment { subject, text });
             } else {
-                self.note("comments after the first MiB were dropped".into());
+                self.note("comments after the first MiB were not read".into());
+                self.leave_unread("the comments after the first MiB");
             }
             self.text.consume(length);
             if whole {
@@ -129,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes a comment that holds rule text, and returns whether the line ahead is one.
-    fn rule_comment(&mut self) -> Result<bool> {
+    pub fn rule_comment(&mut self) -> Result<bool> {
         let line = self.text.line()?;
         let is_whole = line.starts_with(RULE_LINE.as_bytes());
         if !is_whole && !line.starts_with(UNFINISHED_RULE_LINE.as_bytes()) {
@@ -149,7 +160,6 @@ impl<'a> Reader<'a> {
     /// Takes a line that starts with `#` as a comment, unless it is about the rule or how states are numbered.
     pub fn hash_comment(&mut self) -> Result<()> {
         if self.text.line()?.trim_ascii_end() == MARKS_KEPT.as_bytes() {
-            self.choice.was_saved_with_marks = true;
             return self.text.skip_line();
         }
         if self.rule_comment()? {
@@ -170,12 +180,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Says that a pattern without cells is meant, as its header shows.
+    pub fn clear_doubt(&mut self) {
+        self.doubtful_line = None;
+    }
+
     /// Says that the line ahead is not read as cells, though it may hold some.
     pub fn mark_doubt(&mut self) {
         self.doubtful_line = self.doubtful_line.or_else(|| Some(self.text.place().0));
     }
 
-    pub fn note_cells_passed_over(&mut self) {
+    fn note_cells_passed_over(&mut self) {
         if !std::mem::replace(&mut self.has_passed_over_cells, true) {
             let line = self.text.place().0;
             self.note(format!("line {line} looks like cells, but was taken for a comment or a title"));
@@ -183,7 +198,9 @@ impl<'a> Reader<'a> {
     }
 
     fn look_before_passing(&mut self) -> Result<()> {
-        self.mark_doubt();
+        if !has_word(self.text.line()?) {
+            self.mark_doubt();
+        }
         if is_clearly_cells(self.text.line()?.trim_ascii()) {
             self.note_cells_passed_over();
         }
@@ -193,6 +210,9 @@ impl<'a> Reader<'a> {
     /// Passes over a line that has no place in the format.
     pub fn pass_over_line(&mut self) -> Result<()> {
         self.look_before_passing()?;
+        if !self.choice.has_embedded_rule() {
+            self.leave_unread("the text above the pattern");
+        }
         self.text.skip_line()
     }
 
@@ -207,10 +227,9 @@ impl<'a> Reader<'a> {
     }
 
     /// For a pattern that turned out to have no cells.
-    pub fn note_emptiness(&mut self) {
-        if let Some(line) = self.doubtful_line {
-            self.note(format!("no live cells were found; if line {line} holds some, they were not understood"));
-        }
+    pub fn check_emptiness(&self) -> Result<()> {
+        let cause = "no live cells were found, and this line, which may hold some, was not understood";
+        self.doubtful_line.map_or(Ok(()), |line| Err(Error::syntax(cause).at(line, 1)))
     }
 
     pub fn state_size(&mut self, sizes: Vec<u64>) {
@@ -219,25 +238,29 @@ impl<'a> Reader<'a> {
         stated.truncate(MOST_SIZES);
     }
 
-    /// What is wrong, if the numbers above a board are not its size.
-    pub fn size_mismatch(&self, width: u64, height: u64) -> Option<String> {
-        let (stated, line) = self.stated_size.as_ref()?;
-        let fits = stated.contains(&height) && (stated.len() == 1 || stated.iter().any(|&side| side >= width));
-        (!fits)
-            .then(|| format!("line {line} was taken for the board's size, but it has {height} rows of {width} cells"))
+    /// Fails if there are numbers above a board that are not its size.
+    pub fn check_size(&self, width: u64, heights: RangeInclusive<u64>) -> Result<()> {
+        let Some((stated, line)) = &self.stated_size else { return Ok(()) };
+        let has_height = stated.iter().any(|side| heights.contains(side));
+        if has_height && (stated.len() == 1 || stated.iter().any(|&side| side >= width)) {
+            return Ok(());
+        }
+        let height = heights.start();
+        Err(Error::syntax(format!(
+            "line {line} was taken for the board's size, but it has {height} rows of {width} cells"
+        )))
     }
 
     /// Puts a board of this width and height in its place on a bounded grid.
-    pub fn place_board(&mut self, (mut store, tree): Cells, size: [u64; 2], placement: Placement) -> Result<Cells> {
-        let placement = if self.centres_boards { Placement::Centred } else { placement };
-        let offset = placement.offset(size, store.bounds(tree), &mut self.metadata);
-        let tree = store.translate(tree, &offset)?;
+    pub fn place_board(&mut self, (mut store, tree): Cells, size: [u64; 2]) -> Result<Cells> {
+        self.is_board = true;
+        let tree = store.translate(tree, &corner_of_board(size, &self.metadata.rule))?;
         Ok((store, tree))
     }
 
     /// The number of states that the file may use.
     pub fn file_states(&self) -> u16 {
-        self.choice.marked_states().unwrap_or(0).max(self.metadata.rule.states())
+        self.choice.dropped_states().unwrap_or(0).max(self.metadata.rule.states())
     }
 
     /// Checks a state that stands here, as far as that can be done before the rule is certain.

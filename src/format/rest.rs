@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::signs::{block_lines, is_apgcode, is_clearly_cells, is_signature, opening_tag, starts_rule_text};
-use super::text::{LINE, decode, is_fence};
+use super::text::{LINE, decode, is_end, is_fence};
 use super::{header, json, magic};
 use crate::error::Result;
 use crate::rule::MAX_RULE_BYTES;
@@ -25,6 +25,11 @@ fn starts_pattern(line: &[u8], ahead: &[u8]) -> bool {
         || ["P1", "P4"].iter().any(|kind| magic::is_bitmap(ahead, kind))
 }
 
+/// Whether the line does no more than end a code block, or an old DOS file.
+fn is_closing(line: &[u8]) -> bool {
+    is_end(line) && line.len() <= "[/code]".len()
+}
+
 pub(super) fn has_rule_text(ahead: &[u8]) -> bool {
     ahead.split(|&byte| byte == b'\n').any(starts_rule_text)
 }
@@ -38,6 +43,7 @@ impl Rest<'_, '_> {
     fn note_second_pattern(&mut self, line: u64) {
         if !std::mem::replace(&mut self.has_second_pattern, true) {
             self.reader.note(format!("a second pattern starts on line {line}; only the first was read"));
+            self.reader.unread = Some("its second pattern");
         }
     }
 
@@ -69,7 +75,10 @@ impl Rest<'_, '_> {
         }
         if !self.has_second_pattern && (starts_pattern(line, text.ahead()?) || line.starts_with(b"Name:")) {
             self.note_second_pattern(self.reader.text.place().0);
-        } else if !self.has_second_pattern {
+        } else if !is_closing(line) {
+            self.reader.leave_unread("the text below the pattern");
+        }
+        if line.iter().all(|byte| b"0123456789bo$! ".contains(byte)) || self.has_second_pattern {
             self.reader.mark_doubt();
         }
         self.reader.text.consume(line.len());
@@ -85,10 +94,11 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
         searched += rest.reader.text.skip_while(|byte| byte.is_ascii_whitespace() || byte == b'!')?;
         let line = rest.reader.text.line()?.trim_ascii_end().to_vec();
         if line.is_empty() {
-            break;
+            return Ok(());
         }
         rest.look_at(&line)?;
         searched += line.len();
     }
+    reader.leave_unread("the text below the pattern");
     Ok(())
 }

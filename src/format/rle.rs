@@ -14,7 +14,6 @@ use crate::cells::occupied;
 use crate::error::{Error, Result, printable};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::rule::Rule;
 use crate::tree::{Runs, View};
 
 /// Reads the header line, if there is one. Returns its width and height, and its rule.
@@ -23,7 +22,8 @@ fn read_header(reader: &mut Reader<'_>) -> Result<([Int; 2], Option<RuleText>)> 
     if !is_header(line) {
         return Ok(Default::default());
     }
-    let Header { size, rule, generation, unknown_keys, length } = Header::parse(line, line.len() < LINE)?;
+    let Header { size, rule, generation, unknown_keys, has_ignored_keys, length } =
+        Header::parse(line, line.len() < LINE)?;
     let (line, start) = reader.text.place();
     if let Some(generation) = generation {
         reader.set_generation(&generation)?;
@@ -31,35 +31,38 @@ fn read_header(reader: &mut Reader<'_>) -> Result<([Int; 2], Option<RuleText>)> 
     for key in unknown_keys {
         reader.note(format!("the header's key `{}` is unknown, and was ignored", printable(&key)));
     }
+    if has_ignored_keys {
+        reader.leave_unread("the header's further keys");
+    }
     reader.text.consume(length);
     Ok((size, rule.map(|(text, column)| RuleText { text, place: (line, start + column as u64) })))
 }
 
-/// Takes the header's rule, or else that of `#r`. Any other line that names a rule is a comment, as in Golly.
-fn choose_rule(reader: &mut Reader<'_>, in_header: Option<RuleText>, preamble: &Preamble) -> Result<()> {
-    if let Some(rule) = in_header.as_ref().or(preamble.rle_rule.as_ref()) {
-        reader.set_rule_from(rule);
+/// Nothing but a line break shows that the last row of a body without its `!` is whole.
+fn check_end(body: &Body, height: &Int, reader: &Reader<'_>) -> Result<()> {
+    let sign = if *height > body.rows() {
+        format!("ends after {} of its {height} rows", body.rows())
+    } else if !reader.text.at_line_start() {
+        "no line break after its last row".into()
+    } else {
         return Ok(());
-    }
-    if let Some(RuleText { text, place: (line, _) }) = &preamble.named_rule
-        && !reader.choice.is_fixed()
-        && text.parse::<Rule>()? != reader.metadata.rule
-    {
-        let rule = printable(text);
-        reader.note(format!(
-            "line {line} could name the rule {rule} or be a comment, and was read as a comment, so the rule is \
-             B3/S23; to use it, write `rule = {rule}` in the header"
-        ));
-    }
-    Ok(())
+    };
+    let (line, column) = reader.text.last_place();
+    Err(Error::syntax(format!("the file may be cut: it has no closing `!`, and {sign}")).at(line, column))
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Cells> {
+    let has_header = is_header(reader.text.line()?);
     let (size, rule) = read_header(reader)?;
     while reader.text.next_item()? == Some(b'#') {
         preamble.read_line(reader)?;
     }
-    choose_rule(reader, rule, &preamble)?;
+    if let Some(rule) = rule.as_ref().or(preamble.rule_above_rle()) {
+        reader.set_rule_from(rule);
+    }
+    if preamble.has_corner {
+        reader.leave_unread("the position on its #P or #R line");
+    }
     if reader.text.next_item()?.is_none() && size.iter().all(|side| *side > 0) {
         return Err(Error::syntax("no cells follow the header"));
     }
@@ -74,11 +77,12 @@ pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Ce
     });
     let mut body = Body::new(reader.builder(origin), Dialect::Rle);
     body.read(reader)?;
-    if !body.is_closed && size[1] > body.rows() {
-        let (rows, height) = (body.rows(), &size[1]);
-        reader.note(format!("the file may be cut: it has no closing `!`, and ends after {rows} of its {height} rows"));
+    let is_cut = if has_header && !body.is_closed { check_end(&body, &size[1], reader) } else { Ok(()) };
+    if has_header && size.iter().all(|side| *side == 0) {
+        reader.clear_doubt();
     }
-    body.finish(reader)
+    let cells = body.finish(reader)?;
+    is_cut.map(|()| cells)
 }
 
 /// Writes runs in lines of at most 70 characters.
@@ -141,7 +145,6 @@ pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> R
         }
         writeln!(output)?;
     }
-    embedded::write_marks(&metadata.rule, output)?;
     hash_comments(metadata, output)?;
     writeln!(output, "x = {}, y = {}, rule = {}", bounds.width, bounds.height, metadata.rule)?;
 

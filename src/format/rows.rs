@@ -3,7 +3,7 @@
 use super::reader::{Cells, Reader};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::tree::{Builder, Placement};
+use crate::tree::Builder;
 
 /// Rows of two numbers are coordinates or cells. This many rows of 0 and 1 must repeat, as coordinates do not.
 const MOST_PAIRS: usize = 5;
@@ -95,9 +95,7 @@ impl Rows {
         if self.pairs.is_some() {
             return Err(pairs_are_ambiguous());
         }
-        if let Some(mismatch) = reader.size_mismatch(width, self.height) {
-            return Err(Error::syntax(mismatch));
-        }
-        reader.place_board(self.builder.finish()?, [width, self.height], Placement::ByBoard)
+        reader.check_size(width, self.height..=self.height)?;
+        reader.place_board(self.builder.finish()?, [width, self.height])
     }
 }

@@ -61,11 +61,7 @@ impl Body {
         }
     }
 
-    fn run(&mut self, reader: &mut Reader<'_>, mut state: u32) -> Result<()> {
-        if self.dialect == Dialect::MCell && state >= reader.file_states().into() {
-            reader.note("states that the rule lacks were read as state 1".into());
-            state = 1;
-        }
+    fn run(&mut self, reader: &mut Reader<'_>, state: u32) -> Result<()> {
         let state = reader.state(state)?;
         let length = self.take_count()?;
         if self.dialect == Dialect::MCell && state != 0 {

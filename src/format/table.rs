@@ -198,9 +198,7 @@ impl Table {
 
 /// `heading` is the line of prose above the table.
 pub(super) fn read(reader: &mut Reader<'_>, heading: &[u8]) -> Result<Cells> {
-    while reader.text.line()?.trim_ascii().starts_with(b"!") {
-        plaintext::read_comment(reader)?;
-    }
+    plaintext::read_comments(reader)?;
     let dialect = Dialect::of(reader.text.ahead()?);
     let mut table = Table {
         dialect,

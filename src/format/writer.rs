@@ -85,3 +85,8 @@ pub(super) fn comment_lines(
 pub(super) fn hash_comments(metadata: &Metadata, output: &mut impl Write) -> Result<()> {
     comment_lines(metadata, ["#N", "#O", "#C"], output)
 }
+
+/// Whether the cells would be taken for their opposites without the generation, as the background flips.
+pub(super) fn needs_generation(view: View<'_>) -> bool {
+    view.metadata.rule.background_flips() && view.generation.bit(0)
+}

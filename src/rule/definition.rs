@@ -28,13 +28,12 @@ pub(crate) enum Behaviour {
     Range(Arc<RangeRule>),
 }
 
-/// What a saved file needs besides a rule's name, to be read under the same rule anywhere.
+/// Where a rule comes from.
 pub(crate) enum Origin {
-    /// Nothing.
     BuiltIn,
-    /// Word that the marks of a History or Super rule count.
-    Marked,
-    /// These lines of a rule file.
+    /// A History or Super rule, which marks the cells of the rule with this table.
+    Marked(Table),
+    /// These lines of a rule file, which a saved pattern takes along.
     File(Vec<String>),
 }
 
@@ -90,7 +89,7 @@ impl Rule {
         self.states
     }
 
-    /// What a picture of cells with these bounds should show: a bounded grid as a whole, unless the
+    /// What a viewer should show first of cells with these bounds: a bounded grid as a whole, unless the
     /// cells would be lost in it, and otherwise the cells.
     pub fn subject(&self, bounds: Option<Rect>) -> Rect {
         let cells = bounds.unwrap_or(Rect::new(0, 0, 1, 1));
@@ -114,6 +113,31 @@ impl Rule {
             Some(grid) => Some(grid.around(&bounds.unwrap_or(Rect::EMPTY))),
             None => bounds,
         }
+    }
+
+    /// For a History or Super rule, the two-state rule that its live cells follow. Any other rule is its own base.
+    ///
+    /// ```
+    /// let rule: macrolife::Rule = "LifeHistory:T8,8".parse()?;
+    /// assert_eq!((rule.states(), rule.base().to_string().as_str()), (7, "B3/S23:T8,8"));
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn base(&self) -> Self {
+        match self.origin() {
+            Origin::Marked(base) => Self::of_table(*base, 2).on(self.grid),
+            Origin::BuiltIn | Origin::File(_) => self.clone(),
+        }
+    }
+
+    /// Whether it is a History or Super rule, under which the odd states are alive and the even ones dead.
+    pub(crate) fn has_marks(&self) -> bool {
+        matches!(self.origin(), Origin::Marked(_))
+    }
+
+    /// Whether cells that come from a History or Super rule lose their marks under this one. Any other rule takes
+    /// them for states of its own.
+    pub(crate) fn drops_marks(&self) -> bool {
+        self.states == 2 || self.table().is_some()
     }
 
     /// Whether the rule names a bounded grid.
@@ -155,11 +179,10 @@ impl Rule {
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        let background_flips = self.background(false) != self.background(true);
         let mut shape = Shape {
             states: self.states,
             radius: 1,
-            period: if background_flips { 2 } else { 1 },
+            period: if self.background_flips() { 2 } else { 1 },
             visible_planes: planes_for(self.states),
             symmetries: vec![Transform::Identity.matrix()],
             is_life: false,
@@ -195,6 +218,17 @@ impl Rule {
             Behaviour::Range(range) => (range.empty_space_is_born(), range.full_space_survives()),
         };
         u8::from(is_born && (odd || stays))
+    }
+
+    /// Whether its name is in that notation. With a range of 1 it may yet run as a table.
+    pub(crate) fn is_larger_than_life(&self) -> bool {
+        let is_in_notation = |label: &Arc<Label>| matches!(label.origin, Origin::BuiltIn) && label.name.contains(",C");
+        self.label.0.as_ref().is_some_and(is_in_notation)
+    }
+
+    /// Whether empty space is alive at odd generations only: B0 without S8.
+    pub(crate) fn background_flips(&self) -> bool {
+        self.background(false) != self.background(true)
     }
 
     /// Fails if cells within `bounds` would be off the grid.

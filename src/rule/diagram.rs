@@ -115,6 +115,21 @@ impl Diagram {
         nodes.iter().any(|&state| state != 0)
     }
 
+    /// The cells that ever make a difference, as the bits of a [`Table`]'s index.
+    pub(super) fn inputs_that_matter(&self, states: u16) -> usize {
+        let mut nodes = AHashSet::from([self.root]);
+        let mut cells = 0;
+        for (input, &offset) in self.inputs.iter().enumerate() {
+            let classes: AHashSet<u8> = (0..states).map(|state| self.class(input, state as u8)).collect();
+            let branches = |&node: &u32| classes.iter().any(|&class| self.follow(node, class) != self.follow(node, 0));
+            if nodes.iter().any(branches) {
+                cells |= bit(offset);
+            }
+            nodes = nodes.iter().flat_map(|&node| classes.iter().map(move |&class| self.follow(node, class))).collect();
+        }
+        cells
+    }
+
     /// The next state of a cell, given the state at each offset from it.
     pub(super) fn next_state(&self, state_at: impl Fn(Position) -> u8) -> u8 {
         let classes = self.inputs.iter().enumerate().map(|(input, &offset)| self.class(input, state_at(offset)));

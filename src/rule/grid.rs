@@ -7,7 +7,7 @@ use nom::combinator::{all_consuming, opt, recognize};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use crate::geometry::{Point, Rect, Transform};
+use crate::geometry::{Point, Rect, SquareTurn};
 use crate::number::Int;
 
 const MAX_SIDE: i64 = 2_000_000_000;
@@ -178,17 +178,25 @@ impl Grid {
         Rect { left, top, width, height }
     }
 
-    /// The grid as it lies after a rotation or reflection, and the move that then puts its cells back on it.
-    pub fn turned(&self, transform: Transform) -> (Self, Point) {
-        let (swaps, negates_x, negates_y) = transform.parts();
+    /// The grid as it lies after a rotation or reflection, and the move that then puts its cells back on it. There is
+    /// none where no suffix could say how its edges then join.
+    pub fn turned(&self, SquareTurn { swaps, negates_x, negates_y }: SquareTurn) -> Option<(Self, Point)> {
         let mut turned = if swaps { Self { x: self.y, y: self.x, ..*self } } else { *self };
+        let is_nameless = match self.topology {
+            Topology::Sphere => negates_x != negates_y,
+            Topology::Klein => (negates_x && turned.x.shift != 0) || (negates_y && turned.y.shift != 0),
+            Topology::Plane | Topology::Torus | Topology::CrossSurface => false,
+        };
+        if is_nameless {
+            return None;
+        }
         // A side of even length has one more cell before 0 than after it.
         let back = |axis: Axis, negates: bool| -i64::from(negates && axis.size != 0 && axis.size % 2 == 0);
         if negates_x != negates_y && self.topology == Topology::Torus {
             turned.x.shift = -turned.x.shift;
             turned.y.shift = -turned.y.shift;
         }
-        (turned, (back(turned.x, negates_x), back(turned.y, negates_y)).into())
+        Some((turned, (back(turned.x, negates_x), back(turned.y, negates_y)).into()))
     }
 
     /// The number of free cells between `cells` and the nearest edge; negative if some are outside.
@@ -200,20 +208,45 @@ impl Grid {
         margin(self.x, &cells.left, cells.right()).min(margin(self.y, &cells.top, cells.bottom()))
     }
 
-    /// The cell that a position stands for, both counted from the grid's corner. The position is
-    /// at most one cell outside.
+    /// Whether any edges are joined.
+    pub fn has_seams(&self) -> bool {
+        self.topology != Topology::Plane
+    }
+
+    /// The cell that a position stands for, both counted from the grid's corner. Where edges are joined, the plane is
+    /// tiled with copies of the grid, each shifted, reflected or turned as the joins say.
     #[inline(always)]
     pub fn source(&self, (i, j): (i64, i64)) -> Option<(i64, i64)> {
+        if self.x.holds(i) && self.y.holds(j) {
+            return Some((i, j));
+        }
+        self.has_seams().then(|| self.out_of_copy((self.x.wrap(i), self.y.wrap(j)), (self.x.laps(i), self.y.laps(j))))
+    }
+
+    /// The cell at this place within the copy that lies so many laps across and down.
+    #[inline(always)]
+    fn out_of_copy(&self, (i, j): (i64, i64), (across, down): (i64, i64)) -> (i64, i64) {
         let (x, y) = (self.x, self.y);
-        let (inside_x, inside_y) = (x.holds(i), y.holds(j));
-        let nearest = || (i.clamp(0, x.size - 1), j.clamp(0, y.size - 1));
-        Some(match self.topology {
-            _ if inside_x && inside_y => (i, j),
-            Topology::Plane => return None,
-            Topology::Torus | Topology::Klein => (x.wrap(x.carry(i, y.laps(j))), y.wrap(y.carry(j, x.laps(i)))),
-            _ if !inside_x && !inside_y => nearest(),
-            Topology::CrossSurface => (x.size - 1 - nearest().0, y.size - 1 - nearest().1),
-            Topology::Sphere => (nearest().1, nearest().0),
+        let (reversed_i, reversed_j) = (x.size - 1 - i, y.size - 1 - j);
+        match (self.topology, across % 2 != 0, down % 2 != 0) {
+            (Topology::Torus | Topology::Klein, ..) => (x.wrap(x.carry(i, down)), y.wrap(y.carry(j, across))),
+            (Topology::Plane, ..) | (_, false, false) => (i, j),
+            (_, true, true) => (reversed_i, reversed_j),
+            (Topology::CrossSurface, true, false) => (i, reversed_j),
+            (Topology::CrossSurface, false, true) => (reversed_i, j),
+            (Topology::Sphere, true, false) => (j, reversed_i),
+            (Topology::Sphere, false, true) => (reversed_j, i),
+        }
+    }
+
+    /// The positions that stand for a cell: itself, and one in each copy that touches the grid.
+    pub fn copies(&self, cell: (i64, i64)) -> impl Iterator<Item = (i64, i64)> {
+        let laps = |axis: Axis| if axis.size == 0 { 0..=0 } else { -1..=1 };
+        let copies = laps(self.y).flat_map(move |down| laps(self.x).map(move |across| (across, down)));
+        copies.map(move |(across, down)| {
+            let way_back = if self.topology == Topology::Sphere { (down, across) } else { (-across, -down) };
+            let (i, j) = self.out_of_copy(cell, way_back);
+            (i + across * self.x.size, j + down * self.y.size)
         })
     }
 

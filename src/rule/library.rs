@@ -59,8 +59,9 @@ impl Search<'_> {
         self.candidates(&format!("{family}-shared")).flatten().find(RuleFile::has_colours)
     }
 
-    /// A file with no transitions only gives its colours to a later one.
-    fn rule(&self, name: &str) -> Result<Option<Rule>> {
+    /// The file with a rule's transitions, and any with its colours. One with no transitions only gives its colours
+    /// to a later one.
+    fn files(&self, name: &str) -> Result<Option<(RuleFile, Option<RuleFile>)>> {
         let mut style = None;
         for file in self.candidates(name) {
             let file = file?;
@@ -68,7 +69,7 @@ impl Search<'_> {
                 style = Some(file.clone());
             }
             if file.has_transitions() {
-                return file.compile(style.or_else(|| self.shared_style(name)).as_ref()).map(Some);
+                return Ok(Some((file, style.or_else(|| self.shared_style(name)))));
             }
         }
         Ok(None)
@@ -108,20 +109,34 @@ impl Library {
             Ok(reading) if !reading.is_name => return Ok(reading),
             other => other,
         };
-        let search = self.search(built_in.as_ref().ok().map(|common| &common.rule));
+        let search = self.search(built_in.as_ref().ok().map(|common| &common.base));
         let (name, grid) = split(text);
-        let found = match search.rule(&name)? {
-            Some(rule) => Some(rule.on(Grid::parse(&grid).map_err(|cause| refusal(text, &cause))?)),
+        let found = match search.files(&name)? {
+            Some((file, style)) => {
+                let rule = file.compile(style.as_ref())?;
+                Some(rule.on(Grid::parse(&grid).map_err(|cause| refusal(text, &cause))?))
+            }
             None => None,
         };
         match (found, built_in) {
-            (Some(rule), Ok(common)) if rule == common.rule => Ok(common),
+            (Some(rule), Ok(common)) if rule == common.base => Ok(common),
             (Some(rule), _) => Ok(Reading::of_file(rule)),
             (None, Ok(common)) => Ok(common),
             (None, Err(Failure::Malformed(cause))) => Err(refusal(text, &cause)),
             (None, Err(Failure::Unknown(Some(cause)))) => Err(refusal(text, cause)),
             (None, Err(Failure::Unknown(None))) => Err(refusal(text, &search.not_found(&name))),
         }
+    }
+
+    /// The lines of the rule file that the text stands for, which are none if there is no such file. A notation never
+    /// stands for a file, and gives `None`.
+    pub fn file_text(&self, text: &str) -> Result<Option<Vec<String>>> {
+        let common = match Reading::built_in(text) {
+            Ok(reading) if !reading.is_name => return Ok(None),
+            other => other.ok().map(|common| common.base),
+        };
+        let files = self.search(common.as_ref()).files(&split(text).0)?;
+        Ok(Some(files.map(|(file, style)| file.text(style.as_ref())).unwrap_or_default()))
     }
 
     /// A rule that has every state and the grid of this text, under which cells can be read until its file turns up.
@@ -133,9 +148,8 @@ impl Library {
 impl FromStr for Rule {
     type Err = Error;
 
-    /// A History or Super rule is read as its base rule. A rule file is looked for in the folders that
-    /// `MACROLIFE_RULES` lists, and then in Golly's.
+    /// A rule file is looked for in the folders that `MACROLIFE_RULES` lists, and then in Golly's.
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Library::default().read(text)?.rule)
+        Ok(Library::default().read(text)?.rule())
     }
 }

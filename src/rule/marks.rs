@@ -9,6 +9,25 @@ use crate::error::Result;
 /// The one state of History and Super that changes how the base rule's cells evolve. It kills those beside it.
 pub(crate) const WALL: u8 = 6;
 
+/// Under History or Super, the state for a live cell that keeps any lasting mark of this one.
+pub(crate) fn as_alive(state: u8) -> u8 {
+    match state {
+        4 | 8 => state - 1,
+        _ if state % 2 == 1 => state,
+        _ => 1,
+    }
+}
+
+/// The same for a dead cell. It gains no trail.
+pub(crate) fn as_dead(state: u8) -> u8 {
+    match state {
+        3 | 5 => 4,
+        7 => 8,
+        _ if state % 2 == 1 => 0,
+        _ => state,
+    }
+}
+
 const SUPER_COLOURS: [u32; 26] = [
     0x303030, 0x00ff00, 0x0000a0, 0xffd8ff, 0xff0000, 0xffff00, 0x606060, 0xff69b4, 0x800080, 0x00bfff, 0x004080,
     0x40e0d0, 0x008040, 0xffffff, 0xff6347, 0xfa8072, 0xdb7093, 0xffa500, 0xf5deb3, 0x00ffff, 0xc0c0c0, 0xc0ff80,

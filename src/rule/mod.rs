@@ -17,6 +17,7 @@ mod range;
 mod range_text;
 mod shape;
 pub(crate) mod table;
+mod turns;
 mod von_neumann;
 
 pub(crate) use colours::{Colours, Rgb};
@@ -26,7 +27,8 @@ pub(crate) use diagram::{Classes, Diagram};
 pub(crate) use file::{MAX_RULE_BYTES, RuleFile};
 pub(crate) use grid::{Grid, Lap, Topology};
 pub(crate) use library::Library;
-pub(crate) use marks::WALL;
+pub(crate) use marks::{WALL, as_alive, as_dead};
 pub(crate) use notation::Reading;
 pub(crate) use range::{Edge, Outcomes, RangeRule};
 pub(crate) use shape::Shape;
+pub(crate) use turns::Turn;

@@ -13,8 +13,8 @@ use crate::error::{Error, ErrorKind, Result, excerpt};
 /// A rule as some text gives it.
 #[derive(Clone)]
 pub(crate) struct Reading {
-    /// For a History or Super rule, its base.
-    pub rule: Rule,
+    /// The rule without any marks.
+    pub(super) base: Rule,
     marking: Option<Marking>,
     /// Whether the text is a name that a rule file may have too.
     pub is_name: bool,
@@ -83,18 +83,19 @@ fn split_marks(name: &str) -> (&str, Option<Marks>) {
 }
 
 /// What goes before the suffix of the marks. It must keep the neighbourhood, which the canonical name may not.
-fn name_of_base(base: &Rule, typed: &str, neighbours: usize) -> String {
-    let canonical = if *base == Rule::default() { "Life".into() } else { base.to_string() };
-    if spelt(&canonical, true).is_ok_and(|spelt| spelt.neighbours == neighbours) { canonical } else { typed.into() }
+fn name_of_base(table: Table, neighbours: usize) -> String {
+    let canonical = if table == Table::life() { "Life".into() } else { Rule::of_table(table, 2).to_string() };
+    let keeps_neighbours = spelt(&canonical, true).is_ok_and(|spelt| spelt.neighbours == neighbours);
+    if keeps_neighbours { canonical } else { map::name_for_marks(&table, neighbours) }
 }
 
 impl Reading {
     pub fn plain(rule: Rule) -> Self {
-        Self { rule, marking: None, is_name: false }
+        Self { base: rule, marking: None, is_name: false }
     }
 
     pub(super) fn of_file(rule: Rule) -> Self {
-        Self { rule, marking: None, is_name: true }
+        Self { base: rule, marking: None, is_name: true }
     }
 
     pub(super) fn built_in(text: &str) -> Result<Self, Failure> {
@@ -109,7 +110,7 @@ impl Reading {
             Some(rule) => Self::plain(rule?),
             None => Self::of_table(name)?,
         };
-        reading.rule.grid = Grid::parse(grid)?;
+        reading.base.grid = Grid::parse(grid)?;
         Ok(reading)
     }
 
@@ -125,14 +126,12 @@ impl Reading {
             let cause = "History, Super and Investigator need a two-state rule, and with B0 also S8";
             return Err(Failure::Malformed(cause.into()));
         }
-        let rule = Rule::of_table(table, states);
         let marking = marks.map(|marks| {
-            let name = name_of_base(&rule, base, neighbours) + marks.suffix();
+            let name = name_of_base(table, neighbours) + marks.suffix();
             Marking { marks, name, neighbours, diagram: Arc::default() }
         });
-        let reading = Self { rule, marking, is_name: names::notation(&name.to_ascii_lowercase()).is_some() };
-        // Its marks are no mere record: nearly all of them change the evolution.
-        if marks == Some(Marks::Investigator) { Ok(Self::plain(reading.with_marks())) } else { Ok(reading) }
+        let is_name = names::notation(&name.to_ascii_lowercase()).is_some();
+        Ok(Self { base: Rule::of_table(table, states), marking, is_name })
     }
 
     /// Whether the text is a rule that needs no file.
@@ -140,23 +139,18 @@ impl Reading {
         Self::built_in(text).is_ok()
     }
 
-    /// The rule, if it is a History or Super rule.
-    pub fn of_marks(text: &str) -> Option<Self> {
+    /// The number of states, if the text is a History or Super rule.
+    pub fn marked_states(text: &str) -> Option<u16> {
         let compact: String = text.split_whitespace().collect();
-        let has_suffix = |name: &&str| matches!(split_marks(name).1, Some(Marks::History | Marks::Super));
-        Self::of_table(compact.split(':').next().filter(has_suffix)?).ok()
+        let name = compact.split(':').next()?;
+        let marks = split_marks(name).1.filter(|&marks| marks != Marks::Investigator)?;
+        Self::of_table(name).is_ok().then(|| marks.states())
     }
 
-    /// The number of states with the marks, if the rule has any.
-    pub fn marked_states(&self) -> Option<u16> {
-        self.marking.as_ref().map(|marking| marking.marks.states())
-    }
-
-    /// The rule with its marks, if it has any.
-    pub fn with_marks(&self) -> Rule {
-        let (Some(Marking { marks, name, neighbours, diagram }), Some(table)) = (&self.marking, self.rule.table())
+    pub fn rule(&self) -> Rule {
+        let (Some(Marking { marks, name, neighbours, diagram }), Some(table)) = (&self.marking, self.base.table())
         else {
-            return self.rule.clone();
+            return self.base.clone();
         };
         let (base, neighbours) = (table.stored(false), *neighbours);
         let build = || Arc::new(marks.diagram(base, neighbours).expect("marks make a small diagram"));
@@ -164,18 +158,9 @@ impl Reading {
             Marks::History => Behaviour::History { base, neighbours },
             _ => Behaviour::Diagram(diagram.get_or_init(build).clone()),
         };
-        let origin = if *marks == Marks::Investigator { Origin::BuiltIn } else { Origin::Marked };
+        // The states of Investigator are no mere record: nearly all of them change the evolution.
+        let origin = if *marks == Marks::Investigator { Origin::BuiltIn } else { Origin::Marked(table) };
         let label = Label { name: name.clone(), colours: Some(marks.colours()), origin };
-        Rule::labelled(behaviour, marks.states(), label).on(self.rule.grid)
-    }
-
-    /// This rule with the kind of marks that another has, unless it has its own or can take none.
-    pub fn marked_like(self, other: &Self) -> Self {
-        let (None, Some(Marking { marks, .. }), Origin::BuiltIn) = (&self.marking, &other.marking, self.rule.origin())
-        else {
-            return self;
-        };
-        let marked = Self::of_table(&format!("{}{}", self.rule.unbounded(), marks.suffix()));
-        Self { marking: marked.ok().and_then(|marked| marked.marking), ..self }
+        Rule::labelled(behaviour, marks.states(), label).on(self.base.grid)
     }
 }

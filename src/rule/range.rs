@@ -87,6 +87,22 @@ impl RangeRule {
         Self { radius: radius as u32, growth, edges, is_checkered, state_weights, outcomes, spread, total }
     }
 
+    /// The weight of each cell within the radius, in reading order.
+    pub(super) fn weights(&self) -> Vec<i32> {
+        let radius = self.radius as i32;
+        let side = 2 * radius + 1;
+        // The weights in a row rise from 0 and fall back to it, so one running sum goes through all the rows.
+        let mut weights = vec![0; (side * side + 1) as usize];
+        for edge in &self.edges {
+            weights[((edge.y + radius) * side + edge.x + radius) as usize] += edge.rise;
+        }
+        for at in 1..weights.len() {
+            weights[at] += weights[at - 1];
+        }
+        weights.pop();
+        weights
+    }
+
     pub(super) fn empty_space_is_born(&self) -> bool {
         self.outcomes[0].lives(0)
     }

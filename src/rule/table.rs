@@ -64,6 +64,12 @@ impl Table {
         (0..512).all(|cells| self.get(cells) == self.get(transformed(cells, transform)))
     }
 
+    /// The cells that ever make a difference.
+    pub fn inputs(&self) -> usize {
+        let matters = |&cell: &usize| (0..512).any(|cells| self.get(cells) != self.get(cells ^ cell));
+        offsets().map(bit).filter(matters).sum()
+    }
+
     /// The rotations and reflections that commute with stepping, on the square grid or else the hexagonal one.
     pub fn symmetries(&self) -> Vec<Matrix> {
         const SEEN: usize = HEXAGONAL | CENTRE;
@@ -73,7 +79,7 @@ impl Table {
             return square.map(Transform::matrix).collect();
         }
         let keeps = |matrix: Matrix| (0..512).all(|cells| self.get(cells) == self.get(mapped(cells & SEEN, matrix)));
-        Matrix::hexagonal().filter(|&matrix| keeps(matrix)).collect()
+        Transform::HEXAGONAL.into_iter().map(Transform::hexagonal_matrix).filter(|&matrix| keeps(matrix)).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::{Species, Unrest};
 use crate::error::{Error, Result};
 
 /// Each object keeps the numbers of the first so many soups that left it.
-const SAMPLES: usize = 10;
+pub(super) const SAMPLES: usize = 10;
 
 #[derive(Clone, Default)]
 pub(crate) struct Found {

@@ -8,4 +8,4 @@ mod soup;
 
 pub(crate) use haul::Haul;
 pub(crate) use run::run;
-pub(crate) use soup::{Soups, hashsoup};
+pub(crate) use soup::{Soups, area_of_soups, check_symmetry, hashsoup};

@@ -1,20 +1,29 @@
 //! The totals of a search as JSON, from which they can be read back whole.
 
 use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
 use super::document::Json;
-use super::haul::{Found, Haul};
+use super::haul::{Found, Haul, SAMPLES};
+use super::run::run;
 use super::soup::Soups;
 use crate::analysis::lists::all_listed;
 use crate::analysis::{Counted, Kind, Species, Unrest};
+use crate::engine::Settings;
 use crate::error::{Error, Result, excerpt};
 use crate::format::{self, Format, Input, RuleOptions, WantedRule};
 use crate::limits::Limits;
+use crate::rule::{Origin, Rule, RuleFile};
+
+/// The value of the key `soup_layout`. Totals of format version 2 lack that key.
+const CATAGOLUE: &str = "catagolue";
+const MIRRORED: &str = "mirrored";
 
 /// An object's cells as one line of RLE.
 fn rle_line(object: &Counted) -> Result<String> {
     let mut text = Vec::new();
-    format::write(object.cells.window().view(), Format::Rle, false, &mut text)?;
+    format::write(object.cells.window().view(), Format::Rle, &mut text)?;
     let text = String::from_utf8_lossy(&text);
     let cells: String = text.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
     Ok(cells.split_inclusive('!').next().unwrap_or_default().to_owned())
@@ -45,7 +54,7 @@ pub(crate) fn write(soups: &Soups, haul: &Haul, objects: &[(Counted, Vec<String>
             ("grows_for_ever", Json::Flag(unrest.grows_for_ever)),
         ])
     });
-    let record = Json::object([
+    let mut record = vec![
         ("seed", Json::text(&soups.prefix)),
         ("symmetry", Json::text(soups.symmetry)),
         ("rule", Json::text(&soups.rule)),
@@ -54,8 +63,14 @@ pub(crate) fn write(soups: &Soups, haul: &Haul, objects: &[(Counted, Vec<String>
         ("next", Json::text(haul.next())),
         ("objects", Json::List(counts)),
         ("unsettled", Json::List(unsettled.collect())),
-    ]);
-    record.write()
+        ("soup_layout", Json::text(if soups.is_mirrored { MIRRORED } else { CATAGOLUE })),
+    ];
+    if let Origin::File(lines) = soups.rule.origin()
+        && !soups.is_mirrored
+    {
+        record.push(("rule_text", Json::Text(lines.join("\n"))));
+    }
+    Json::object(record).write()
 }
 
 struct Reader<'a> {
@@ -85,8 +100,8 @@ impl Reader<'_> {
             Some(code) => code.to_owned(),
             None => format!("x = 0, y = 0\n{}", object.text_at("rle").map_err(|error| error.context("no `apgcode`"))?),
         };
-        let rules = RuleOptions { wanted: Some(WantedRule::Given(self.soups.rule.clone())), ..RuleOptions::default() };
-        let cells = Input { rules, whole_grid: false, limits: self.limits.clone() }.read(&mut text.as_bytes())?;
+        let rules = RuleOptions { wanted: Some(WantedRule::Given(self.soups.rule.base())), ..RuleOptions::default() };
+        let cells = Input { rules, limits: self.limits.clone() }.read(&mut text.as_bytes())?;
         let species = Species { apgcode: apgcode.map(String::from), cells: all_listed(&cells)?.into() };
         let mut found = Found { count: object.count_at("count")?, samples: Vec::new() };
         object.each_at("samples", |seed| self.number_of(seed).map(|number| found.samples.push(number)))?;
@@ -111,14 +126,53 @@ impl Reader<'_> {
     }
 }
 
-pub(crate) fn read(input: impl Read, rules: &RuleOptions, limits: &Limits) -> Result<(Soups, Haul)> {
+/// The rule that the totals name, from their own text of it if they have one.
+fn rule_of(record: &Json, mut rules: RuleOptions) -> Result<Rule> {
+    let name = record.text_at("rule")?;
+    if let Some(text) = record.get("rule_text").as_text() {
+        let file_name = format!("{}.rule", name.replace(['/', '\\'], "_"));
+        let file = RuleFile::decode(Path::new(&file_name), text.as_bytes())?;
+        rules.files.insert(0, Arc::new(file));
+    }
+    rules.parse(name)
+}
+
+/// For totals that name a rule file and lack its text. Their samples say all that the first few soups left, so those
+/// are counted again under the file that was found.
+fn check_rule_file(soups: &Soups, haul: &Haul, settings: &Settings) -> Result<()> {
+    let Some(first) = haul.ranges().first() else { return Ok(()) };
+    let numbers = first.start..first.end.min(first.start.saturating_add(SAMPLES as u64));
+    let mut recounted = Haul::default();
+    run(soups, numbers.clone(), &mut recounted, settings, &mut |_| {})?;
+    let leavings = |haul: &Haul| -> Vec<_> {
+        let samples =
+            haul.objects.iter().flat_map(|(species, found)| found.samples.iter().map(move |&soup| (species, soup)));
+        samples.filter(|(_, soup)| numbers.contains(soup)).map(|(species, soup)| (species.clone(), soup)).collect()
+    };
+    if leavings(haul) == leavings(&recounted) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("the totals were made under another rule than the {}.rule that was found", soups.rule)))
+}
+
+pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -> Result<(Soups, Haul)> {
     let record = Json::read(input)?;
     let prefix = record.text_at("seed").map_err(|error| error.context("this is not the JSON of a search"))?;
     let symmetry = record.text_at("symmetry")?.parse()?;
-    let soups = Soups::new(prefix, symmetry, rules.parse(record.text_at("rule")?)?)?;
-    let mut reader = Reader { soups, haul: Haul::default(), limits };
+    let mut soups = Soups::new(prefix, symmetry, rule_of(&record, rules.clone())?)?;
+    soups.is_mirrored = match record.get("soup_layout").as_text() {
+        Some(CATAGOLUE) => false,
+        Some(MIRRORED) | None => soups.mirror_matters(),
+        Some(other) => return Err(Error::syntax(format!("`{}` is no layout of soups", excerpt(other)))),
+    };
+    let mut reader = Reader { soups, haul: Haul::default(), limits: &settings.limits };
     record.each_at("ranges", |range| reader.range(range))?;
     record.each_at("objects", |object| reader.object(object))?;
     record.each_at("unsettled", |soup| reader.unsettled(soup))?;
-    Ok((reader.soups, reader.haul))
+    let Reader { soups, haul, .. } = reader;
+    let lacks_text = matches!(soups.rule.origin(), Origin::File(_)) && record.get("rule_text").as_text().is_none();
+    if lacks_text && !soups.is_mirrored {
+        check_rule_file(&soups, &haul, settings)?;
+    }
+    Ok((soups, haul))
 }

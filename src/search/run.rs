@@ -87,7 +87,7 @@ pub(crate) fn run(
     let open = || -> MutexGuard<'_, Ledger<'_>> { ledger.lock().expect("no soup runs under the lock") };
     let work = |progress: &mut dyn FnMut(u64)| {
         let own = Settings { threads: 1, limits: settings.limits.share(pool.threads()), ..settings.clone() };
-        let counter = SoupCounter::new(&soups.rule, &own);
+        let counter = SoupCounter::new(&soups.rule.base(), &own);
         loop {
             let Some(numbers) = open().take() else { return };
             let batch = count(&counter, soups, numbers.clone());

@@ -2,19 +2,52 @@
 
 use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, Tree, check_level};
-use crate::cells::{LeafPlane, occupied};
+use crate::cells::{LeafPlane, encode, in_odd_states, in_state, occupied, states_in_row};
 use crate::error::Result;
 use crate::platform::stack::deeper;
+use crate::rule::Rule;
 use crate::store::{EMPTY, Id, Memoised, Store};
 
-/// A set operation on the cells that are not dead. Where both operands have a cell and the result
-/// does too, it takes the first operand's state.
+/// A way to make one tree of two. Where the result has a cell, it takes the first operand's state if there is one.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Combine {
+    /// The cells of either.
     Union,
+    /// The same under a History or Super rule: a live cell of the second takes the place of a dead mark of the first.
+    UnionOfMarks,
+    /// The cells that both have in the same state.
     Intersection,
+    /// The cells of the first that the second does not have in the same state.
     Difference,
+    /// The cells whose states differ.
     Xor,
+    /// The cells of the first where the second has one, in any state.
+    Inside,
+    /// The cells of the first where the second has none.
+    Outside,
+}
+
+impl Combine {
+    pub fn union_under(rule: &Rule) -> Self {
+        if rule.has_marks() { Self::UnionOfMarks } else { Self::Union }
+    }
+
+    /// The cells of one row of two leaves that the result takes from the first, and those from the second.
+    fn selection(self, a: &[LeafPlane], b: &[LeafPlane], y: usize) -> (u32, u32) {
+        let differing = || a.iter().zip(b).fold(0, |cells, (ours, theirs)| cells | ours[y] ^ theirs[y]);
+        match self {
+            Self::Union => (u32::MAX, !occupied(a, y)),
+            Self::UnionOfMarks => {
+                let from_second = !occupied(a, y) | in_odd_states(b, y) & !in_odd_states(a, y);
+                (!from_second, from_second)
+            }
+            Self::Intersection => (!differing(), 0),
+            Self::Difference => (differing(), 0),
+            Self::Xor => (differing(), !occupied(a, y)),
+            Self::Inside => (occupied(b, y), 0),
+            Self::Outside => (!occupied(b, y), 0),
+        }
+    }
 }
 
 impl Store {
@@ -96,13 +129,25 @@ impl Store {
         self.import_planes(source, tree, |leaf, plane| leaf.get(plane).copied().unwrap_or([0; 32]))
     }
 
-    /// Copies the cells in odd states from another store, and puts them in state 1.
-    pub fn import_odd_states(&mut self, source: &Self, tree: Tree) -> Result<Tree> {
-        // Plane 1 holds the odd ages, which are the even states.
-        let odd = |leaf: &[LeafPlane], y: usize| occupied(leaf, y) & !leaf.get(1).map_or(0, |plane| plane[y]);
+    /// Copies the live cells of a History or Super rule from another store, and puts them in state 1.
+    pub fn import_live(&mut self, source: &Self, tree: Tree) -> Result<Tree> {
         self.import_planes(source, tree, |leaf, plane| {
-            std::array::from_fn(|y| if plane == 0 { odd(leaf, y) } else { 0 })
+            std::array::from_fn(|y| if plane == 0 { in_odd_states(leaf, y) } else { 0 })
         })
+    }
+
+    /// Gives each cell that is not in state 0 a new state, which must fit this store's planes.
+    pub fn map_states(&mut self, tree: Tree, new_state: impl Fn(u8) -> u8) -> Result<Tree> {
+        let row = |leaf: &[LeafPlane], plane: usize, y: usize| {
+            let states = states_in_row(leaf, y, u32::MAX).map(|(state, _)| state);
+            let in_plane = states.filter(|&state| encode(new_state(state)) >> plane & 1 == 1);
+            in_plane.fold(0, |cells, state| cells | in_state(leaf, y, state))
+        };
+        let leaf = |store: &mut Self, id: Id| {
+            store.make_leaf(|store, plane| std::array::from_fn(|y| row(store.leaf(id), plane, y)))
+        };
+        let root = self.rebuild(None, (tree.root, tree.level), [0, 1, 2, 3], &leaf, &mut Memo::new(self))?;
+        self.trim(Tree { root, ..tree })
     }
 
     /// Copies a tree from another store, with each plane of a leaf made from the leaf there.
@@ -128,24 +173,20 @@ impl Store {
     fn combine_squares(&mut self, operation: Combine, a: Id, b: Id, level: u32) -> Result<Id> {
         use Combine::*;
         match operation {
-            Union | Intersection if a == b => return Ok(a),
-            Difference | Xor if a == b => return Ok(EMPTY),
-            Union | Xor if a == EMPTY => return Ok(b),
-            Union | Xor | Difference if b == EMPTY => return Ok(a),
-            Intersection | Difference if a == EMPTY || b == EMPTY => return Ok(EMPTY),
+            Union | UnionOfMarks | Intersection | Inside if a == b => return Ok(a),
+            Difference | Xor | Outside if a == b => return Ok(EMPTY),
+            Union | UnionOfMarks | Xor if a == EMPTY => return Ok(b),
+            Union | UnionOfMarks | Xor | Difference | Outside if b == EMPTY => return Ok(a),
+            _ if a == EMPTY || b == EMPTY => return Ok(EMPTY),
             _ => {}
         }
         if level == LEAF_LEVEL {
+            let selections: [_; 32] = std::array::from_fn(|y| operation.selection(self.leaf(a), self.leaf(b), y));
             return self.make_leaf(|store, plane| {
-                let (a, b) = (store.leaf(a), store.leaf(b));
+                let (a, b) = (&store.leaf(a)[plane], &store.leaf(b)[plane]);
                 std::array::from_fn(|y| {
-                    let (ours, theirs) = (a[plane][y], b[plane][y]);
-                    match operation {
-                        Union => ours | theirs & !occupied(a, y),
-                        Intersection => ours & occupied(b, y),
-                        Difference => ours & !occupied(b, y),
-                        Xor => ours & !occupied(b, y) | theirs & !occupied(a, y),
-                    }
+                    let (from_first, from_second) = selections[y];
+                    a[y] & from_first | b[y] & from_second
                 })
             });
         }

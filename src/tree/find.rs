@@ -6,11 +6,13 @@
 use ahash::AHashMap;
 
 use super::algebra::Combine;
+use super::metadata::Metadata;
 use super::quadtree::{LEAF_LEVEL, Tree};
-use super::snapshot::{Metadata, Snapshot};
-use crate::cells::{occupied, set_bits};
+use super::seams;
+use super::snapshot::Snapshot;
+use crate::cells::{Position, occupied, set_bits};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::limits::Limits;
 use crate::store::{EMPTY, Id, Store};
 
@@ -18,6 +20,10 @@ use crate::store::{EMPTY, Id, Store};
 const MAX_PIECES: usize = 1 << 16;
 /// The most bits in a side of a needle, so that the places of its leaves fit in a word.
 const MAX_SIDE_BITS: u32 = 56;
+
+/// Where the cells that touch a cell lie from it: for squares, and for hexagons.
+const AROUND_SQUARE: [Position; 8] = [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+const AROUND_HEXAGON: [Position; 6] = [(-1, -1), (0, -1), (-1, 0), (1, 0), (0, 1), (1, 1)];
 
 /// The places at which the cells of `mask` equal those of `piece`, or, for an empty piece, do not.
 /// The offset is a whole number of leaves.
@@ -43,12 +49,12 @@ fn matches(store: &mut Store, haystack: Tree, offset: &Point, mask: Id, piece: I
     })
 }
 
-fn corners_of_matches(store: &mut Store, haystack: Tree, needle: Tree, bounds: &Rect) -> Result<Tree> {
+fn corners_of_matches(store: &mut Store, haystack: Tree, needle: Tree, touching: &[Position]) -> Result<Tree> {
     // With its halo, the needle starts at the tree's centre, so its leaves are aligned.
-    let needle = store.translate(needle, &(-&bounds.left + 1, -&bounds.top + 2).into())?;
+    let needle = store.translate(needle, &(1, 2).into())?;
     let mut halo = needle;
-    for by in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
-        let moved = store.translate(halo, &by.into())?;
+    for &step in touching {
+        let moved = store.translate(needle, &step.into())?;
         halo = store.combine(Combine::Union, halo, moved)?;
     }
     let pieces: AHashMap<_, _> = store.squares(needle, LEAF_LEVEL).collect();
@@ -59,7 +65,7 @@ fn corners_of_matches(store: &mut Store, haystack: Tree, needle: Tree, bounds: &
     for ((column, row), mask) in masks {
         let piece = pieces.get(&(column, row)).copied().unwrap_or(EMPTY);
         let places = matches(store, haystack, &(-32 * column, -32 * row).into(), mask, piece)?;
-        let operation = if piece == EMPTY { Combine::Difference } else { Combine::Intersection };
+        let operation = if piece == EMPTY { Combine::Outside } else { Combine::Inside };
         let left = match found {
             Some(found) => store.combine(operation, found, places)?,
             None => places,
@@ -72,14 +78,33 @@ fn corners_of_matches(store: &mut Store, haystack: Tree, needle: Tree, bounds: &
     store.translate(found.unwrap_or(Tree::EMPTY), &(1, 1).into())
 }
 
-/// A cell at the top left corner of each occurrence of `needle` that no other cell touches.
-pub(crate) fn find(haystack: &Snapshot, needle: &Snapshot, limits: &Limits) -> Result<Snapshot> {
+fn check_size(needle: &Snapshot) -> Result<()> {
     let bounds = needle.bounds().ok_or_else(|| Error::invalid("the pattern to find is empty"))?;
     if bounds.side_bits() > MAX_SIDE_BITS || needle.store.sum(needle.tree, |_| 1) > MAX_PIECES {
         return Err(Error::too_large("the pattern to find is too large"));
     }
-    let metadata = Metadata::of_rule(haystack.rule().clone());
-    Snapshot::derive([haystack, needle], metadata, limits, |store, [haystack, needle]| {
-        corners_of_matches(store, haystack, needle, &bounds)
-    })
+    Ok(())
+}
+
+/// For each needle, a cell at the top left corner of each occurrence that no other cell touches. The needles have
+/// their own corners at (0, 0). The cells are on the plane: across a twisted seam, a corner may lie off the grid.
+pub(crate) fn find(haystack: &Snapshot, needles: &[&Snapshot], limits: &Limits) -> Result<Vec<Snapshot>> {
+    let rule = haystack.rule();
+    let touching = if rule.is_hexagonal() { &AROUND_HEXAGON[..] } else { &AROUND_SQUARE };
+    let mut found = Vec::new();
+    for &needle in needles {
+        check_size(needle)?;
+        let metadata = Metadata::of_rule(rule.unbounded());
+        found.push(Snapshot::derive([haystack, needle], metadata, limits, |store, [haystack, needle]| {
+            corners_of_matches(store, haystack, needle, touching)
+        })?);
+    }
+    if let Some(grid) = rule.grid.filter(|grid| grid.has_seams()) {
+        let at_edges = seams::find_at_edges(haystack, needles, grid, touching, limits)?;
+        for ((corners, needle), at_edges) in found.iter_mut().zip(needles).zip(&at_edges) {
+            let inside = seams::clear_of_edges(corners, needle, grid, limits)?;
+            *corners = inside.combine(Combine::Union, at_edges, limits)?;
+        }
+    }
+    Ok(found)
 }

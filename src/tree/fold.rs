@@ -179,7 +179,7 @@ impl Store {
     }
 
     /// The states other than 0 that some cell is in, from the lowest.
-    fn states(&self, tree: Tree) -> impl Iterator<Item = u8> {
+    pub fn states(&self, tree: Tree) -> impl Iterator<Item = u8> {
         let mut is_present = [false; 256];
         self.for_each_leaf(tree, |leaf| {
             for (state, _) in (0..32).flat_map(|y| states_in_row(leaf, y, u32::MAX)) {

@@ -3,8 +3,9 @@
 use ahash::AHashMap;
 
 use super::algebra::Combine;
+use super::metadata::Metadata;
 use super::quadtree::{LEAF_LEVEL, QUADRANTS, Tree};
-use super::snapshot::{Metadata, Snapshot};
+use super::snapshot::Snapshot;
 use crate::cells::occupied;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
@@ -89,6 +90,12 @@ fn lay_out(store: &mut Store, cells: &Snapshot, tile: Tree, pitch: &Point) -> Re
     store.translate(laid, &Point { x: corner.x * &pitch.x, y: corner.y * &pitch.y })
 }
 
+/// A copy of `stamp` for each of the `places`, moved by that cell's position.
+pub(crate) fn stamped(places: &Snapshot, stamp: &Snapshot, limits: &Limits) -> Result<Snapshot> {
+    let metadata = Metadata::of_rule(stamp.rule().clone());
+    Snapshot::derive([stamp], metadata, limits, |store, [stamp]| lay_out(store, places, stamp, &(1, 1).into()))
+}
+
 /// Replaces each cell within the bounding box, and `padding` cells around it, by `on` if it is not dead, and otherwise
 /// by `off`.
 pub(crate) fn metafy(
@@ -106,15 +113,19 @@ pub(crate) fn metafy(
     if *padding < 0 {
         return Err(Error::invalid("the padding must not be negative"));
     }
+    let rule = on.common_rule(off)?;
+    let union = Combine::union_under(&rule);
+    // A background that flips must stay in step with the tiles.
+    let generation = u8::from(rule.shape().is_odd(on.generation())).into();
     // The padding may reach past a bounded grid.
     let dead = Snapshot::derive([cells], Metadata::of_rule(cells.rule().unbounded()), limits, |store, [live]| {
         let Some(bounds) = store.bounds(live) else { return Ok(Tree::EMPTY) };
         let whole = store.rectangle(&bounds.grown(padding), 1)?;
-        store.combine(Combine::Difference, whole, live)
+        store.combine(Combine::Outside, whole, live)
     })?;
-    Snapshot::derive([on, off], Metadata::of_rule(on.rule().clone()), limits, |store, [on, off]| {
+    Snapshot::derive([on, off], Metadata { generation, ..Metadata::of_rule(rule) }, limits, |store, [on, off]| {
         let on_tiles = lay_out(store, cells, on, &pitch)?;
         let off_tiles = lay_out(store, &dead, off, &pitch)?;
-        store.combine(Combine::Union, on_tiles, off_tiles)
+        store.combine(union, on_tiles, off_tiles)
     })
 }

@@ -4,7 +4,7 @@ use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, QUADRANTS, Tree};
 use crate::cells::Position;
 use crate::error::Result;
-use crate::geometry::{Point, Transform};
+use crate::geometry::{Matrix, Point, SquareTurn, Transform};
 use crate::limits::Lease;
 use crate::number::Int;
 use crate::platform::stack::deeper;
@@ -40,9 +40,9 @@ struct Slide<'a, F> {
 }
 
 /// The most that a [`Slide`] may hold for each entry of its memo, while the memo doubles.
-const MEMO_ENTRY_COST: usize = 72;
+pub(super) const MEMO_ENTRY_COST: usize = 72;
 /// A memo of up to this many entries counts as overhead.
-const FREE_MEMO_ENTRIES: usize = 1 << 16;
+pub(super) const FREE_MEMO_ENTRIES: usize = 1 << 16;
 
 impl<F: LeafMaker> Slide<'_, F> {
     /// The square of this level that the window cuts from four squares of the same level.
@@ -123,8 +123,23 @@ impl Store {
         self.trim(Tree { root, level })
     }
 
-    pub fn transform(&mut self, tree: Tree, transform: Transform) -> Result<Tree> {
-        let (swap, flip_x, flip_y) = transform.parts();
+    /// Rotates or reflects a tree, on the square grid or the hexagonal one.
+    pub fn transform(&mut self, tree: Tree, matrix: Matrix) -> Result<Tree> {
+        if let Some(turn) = matrix.as_square_turn() {
+            return self.turn(tree, turn);
+        }
+        let square = Transform::ALL.map(Transform::matrix);
+        let mut pairs = square.into_iter().flat_map(|before| square.map(|after| (before, after)));
+        let (before, after) = pairs
+            .find(|&(before, after)| before.then(Matrix::SHEAR).then(after) == matrix)
+            .expect("any other symmetry of hexagons is a shear between two of squares");
+        let turned = self.transform(tree, before)?;
+        let sheared = self.shear(turned)?;
+        self.transform(sheared, after)
+    }
+
+    fn turn(&mut self, tree: Tree, turn: SquareTurn) -> Result<Tree> {
+        let SquareTurn { swaps: swap, negates_x: flip_x, negates_y: flip_y } = turn;
         let order = [0, 1, 2, 3].map(|quadrant: usize| {
             let (x, y) = ((quadrant % 2) ^ usize::from(flip_x), (quadrant / 2) ^ usize::from(flip_y));
             if swap { 2 * x + y } else { 2 * y + x }

@@ -48,7 +48,7 @@ impl Store {
 
     pub fn crop(&mut self, tree: Tree, area: &Rect) -> Result<Tree> {
         let mask = self.rectangle(area, 1)?;
-        self.combine(Combine::Intersection, tree, mask)
+        self.combine(Combine::Inside, tree, mask)
     }
 
     /// Copies the cells within a rectangle from another store with as many planes, and visits no others.
@@ -88,13 +88,13 @@ impl Store {
     /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
     pub fn replace_within(&mut self, tree: Tree, area: &Rect, patch: Tree) -> Result<Tree> {
         let mask = self.rectangle(area, 1)?;
-        let rest = self.combine(Combine::Difference, tree, mask)?;
+        let rest = self.combine(Combine::Outside, tree, mask)?;
         self.combine(Combine::Union, patch, rest)
     }
 
     pub fn set_state(&mut self, tree: Tree, cell: &Point, state: u8) -> Result<Tree> {
         let dot = self.rectangle(&Rect::new(&cell.x, &cell.y, 1, 1), state.max(1))?;
-        if state == 0 { self.combine(Combine::Difference, tree, dot) } else { self.combine(Combine::Union, dot, tree) }
+        if state == 0 { self.combine(Combine::Outside, tree, dot) } else { self.combine(Combine::Union, dot, tree) }
     }
 }
 

@@ -1,9 +1,10 @@
-//! A tree with a store of its own, and all that is known about it apart from its cells.
+//! A tree with a store of its own, and its metadata.
 
 use std::ops::Deref;
 use std::sync::Arc;
 
 use super::builder::Builder;
+use super::metadata::Metadata;
 use super::quadtree::Tree;
 use crate::cells::planes_for;
 use crate::error::Result;
@@ -12,48 +13,6 @@ use crate::limits::{Budget, Lease, Limits};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::store::Store;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Subject {
-    Name,
-    Author,
-    Other,
-}
-
-/// One line, free of control characters.
-#[derive(Clone, Debug)]
-pub(crate) struct Comment {
-    pub subject: Subject,
-    pub text: String,
-    /// Whether it states the generation, the population or the size, and so holds only for the file's own cells.
-    pub is_dated: bool,
-}
-
-/// Everything about a pattern but its cells.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Metadata {
-    pub rule: Rule,
-    pub generation: Int,
-    pub comments: Vec<Comment>,
-    pub notes: Vec<String>,
-}
-
-impl Metadata {
-    pub fn of_rule(rule: Rule) -> Self {
-        Self { rule, ..Self::default() }
-    }
-
-    pub fn has_dated_comments(&self) -> bool {
-        self.comments.iter().any(|comment| comment.is_dated)
-    }
-
-    /// What still holds once cells have been born or have died.
-    pub fn for_other_cells(&self) -> Self {
-        let mut metadata = self.clone();
-        metadata.comments.retain(|comment| !comment.is_dated);
-        metadata
-    }
-}
 
 /// A borrowed look at a tree, for writing or drawing it.
 #[derive(Clone, Copy)]
@@ -167,9 +126,16 @@ impl Snapshot {
         })
     }
 
-    /// The same cells under another rule, which must have their states and room for them.
+    /// The same cells under another rule, which must have their states and room for them. If it
+    /// [drops the marks](Rule::drops_marks) of a History or Super rule, they are the live cells.
     pub fn with_rule(&self, rule: Rule, limits: &Limits) -> Result<Self> {
-        Self::derive([self], Metadata { rule, ..Metadata::clone(&self.metadata) }, limits, |_, [tree]| Ok(tree))
+        let drops_marks = self.rule().has_marks() && rule.drops_marks();
+        let metadata = Metadata { rule, ..Metadata::clone(&self.metadata) };
+        if drops_marks {
+            let _held = self.lease(&limits.budget);
+            return Self::derive([], metadata, limits, |store, []| store.import_live(&self.store, self.tree));
+        }
+        Self::derive([self], metadata, limits, |_, [tree]| Ok(tree))
     }
 
     /// Counts the cells against a budget, for as long as the lease is kept.

@@ -52,15 +52,23 @@ fn set_operations_and_cropping() {
     for (rule, a, mut random) in samples(2) {
         let b = rule.soup(&mut random, 70);
         let (x, y) = (pattern(&rule, &a), pattern(&rule, &b));
-        let keep = |test: fn(bool, bool) -> bool| -> Cells {
+        let keep = |test: fn(u8, u8) -> bool| -> Cells {
+            let state = |cells: &Cells, cell| cells.get(cell).copied().unwrap_or(0);
             b.iter()
                 .chain(&a)
+                .filter(|(cell, _)| test(state(&a, cell), state(&b, cell)))
                 .map(|(&cell, &state)| (cell, state))
-                .filter(|(cell, _)| test(a.contains_key(cell), b.contains_key(cell)))
                 .collect()
         };
         let results = [&x | &y, &x & &y, &x - &y, &x ^ &y].map(|result| collected(result.unwrap().cells()));
-        assert!(results == [keep(|a, b| a | b), keep(|a, b| a & b), keep(|a, b| a & !b), keep(|a, b| a ^ b)]);
+        let differing = keep(|a, b| a != b);
+        assert!(results == [keep(|_, _| true), keep(|a, b| a == b), keep(|a, b| a != 0 && a != b), differing.clone()]);
+        let compared = x.compare(&y, usize::MAX).unwrap().cells.unwrap();
+        assert_eq!([compared.count, compared.only_in_first], [differing.len(), results[2].len()].map(Int::from));
+        assert!(
+            collected(compared.listed.into_iter().map(|(cell, first, _)| (cell, first))).keys().eq(differing.keys())
+        );
+        assert_eq!(Pattern::from_cells_with(x.cells(), &Options::new().rule(x.rule().clone())).unwrap(), x);
 
         let (left, top, width, height) =
             (random.i64(-80..40), random.i64(-80..40), random.i64(0..130), random.i64(0..130));
@@ -154,4 +162,35 @@ fn a_small_crop_needs_no_room_for_a_copy_of_the_rest() {
     let capped = soup.with_options(Options::new().memory(4 << 20));
     assert_eq!(capped.translate((0, 0)).unwrap_err().kind(), macrolife::ErrorKind::Memory);
     assert!(capped.crop(&area).unwrap().cells().eq(capped.cells_in(&area)));
+}
+
+#[test]
+fn cells_that_mean_different_things_differ_and_do_not_combine() {
+    let blinker = |header: &str, rule: &str| crate::read(&format!("{header}x = 3, y = 1, rule = {rule}\n3o!"));
+    let (life, even, odd) = (blinker("", "Life"), blinker("", "B026/S1"), blinker("#CXRLE Gen=1\n", "B026/S1"));
+    for (first, second, cause) in [
+        (&life, &blinker("", "HighLife"), "different rules"),
+        (&life, &blinker("#CXRLE Pos=0,0\n", "Life:T9,9"), "different rules"),
+        (&even, &odd, "opposite backgrounds"),
+    ] {
+        assert!(first == second && !first.compare(second, 0).unwrap().is_same());
+        for result in [first | second, second & first, first - second, first ^ second] {
+            assert!(result.unwrap_err().to_string().contains(cause));
+        }
+    }
+    assert!(even.compare(&odd, 0).unwrap().cells.is_none());
+    assert!(even.compare(&blinker("#CXRLE Gen=8\n", "1/026"), 0).unwrap().is_same());
+    assert_eq!((&Pattern::default() | &even).unwrap().rule(), even.rule());
+
+    let tiled = life.metafy(&odd, &Pattern::default(), None).unwrap();
+    assert_eq!(tiled.to_board(&Rect::new(-1, 0, 2, 1)).unwrap(), [[1, 0]]);
+}
+
+#[test]
+fn a_cell_has_one_state_that_its_rule_has() {
+    let options = Options::new().rule_name("/2/3");
+    let message =
+        |cells: &[((i32, i32), u8)]| Pattern::from_cells_with(cells.to_vec(), &options).unwrap_err().to_string();
+    assert!(message(&[((0, 0), 1), ((0, 0), 2)]).contains("two states"));
+    assert!(message(&[((0, 0), 3)]).contains("state 3"));
 }

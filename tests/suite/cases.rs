@@ -5,7 +5,7 @@ use macrolife::{Pattern, Rect};
 use crate::{advanced, int, table};
 
 /// What the error for each bad file must mention.
-const CAUSES: [(&str, &[&str]); 28] = [
+const CAUSES: [(&str, &[&str]); 31] = [
     ("bad-empty-file.rle", &["the file is empty"]),
     ("bad-comments-only.rle", &["no pattern found"]),
     ("bad-html-page.rle", &["an HTML page, not a pattern"]),
@@ -14,6 +14,9 @@ const CAUSES: [(&str, &[&str]); 28] = [
     ("bad-gzip-truncated.rle.gz", &["gzip data ends early"]),
     ("bad-rle-count-overflow.rle", &["run count too large", "line 2,"]),
     ("bad-rle-ends-in-count.rle", &["the file ends inside a run", "line 2,"]),
+    ("bad-rle-cut-short.rle", &["may be cut", "no closing `!`", "3 of its 6 rows"]),
+    ("bad-rle-cut-in-last-row.rle", &["may be cut", "no closing `!`", "no line break"]),
+    ("bad-mc-cut-between-lines.mc", &["may be cut", "nothing refers to node 3"]),
     ("bad-rle-elided.rle", &["unexpected character `…`", "line 2, column 41"]),
     ("bad-rle-state-out-of-range.rle", &["state 3 (C)", "two-state rule", "line 2,"]),
     ("bad-rle-pos.rle", &["Pos", "line 1,"]),

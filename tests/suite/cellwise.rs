@@ -67,7 +67,7 @@ impl Definition<'_> {
     fn pattern(&self, cells: &Cells, grid: Option<Grid>, options: Options) -> Pattern {
         let text =
             rle(cells, &format!("{}{}", self.name, grid.map(Grid::suffix).unwrap_or_default())) + &self.rule_text;
-        Pattern::read(text.as_bytes(), &options.keep_marks(true)).unwrap_or_else(|error| panic!("{error}\n{text}"))
+        Pattern::read(text.as_bytes(), &options).unwrap_or_else(|error| panic!("{error}\n{text}"))
     }
 
     /// Runs a soup in every way, with an edit on the way, and returns whether any cells were left.

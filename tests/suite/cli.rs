@@ -65,7 +65,7 @@ fn json_has_decimal_strings() {
 fn rule_files_come_from_the_flag_or_the_environment() {
     let states = json!({"2": "1", "3": "2"});
     assert_eq!(json_of("run ABC$! --rule WireWorld -g 1 --rules patterns")["states"], states);
-    assert_eq!(json_of("run 3o! -g 1 --rule LifeHistory --keep-marks")["states"], json!({"1": "3", "2": "2"}));
+    assert_eq!(json_of("run 3o! -g 1 --rule LifeHistory")["states"], json!({"1": "3", "2": "2"}));
     let found = command("info 3o! --rule Bound").env("MACROLIFE_RULES", "tests/data/rule-cases").output().unwrap();
     assert!(found.status.success() && run("info 3o! --rule Bound").2.contains("no Bound.rule"));
 }
@@ -83,6 +83,12 @@ fn exit_codes() {
         ("run 3o!", 2),
         ("run 3o! -g 1 --to 1", 2),
         ("run 3o! -g -1", 2),
+        ("run 3o! -g 1 --checkpoint absent/a.mc --checkpoint-every 10M", 2),
+        ("run 3o! -g 1 --time-limit 1h2months", 2),
+        ("run 3o! -g 1 --time-limit 1y", 2),
+        ("transform 3o! --rule B2/S34H --rotate 90", 1),
+        ("combine union 3o! patterns/wireworld-clock.rle", 1),
+        ("search --soups 1 --seed k --rule B2/S34H --symmetry C4_1", 1),
         ("run 3o! -g 1e999999999", 2),
         ("run 3o! -g 1 -o - --json", 2),
         ("run 2o$2o! --rule B2/S -g 2^60 --time-limit 100ms", 3),
@@ -95,6 +101,26 @@ fn exit_codes() {
         let (code, _, stderr) = run(arguments);
         assert!(code == expected && stderr.is_empty() == (code == 4), "{arguments}: {code} {stderr}");
     }
+}
+
+#[test]
+fn diff_says_which_cells_differ_and_whether_the_rules_do() {
+    let diff = |arguments: &str, input: &str| {
+        let output = piped(&format!("diff {arguments} --json"), input.as_bytes());
+        (output.status.code().unwrap(), serde_json::from_slice::<Value>(&output.stdout).unwrap())
+    };
+    // An electron's head and tail move on by one cell of wire.
+    let (code, found) = diff("BAC$! - --rule WireWorld --rules patterns --limit 1", "CBA$!");
+    assert_eq!((code, &found["differing_cells"], &found["only_in_first"]), (4, &json!("3"), &json!("3")));
+    assert_eq!(found["bounds"], json!({"left": "0", "top": "0", "width": "3", "height": "1"}));
+    assert_eq!(found["cells"], json!([{"x": "0", "y": "0", "first": "2", "second": "3"}]));
+
+    let high_life = "x = 3, y = 1, rule = HighLife\n3o!";
+    let (code, found) = diff("3o! -", high_life);
+    assert_eq!((code, &found["same_rule"], &found["differing_cells"]), (4, &json!(false), &json!("0")));
+    assert_eq!(diff("3o! - --rule Life", high_life).0, 0);
+    let (code, found) = diff("3o! - --rule B026/S1", "#CXRLE Gen=1\n3o!");
+    assert_eq!((code, &found["same_background"], &found["differing_cells"]), (4, &json!(false), &Value::Null));
 }
 
 #[test]

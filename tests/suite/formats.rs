@@ -6,13 +6,7 @@ use fastrand::Rng;
 use macrolife::{ErrorKind, Format, Options, Pattern};
 
 use crate::naive::{Automaton, Grid, collected, moved};
-use crate::{int, known};
-
-fn text(pattern: &Pattern, format: Format) -> String {
-    let mut bytes = Vec::new();
-    pattern.write(&mut bytes, format).unwrap();
-    String::from_utf8(bytes).unwrap()
-}
+use crate::{advanced, int, known, read, saved};
 
 #[test]
 fn each_format_keeps_all_that_it_can_hold() {
@@ -41,15 +35,17 @@ fn each_format_keeps_all_that_it_can_hold() {
                 {
                     continue;
                 }
-                saved => saved.unwrap(),
+                outcome => outcome.unwrap(),
             };
-            let mut read = Pattern::open(&path).unwrap();
-            if let Some(bounds) = pattern.bounds().filter(|_| name == "a.cells") {
-                read = read.translate((bounds.left, bounds.top)).unwrap();
-            }
-            assert_eq!(read, pattern, "{name}");
+            let read = Pattern::open(&path).unwrap();
             let noted = |what: &str| notes.iter().any(|note| note.contains(what));
-            assert_eq!(read.rule() == pattern.rule(), !noted("the rule"), "{name} {}", pattern.rule());
+            assert_eq!(read.rule(), pattern.rule(), "{name}");
+            assert_eq!(read == pattern, !noted("the position"), "{name}");
+            let shape = |pattern: &Pattern| {
+                let later = advanced(pattern, 3);
+                later.rule().whole_grid(later.bounds()).map(|area| later.to_board(&area).unwrap())
+            };
+            assert!(shape(&read) == shape(&pattern), "{name} {}", pattern.rule());
             assert_eq!(read.generation() == pattern.generation(), !noted("the generation"));
             assert_eq!(
                 read.comments().eq(pattern.comments()) && read.name() == Some("A name"),
@@ -62,11 +58,11 @@ fn each_format_keeps_all_that_it_can_hold() {
 
 #[test]
 fn rle_is_written_as_golly_writes_it() {
-    assert_eq!(text(&"boo$$$oob1o!".parse().unwrap(), Format::Rle), "x = 4, y = 4, rule = B3/S23\nb2o3$2obo!\n");
-    assert_eq!(text(&Pattern::default(), Format::Rle), "x = 0, y = 0, rule = B3/S23\n!\n");
+    assert_eq!(saved(&"boo$$$oob1o!".parse().unwrap(), Format::Rle), "x = 4, y = 4, rule = B3/S23\nb2o3$2obo!\n");
+    assert_eq!(saved(&Pattern::default(), Format::Rle), "x = 0, y = 0, rule = B3/S23\n!\n");
     let states = "#CXRLE Pos=-1,2 Gen=3\nx = 6, y = 1, rule = /2/256\nA.X2pAyO!\n";
-    assert_eq!(text(&states.parse().unwrap(), Format::Rle), states);
-    assert!(text(&known("204p41"), Format::Rle).lines().all(|line| line.len() <= 70));
+    assert_eq!(saved(&states.parse().unwrap(), Format::Rle), states);
+    assert!(saved(&known("204p41"), Format::Rle).lines().all(|line| line.len() <= 70));
 }
 
 #[test]
@@ -78,9 +74,9 @@ fn cells_survive_the_readers_and_writers_buffers() {
     let pattern = Pattern::from_cells(cells.keys().copied()).unwrap();
     assert!(collected(pattern.cells()) == cells);
     for format in [Format::Rle, Format::Macrocell, Format::Life106] {
-        assert_eq!(text(&pattern, format).replace('\n', "\r\n").parse::<Pattern>().unwrap(), pattern);
+        assert_eq!(saved(&pattern, format).replace('\n', "\r\n").parse::<Pattern>().unwrap(), pattern);
     }
-    let broken = text(&pattern, Format::Rle).replace('!', "\n  ?");
+    let broken = saved(&pattern, Format::Rle).replace('!', "\n  ?");
     let error = broken.parse::<Pattern>().unwrap_err();
     assert_eq!((error.line(), error.column()), (Some(broken.lines().count() as u64), Some(3)));
 }
@@ -88,7 +84,7 @@ fn cells_survive_the_readers_and_writers_buffers() {
 #[test]
 fn comments_stay_text() {
     let pattern: Pattern = format!("#C \u{1b}[2J\u{9b}a\u{85}b\n#C {}\n3o!", "é3o$".repeat(30_000)).parse().unwrap();
-    let written = text(&pattern, Format::Rle);
+    let written = saved(&pattern, Format::Rle);
     assert!(written.lines().all(|line| line.len() < 5000 && !line.contains(char::is_control)));
     assert_eq!(written.parse::<Pattern>().unwrap(), known("blinker"));
 }
@@ -107,7 +103,7 @@ fn a_failing_writer_gives_an_error() {
     }
     let soup = Pattern::soup(&macrolife::Rect::new(0, 0, 600, 600), 0.5, 1, &Options::new()).unwrap();
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106] {
-        for room in [0, text(&soup, format).len() - 1] {
+        for room in [0, saved(&soup, format).len() - 1] {
             assert_eq!(soup.write(Full(room), format).unwrap_err().kind(), ErrorKind::Io);
         }
     }
@@ -183,7 +179,7 @@ fn any_comments_survive_every_format_and_leave_the_cells_alone() {
         let formats = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106];
         for (pattern, formats) in [(&two_states, &formats[..]), (&more_states, &formats[..2])] {
             for &format in formats {
-                let written = text(pattern, format);
+                let written = saved(pattern, format);
                 let read: Pattern = written.parse().unwrap_or_else(|error| panic!("{error} in {written:.300}"));
                 assert_eq!((&read, read.rule(), read.notes()), (pattern, pattern.rule(), &[][..]), "{written:.300}");
                 let joined =
@@ -195,30 +191,77 @@ fn any_comments_survive_every_format_and_leave_the_cells_alone() {
 }
 
 #[test]
-fn comments_that_a_run_makes_false_are_dropped() {
-    let lasting =
-        ["It settles at generation 1103, with a population of 116.", "Final population: 116", "Found in 1969"];
-    let dated =
-        ["Generation: 7", "gen=7, pop=5", "Population 5", "Shown at generation 7.", "It has 5 cells", "Size 3x3"];
-    let comments: String = lasting.iter().chain(&dated).map(|comment| format!("#C {comment}\n")).collect();
-    let pattern: Pattern = format!("#CXRLE Gen=7\n{comments}x = 3, y = 3\nb2o$2o$bo!").parse().unwrap();
-    assert_eq!(crate::advanced(&pattern, 0).comments().count(), lasting.len() + dated.len());
+fn every_comment_is_kept_and_one_line_dates_them() {
+    let comments = ["Found in 1971, 5 cells, see the letter", "Generation: 7", "gen=7, pop=5", "Size 3x3", "A classic"];
+    let lines: String = comments.iter().map(|comment| format!("#C {comment}\n")).collect();
+    let pattern = read(&format!("#CXRLE Gen=7\n{lines}x = 3, y = 3\nb2o$2o$bo!"));
+    assert!(advanced(&pattern, 0).comments().eq(comments));
 
-    let mut life = macrolife::Universe::new(pattern.clone()).unwrap();
-    life.advance(10).unwrap();
-    let mut saved = Vec::new();
-    life.write(&mut saved, Format::Plaintext).unwrap();
+    let later = advanced(&pattern, 10);
     let mut edited = macrolife::Universe::new(pattern.clone()).unwrap();
     edited.set((9, 9), 1).unwrap();
+    let dated = comments.into_iter().chain(["The comments above describe the pattern as it was at generation 7."]);
     for changed in [
-        Pattern::read(&saved[..], &Options::new()),
-        life.to_pattern(),
-        edited.to_pattern(),
-        pattern.crop(&macrolife::Rect::new(0, 0, 2, 2)),
-        pattern.union(&known("pulsar")),
+        read(&saved(&later, Format::Plaintext)),
+        advanced(&read(&saved(&later, Format::Rle)), 10),
+        edited.to_pattern().unwrap(),
+        pattern.crop(&macrolife::Rect::new(0, 0, 2, 2)).unwrap(),
+        pattern.union(&known("pulsar")).unwrap(),
     ] {
-        assert!(changed.unwrap().comments().eq(lasting));
+        assert!(changed.comments().eq(dated.clone()));
     }
+    assert!(advanced(&read("#C Found in 1969\n3o!"), 1).comments().eq(["Found in 1969"]));
+}
+
+#[test]
+fn pictures_and_lists_reopen_as_the_same_automaton() {
+    let wire = std::fs::read_to_string("patterns/WireWorld.rule").unwrap();
+    for text in [
+        format!("x = 0, y = 0, rule = WireWorld\nA.A$A!\n{wire}"),
+        "x = 0, y = 0, rule = LifeHistory\n3A!".into(),
+        "#C Rule: HighLife\nx = 0, y = 0, rule = B3/S23\n3o$obo$3o!".into(),
+        "#CXRLE Gen=3\nx = 0, y = 0, rule = B026/S1\n3o$o!".into(),
+        "#CXRLE Pos=1,0\nx = 0, y = 0, rule = R1,C2,S3-5,B4,NL\n5o$5o$2obo!".into(),
+    ] {
+        let pattern = read(&text);
+        for format in [Format::Plaintext, Format::Life106] {
+            let reopened = read(&saved(&pattern, format));
+            assert_eq!((reopened.rule(), reopened.generation()), (pattern.rule(), pattern.generation()), "{text:.50}");
+            assert_eq!(
+                crate::at_origin(&advanced(&reopened, 1)),
+                crate::at_origin(&advanced(&pattern, 1)),
+                "{text:.50}"
+            );
+        }
+    }
+}
+
+#[test]
+fn saving_says_what_golly_will_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let notes = |pattern: &Pattern, name: &str| pattern.save(folder.path().join(name)).unwrap().concat();
+    let glider = known("glider");
+    let under = |rule: &str| glider.with_rule(rule.parse().unwrap()).unwrap();
+    let far = glider.translate((0, 1i64 << 31)).unwrap();
+    let wide = crate::beside(&glider.translate((-(1i64 << 30), 0)).unwrap(), &glider, (1 << 30, 0));
+    for (pattern, noted, unnoted, note) in [
+        (far, "a.rle", "a.mc", "2^31"),
+        (wide, "a.rle", "a.mc", "2^31"),
+        (known("wireworld-clock"), "a.rle.gz", "a.rle", "WireWorld.rule"),
+        (under("B026/S1"), "a.mc", "a.rle", "B0 without S8"),
+        (under("R2,C0,M1,S3..8,B4..5,NM"), "a.mc", "a.rle", "Larger than Life"),
+        (under("R1,C0,M0,S2..3,B3..3,NM"), "a.mc", "a.rle", "Larger than Life"),
+    ] {
+        assert!(notes(&pattern, noted).contains(note), "{note}");
+        assert_eq!(notes(&pattern, unnoted), "");
+    }
+    assert_eq!(notes(&under("B0123478/S01234678"), "a.mc"), "");
+}
+
+#[test]
+fn a_universe_has_its_files_notes() {
+    let life: macrolife::Universe = "3o!\nx = 2, y = 2\n2o$2o!".parse().unwrap();
+    assert_eq!(life.notes(), ["a second pattern starts on line 2; only the first was read"]);
 }
 
 #[test]
@@ -232,6 +275,6 @@ fn states_are_numbered_as_golly_does() {
     for foreign in [format!("[M2]\n{lifelib}{nodes}"), format!("{lifelib}x = 2, y = 1, rule = /2/4\nAB!")] {
         assert!(foreign.parse::<Pattern>().unwrap_err().to_string().contains("lifelib's own way"));
     }
-    assert!(text(&expected, Format::Macrocell).contains(golly));
-    assert!(!text(&format!("{lifelib}3o!").parse().unwrap(), Format::Macrocell).contains("numbering"));
+    assert!(saved(&expected, Format::Macrocell).contains(golly));
+    assert!(!saved(&format!("{lifelib}3o!").parse().unwrap(), Format::Macrocell).contains("numbering"));
 }

@@ -44,7 +44,7 @@ fn compare_with_rules(file: &Path, ours: &Pattern, generations: u32, rules: &Pat
         () if ["JvN", "Nobili", "Hutton"].into_iter().any(starts) => "JvN",
         () if starts("W") && file.extension().is_some_and(|end| end == "mc") => "HashLife",
         () if starts("W") => "QuickLife",
-        () if !is_counts || ours.notes().iter().any(|note| note.contains("marks")) => "RuleLoader",
+        () if !is_counts || *ours.rule() != ours.rule().base() => "RuleLoader",
         () if ours.rule().states() > 2 => "Generations",
         () if b0 || name.starts_with("MAP") => "QuickLife",
         () => "HashLife",
@@ -92,9 +92,6 @@ fn gollys_collection() {
         let pattern = Pattern::open(&file).unwrap_or_else(|error| panic!("{error}"));
         // Golly takes long over a wide range.
         compare(&file, &pattern, if pattern.rule().to_string().starts_with("R500") { 2 } else { 37 });
-        if pattern.notes().iter().any(|note| note.contains("marks were dropped")) {
-            compare(&file, &Pattern::open_with(&file, &Options::new().keep_marks(true)).unwrap(), 37);
-        }
     }
 }
 

@@ -28,23 +28,30 @@ fn a_board_as_large_as_its_grid_fills_it() {
     let corner = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]];
     assert_eq!(whole_board(&Pattern::read(&b"1,0,0,0\n0,0,0,0\n0,0,0,0"[..], &options).unwrap()), corner);
     assert_eq!(whole_board(&Pattern::read(&b",,,\n,,,\n,,,1"[..], &options).unwrap())[2], [0, 0, 0, 1]);
-    assert_eq!(whole_board(&Pattern::from_board(&corner, &options.clone().whole_grid(true)).unwrap()), corner);
-
-    // Cells that fit from (0, 0) stay there, as in version 0.1.0.
-    for kept in [Pattern::from_board(&corner, &options), Pattern::read(&b"O...\n....\n...."[..], &options)] {
-        let kept = kept.unwrap();
-        assert!(kept.get((0, 0)) == 1 && kept.notes()[0].contains("overhang"));
-    }
+    assert_eq!(whole_board(&Pattern::from_board(&corner, &options).unwrap()), corner);
 }
 
 #[test]
-fn plaintext_draws_the_whole_grid_on_request() {
-    let options = under("B3/S23:T5,4").whole_grid(true);
+fn a_boards_place_does_not_depend_on_its_cells() {
+    let options = under("B3/S23:T10,10");
+    for last in [0, 1] {
+        let mut board = [[0; 10]; 10];
+        (board[0][0], board[9][9]) = (1, last);
+        let picture = board.map(|row| row.map(|cell| [".", "O"][cell]).concat()).join("\n");
+        let from_text = Pattern::read(picture.as_bytes(), &options).unwrap();
+        assert_eq!([Pattern::from_board(&board, &options).unwrap().get((-5, -5)), from_text.get((-5, -5))], [1, 1]);
+    }
+    assert_eq!(Pattern::from_board(&[[1, 1, 1]], &options).unwrap().bounds(), Some(Rect::new(-1, 0, 3, 1)));
+}
+
+#[test]
+fn plaintext_draws_the_whole_grid() {
+    let options = under("B3/S23:T5,4");
     let blinker = Pattern::read(&b"x = 3, y = 1\n3o!"[..], &options).unwrap();
     let mut text = Vec::new();
     blinker.write(&mut text, Format::Plaintext).unwrap();
-    assert_eq!(String::from_utf8_lossy(&text), "!\n.....\n.....\n.OOO.\n.....\n");
-    assert_eq!(Pattern::read(&text[..], &options).unwrap(), blinker);
+    assert_eq!(String::from_utf8_lossy(&text), "!Rule: B3/S23:T5,4\n.....\n.....\n.OOO.\n.....\n");
+    assert_eq!(Pattern::read(&text[..], &Options::new()).unwrap(), blinker);
 }
 
 #[test]
@@ -59,21 +66,24 @@ fn a_grid_turns_as_an_array_does() {
         let clockwise: Vec<Vec<u8>> = (0..width).map(|x| board.iter().rev().map(|row| row[x]).collect()).collect();
         let turned = pattern.transform(Transform::Rotate90).unwrap();
         assert_eq!(whole_board(&turned), clockwise);
-        assert_eq!(turned.notes().is_empty(), (width, height) == (5, 5));
     }
     let cell = Pattern::from_cells([(1, 0)]).unwrap().with_rule("B3/S23:T6,6".parse().unwrap()).unwrap();
-    assert_eq!(cell.transform(Transform::FlipX).unwrap().bounds(), Some(Rect::new(-1, 0, 1, 1)));
-    let on_whole_grid = cell.with_options(Options::new().whole_grid(true));
-    assert_eq!(on_whole_grid.transform(Transform::FlipX).unwrap().bounds(), Some(Rect::new(-2, 0, 1, 1)));
+    assert_eq!(cell.transform(Transform::FlipX).unwrap().bounds(), Some(Rect::new(-2, 0, 1, 1)));
 }
 
 #[test]
 fn turning_a_whole_grid_commutes_with_running_it() {
     let mut random = Rng::with_seed(2);
-    for grid in ["P8,5", "T8,5", "T8+3,5", "T8,5-1", "K8*,5", "K8,5*", "C8,5", "T8,0"] {
-        let options = under(&format!("B3/S23:{grid}")).whole_grid(true);
-        let pattern = Pattern::from_board(&random_board(&mut random, 8, 5), &options).unwrap();
+    let grids = ["P8,5", "T8,5", "T8+3,5", "T8,5-1", "K8*,5", "K8,5*", "C8,5", "T8,0"].map(|grid| (grid, 8));
+    for (grid, turns) in grids.into_iter().chain([("S8", 4), ("K8*+1,5", 4), ("K8,6*+1", 4)]) {
+        let pattern = Pattern::from_board(&random_board(&mut random, 8, 5), &under(&format!("B3/S23:{grid}"))).unwrap();
+        let allowed = pattern.rule().transforms();
+        assert_eq!(allowed.len(), turns, "{grid}");
         for transform in Transform::ALL {
+            if !allowed.contains(&transform) {
+                assert!(pattern.transform(transform).unwrap_err().to_string().contains("the grid of"));
+                continue;
+            }
             let turned_first = advanced(&pattern.transform(transform).unwrap(), 5);
             assert_eq!(turned_first, advanced(&pattern, 5).transform(transform).unwrap(), "{grid} {transform:?}");
         }

@@ -8,6 +8,7 @@ mod cellwise;
 #[cfg(feature = "cli")]
 mod cli;
 mod cubes;
+mod cut_files;
 mod emitters;
 mod engine;
 mod formats;
@@ -16,10 +17,13 @@ mod golly;
 mod grids;
 mod layout;
 mod limits;
+mod marks;
 mod model;
 mod naive;
 mod names;
 mod objects;
+#[cfg(feature = "cli")]
+mod overwriting;
 mod passes;
 mod pasted;
 mod released;
@@ -29,11 +33,13 @@ mod resources;
 mod rewriting;
 mod rule_files;
 mod rules;
+mod seams;
 mod search;
 mod slices;
 #[cfg(all(feature = "cli", unix))]
 mod survival;
 mod tables;
+mod turns;
 
 use std::collections::HashMap;
 
@@ -54,6 +60,16 @@ fn advanced(pattern: &macrolife::Pattern, generations: impl Into<macrolife::Int>
     let mut life = macrolife::Universe::new(pattern.clone()).unwrap();
     life.advance(generations).unwrap();
     life.to_pattern().unwrap()
+}
+
+fn read(text: &str) -> macrolife::Pattern {
+    text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"))
+}
+
+fn saved(pattern: &macrolife::Pattern, format: macrolife::Format) -> String {
+    let mut bytes = Vec::new();
+    pattern.write(&mut bytes, format).unwrap();
+    String::from_utf8(bytes).unwrap()
 }
 
 fn known(name: &str) -> macrolife::Pattern {

@@ -133,3 +133,24 @@ fn a_methuselah_has_a_fate() {
     let with_spark = beside(&known("glider"), &"o!".parse().unwrap(), (20, 20));
     assert_eq!(unhurried(&with_spark).identify().unwrap().fate, Some(Fate::Spaceship));
 }
+
+#[test]
+fn a_ship_of_a_long_period_is_counted_however_far_and_numerous_the_rest_is() {
+    let ship = crate::named("3-engine Cordership");
+    let block = crate::named("block").translate((1000, 0)).unwrap();
+    let field = Pattern::soup(&macrolife::Rect::new(1000, 1000, 120, 120), 1.0, 0, &Default::default()).unwrap();
+    let field = field.metafy(&block, &Pattern::default(), Some((6, 6).into())).unwrap();
+    for (rest, blocks) in [(block, 1), (field, 120 * 120)] {
+        let census = crate::advanced(&ship.union(&rest).unwrap(), crate::int("1e17")).census_now().unwrap();
+        let counts: Vec<_> = census
+            .objects
+            .iter()
+            .map(|object| (object.apgcode.as_ref().unwrap()[..4].to_owned(), object.count.clone()))
+            .collect();
+        assert!(
+            counts.contains(&("xs4_".into(), blocks.into())) && counts.contains(&("xq96".into(), 1.into())),
+            "{counts:?}"
+        );
+        assert_eq!((counts.len(), census.unidentified_cells), (2, 0.into()));
+    }
+}

@@ -2,12 +2,10 @@
 
 use macrolife::{Options, Pattern};
 
+use crate::read;
+
 fn glider() -> Pattern {
     Pattern::from_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]).unwrap()
-}
-
-fn read(text: &str) -> Pattern {
-    text.parse().unwrap_or_else(|error| panic!("{text:?}: {error}"))
 }
 
 const BOARDS: &[&str] = &[
@@ -130,6 +128,13 @@ fn what_could_be_read_in_two_ways_or_in_none_is_refused_with_the_cause() {
         ("0 1 0\n0 nan 1", &["cell 2 of row 2 is NaN"]),
         ("[[0 1 0 ... 1]\n [0 1 0 ... 1]]", &["`...`"]),
         ("4 3\n010\n001", &["line 1 was taken for the board's size"]),
+        ("9 9\n.O\n..O\nOOO", &["line 1 was taken for the board's size"]),
+        ("#Life 1.05\n.*\n..*\n***\n#P 5 5\n##", &["line 6,", "row of cells or a comment"]),
+        ("#MCell\n#GAME Life\n#L AB", &["line 3,", "state 2"]),
+        ("#MCell\n#DIV #SYSTEM,act=1\n#L 3A", &["line 2,", "diversities"]),
+        ("#MCell\n#GOLLY B3/S23:P4,4\n#L 3A", &["#BOARD 4x4"]),
+        ("#R Wibble\nx = 3, y = 1\n3o!", &["Wibble"]),
+        ("!Rule: Wibble\nOOO", &["Wibble"]),
         ("[[0,1,0],[0,1", &["JSON is not valid"]),
         ("[[0,1,0],[0,null,1]]", &["must be a number"]),
         ("[[[0,1,0]],[[0,1,0]]]", &["nested too deeply"]),
@@ -169,6 +174,13 @@ fn a_rule_line_is_obeyed_wherever_it_stands() {
         "Rule: HighLife\n1,1,1",
         "#R 23/36\nxp2_111",
         "[M2]\n#r B36/S23\n$$$....***\n",
+        "#R 23/36\nx = 3, y = 1\n3o!",
+        "x = 3, y = 1\n#R B36/S23\n3o!",
+        "#R 23/36\n3o!",
+        "Rule: HighLife\nx = 3, y = 1\n3o!",
+        "!Rule: 23/36\nOOO",
+        "!Name: Blinker\n! rule = HighLife\nOOO",
+        "!RULE:HighLife\n1,1,1",
         "rule = B36/S23, x = 3, y = 1\n3o!",
     ] {
         let pattern = read(text);
@@ -182,8 +194,6 @@ fn a_rule_line_is_obeyed_wherever_it_stands() {
 fn whatever_is_dropped_or_in_doubt_gets_a_note() {
     let rle = "x = 3, y = 3\nbo$2bo$3o!\n";
     for (text, note) in [
-        ("x = 3, y = 5\nbo$2bo$3o".into(), "may be cut"),
-        ("x = 3, y = 4\nbo$2bo$3o$".into(), "after 3 of its 4 rows"),
         (format!("{rle}\n#N Another\n{rle}"), "second pattern starts on line 5"),
         (format!("{rle}Or this: \n[code]2o$2o![/code]"), "second pattern starts on line 4"),
         ("!Name: A\n.O\n..O\nOOO\n!Name: B\nOO".into(), "second pattern starts on line 5"),
@@ -194,11 +204,8 @@ fn whatever_is_dropped_or_in_doubt_gets_a_note() {
         ("xq4_456\nxs4_33".into(), "second pattern"),
         ("[[0,1,0],[0,0,1],[1,1,1]]\n[[0,1,0]]".into(), "second pattern"),
         (format!("Before:\n.O.\nO.O\nAfter:\n{rle}"), "line 2 looks like cells"),
-        ("#Life 1.05\n.*\n..*\n***\n#P 5 5\n##".into(), "line 6 looks like cells"),
         ("0,1,0\n0,0,1\n\n1,1,1".into(), "line 3 has no cells"),
-        (format!("#R 23/36\n{rle}"), "could name the rule 23/36 or be a comment"),
         ("x = 3, y = 3, wrap = 1\nbo$2bo$3o!".into(), "`wrap` is unknown"),
-        ("9 9\n.O\n..O\nOOO".into(), "board's size"),
     ] {
         let text: String = text;
         let pattern = read(&text);
@@ -208,20 +215,29 @@ fn whatever_is_dropped_or_in_doubt_gets_a_note() {
             pattern.notes()
         );
     }
-    for whole in ["x = 3, y = 3\nbo$2bo$3o", "x = 3, y = 9\nbo$2bo$3o!", "bo$2bo$3o!\nx = 3 is the width!"] {
+    for whole in ["x = 3, y = 3\nbo$2bo$3o\n", "x = 3, y = 9\nbo$2bo$3o!", "bo$2bo$3o!\nx = 3 is the width!"] {
         assert_eq!(read(whole).notes(), [""; 0]);
     }
 }
 
 #[test]
-fn cells_never_load_as_empty_without_a_word() {
+fn cells_never_load_as_empty() {
     let on_one_line = ["#Life 1.06 0 1 1 2", "#Life 1.05 #P 0 0 ***", "[M2] (golly) #R B3/S23 ***$", "#MCell 4 #L 3A"];
     for text in
         on_one_line.into_iter().chain(["#Life 1.05\n###\n...", "#P 0 0\n##\n..", "!\n.11.", "x = 0, y = 0\n!3o"])
     {
         if let Ok(pattern) = text.parse::<Pattern>() {
-            assert!(!pattern.is_empty() || !pattern.notes().is_empty(), "{text:?}");
+            assert!(!pattern.is_empty(), "{text:?}");
         }
+    }
+    for empty in [
+        "x = 0, y = 0\n!\nThanks!",
+        "Nothing\nx = 0, y = 0\n!",
+        "#MCell 4.20\n#GAME Life",
+        "My board\n000\n000",
+        "#Life 1.06\n#D None\n#R 23/36",
+    ] {
+        assert!(read(empty).is_empty());
     }
     assert_eq!(read("#MCell\n#LAAA"), read("3o!"));
 }

@@ -1,6 +1,6 @@
-//! What version 0.1.0 printed and saved. Its files open whole, and its interfaces keep working.
+//! What the releases printed and saved. Their files open whole, and their interfaces keep working.
 
-use macrolife::{Int, Pattern};
+use macrolife::{Int, Options, Pattern, Search};
 
 use crate::naive::{Automaton, Cells, Grid, collected};
 
@@ -65,6 +65,62 @@ fn a_saved_checkpoint_resumes() {
     let life = Automaton::life();
     let resumed = crate::advanced(&open("checkpoint.mc"), 60);
     assert_eq!(collected(resumed.cells()), life.advance(&expected(&life), 0..60));
+}
+
+#[test]
+fn saved_marks_and_rule_tables_open_whole() {
+    let seed = open("seed.rle");
+    for (stem, rule) in
+        [("history", "LifeHistory"), ("super", "B36/S23Super"), ("hexagonal-history", "B2o/S2m34HHistory")]
+    {
+        let expected = crate::advanced(&seed.with_rule(rule.parse().unwrap()).unwrap(), GENERATIONS);
+        for extension in ["rle", "mc"] {
+            let pattern = open(&format!("version-2/{stem}.{extension}"));
+            assert!(
+                pattern.compare(&expected, 0).unwrap().is_same() && pattern.comments().eq(seed.comments()),
+                "{stem}"
+            );
+            assert_eq!((pattern.generation(), pattern.notes()), (expected.generation(), &[][..]));
+        }
+    }
+    let checkpoint = open("version-2/checkpoint.mc");
+    assert_eq!(checkpoint, open("version-2/history.rle"));
+    assert_eq!(collected(checkpoint.live_cells().unwrap().cells()), expected(&Automaton::life()));
+    let wire = crate::advanced(&crate::known("wireworld-clock"), GENERATIONS);
+    for name in ["version-2/wireworld.rle", "version-2/wireworld.mc"] {
+        assert!(open(name).compare(&wire, 0).unwrap().is_same());
+    }
+}
+
+fn totals(name: &str, options: &Options) -> Result<Search, macrolife::Error> {
+    Search::read(std::fs::File::open(format!("{FOLDER}/version-2/totals-{name}.json")).unwrap(), options)
+}
+
+#[test]
+fn saved_totals_open_whole_and_go_on_only_where_the_mirror_cannot_matter() {
+    let options = Options::new().rules(format!("{FOLDER}/version-2/rules"));
+    for (name, is_mirrored) in
+        [("life", false), ("rule-file", false), ("life-l-seed", true), ("hexagonal", true), ("hexagonal-d8", false)]
+    {
+        let mut search = totals(name, &options).unwrap();
+        let text = std::fs::read_to_string(format!("{FOLDER}/version-2/totals-{name}.json")).unwrap();
+        let rewritten = search.to_json().unwrap();
+        assert!(rewritten.starts_with(text.trim_end().trim_end_matches('}')), "{name}");
+        assert_eq!(Search::read(rewritten.as_bytes(), &options).unwrap().is_mirrored(), is_mirrored, "{name}");
+
+        if let Ok(mut new) = Search::new(search.seed(), search.symmetry(), search.options()) {
+            new.run(12..20, |_| {}).unwrap();
+            assert_eq!(search.clone().merge(&new).is_err(), is_mirrored, "{name}");
+            assert_eq!(new.clone().merge(&search).is_err(), is_mirrored, "{name}");
+            new.run(0..12, |_| {}).unwrap();
+            assert_eq!(search.run(12..20, |_| {}).is_err(), is_mirrored, "{name}");
+            assert_eq!(search.to_json().unwrap() != new.to_json().unwrap(), is_mirrored, "{name}");
+        }
+    }
+    let mine = std::fs::read_to_string(format!("{FOLDER}/version-2/rules/Mine.rule")).unwrap();
+    let other = mine.replace("1,a,b", "0,1,1,1,1,1,1,0,0,1\n1,a,b");
+    let error = totals("rule-file", &Options::new().rule_file("Mine.rule", other.as_bytes()).unwrap()).unwrap_err();
+    assert!(error.to_string().contains("another rule"));
 }
 
 #[test]

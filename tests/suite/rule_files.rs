@@ -5,7 +5,7 @@ use std::path::Path;
 
 use macrolife::{Camera, ErrorKind, Format, Kind, Options, Pattern, Rect, Rule, Theme};
 
-use crate::{advanced, int, table, unhurried};
+use crate::{advanced, int, read, saved, table, unhurried};
 
 const CASES: &str = "tests/data/rule-cases";
 
@@ -19,16 +19,6 @@ fn settling(name: &str, state: u8) -> String {
 /// The state that a lone cell goes to.
 fn fate(pattern: &Pattern) -> u8 {
     advanced(pattern, 1).cells().next().map_or(0, |cell| cell.1)
-}
-
-fn read(text: &str) -> Pattern {
-    text.parse().unwrap_or_else(|error| panic!("{error}\n{text}"))
-}
-
-fn saved(pattern: &Pattern, format: Format) -> String {
-    let mut text = Vec::new();
-    pattern.write(&mut text, format).unwrap();
-    String::from_utf8(text).unwrap()
 }
 
 fn zipped(entries: &[(&str, &str)]) -> Vec<u8> {
@@ -66,7 +56,7 @@ const CAUSES: [(&str, &[&str]); 19] = [
 #[test]
 fn every_case_gives_gollys_cells_and_survives_saving() {
     for row in table("rule-cases/expected.tsv").into_iter().chain(table("rule-cases/rule-strings.tsv")) {
-        let options = Options::new().keep_marks(true);
+        let options = Options::new();
         let (case, opened) = match row.get("rule") {
             Some(rule) => (rule, Pattern::open_with(format!("{CASES}/soup.rle"), &options.rule_name(rule))),
             None => (&row["file"], Pattern::open_with(format!("{CASES}/{}", row["file"]), &options)),
@@ -247,37 +237,6 @@ fn damaged_rules_never_panic() {
         }
     }
     assert!(refused > 300, "{refused}");
-}
-
-#[test]
-fn marks_are_kept_on_request_or_for_a_wall() {
-    let file = |rule: &str, cells: &str| format!("x = 5, y = 1, rule = {rule}\n{cells}!");
-    let open = |text: &str, options: Options| Pattern::read(text.as_bytes(), &options).unwrap();
-    let states =
-        |pattern: &Pattern| (pattern.rule().to_string(), pattern.cells().map(|cell| cell.1).collect::<Vec<_>>());
-    let (marked, walled, keep) =
-        (file("LifeHistory", "ABCDE"), file("LifeHistory", "AB.F"), Options::new().keep_marks(true));
-    assert_eq!(states(&read(&marked)), ("B3/S23".into(), vec![1, 1, 1]));
-    assert_eq!(states(&read(&file("LifeSuper", "GHpA"))), ("B3/S23".into(), vec![1, 1]));
-    assert_eq!(states(&read(&walled)), ("LifeHistory".into(), vec![1, 2, 6]));
-    assert_eq!(states(&open(&file("B3/S23", "o"), keep.clone())), ("B3/S23".into(), vec![1]));
-    assert_eq!(
-        states(&open(&marked, keep.clone().rule_name("HighLife"))),
-        ("B36/S23History".into(), vec![1, 2, 3, 4, 5])
-    );
-    assert!(
-        Pattern::read(walled.as_bytes(), &Options::new().rule_name("23/3/9"))
-            .unwrap_err()
-            .to_string()
-            .contains("state 6")
-    );
-
-    let kept = open(&marked, keep);
-    assert_eq!((states(&kept), kept.notes()), (("LifeHistory".into(), vec![1, 2, 3, 4, 5]), &[][..]));
-    for text in [saved(&kept, Format::Rle), saved(&kept, Format::Macrocell)] {
-        assert_eq!(states(&read(&text)), states(&kept));
-        assert_eq!(states(&open(&text, Options::new().rule_name("Life"))), ("B3/S23".into(), vec![1, 1, 1]));
-    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use macrolife::{BoardStepper, Edges, ErrorKind, Int, Rule};
 
 #[test]
 fn spellings_have_one_canonical_name() {
-    let groups: [&[&str]; 19] = [
+    let groups: [&[&str]; 21] = [
         &[
             "B3/S23",
             "b3s23",
@@ -14,8 +14,6 @@ fn spellings_have_one_canonical_name() {
             "B3_S23",
             "Life",
             "Conway's Life",
-            "LifeHistory",
-            "B3/S23Super",
             "23/3/2",
             "B3/S23:T0,0",
             "B3aceijknqry/S23",
@@ -32,6 +30,8 @@ fn spellings_have_one_canonical_name() {
         &["B2/S34H", "B2omp/S3pom4H"],
         &["W30", "w030"],
         &["Nobili32:T9,9", "jvn-32:t9"],
+        &["LifeHistory", "B3/S23History", "life-history"],
+        &["LifeSuper:T9,9", "23/3super:t9"],
         &["LifeInvestigator", "b3s23investigator"],
         &["R5,C0,M1,S34..58,B34..45,NM", "5,34,45,34,58", "r5, c2, m1, s34-58, b34-45"],
         &["R2,C3,S4-6,8,B,N+", "R2,C3,M1,S9,5..6,7,B,N+"],

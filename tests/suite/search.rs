@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use macrolife::{CancelToken, ErrorKind, Int, Kind, ObjectCount, Options, Pattern, Search, Symmetry, Transform};
+use macrolife::{CancelToken, ErrorKind, Int, Kind, ObjectCount, Options, Pattern, Search, Symmetry};
 
-use crate::{advanced, at_origin, table};
+use crate::{advanced, int, read, table};
 
 fn search(symmetry: &str, soups: std::ops::Range<u64>, options: &Options) -> Search {
     let mut search = Search::new("k_test", symmetry.parse().unwrap(), options).unwrap();
@@ -20,14 +20,48 @@ fn json(search: &Search) -> String {
 fn a_soup_is_the_hash_of_its_seed() {
     // The SHA-256 of "abc" starts with ba78 16bf, and ends with 15ad (FIPS 180-2).
     let soup = Pattern::hashsoup("abc", Symmetry::default(), &Options::new()).unwrap();
-    let row = |y: i64| (0..16).fold(0, |bits, x| bits << 1 | u16::from(soup.get((x, y))));
+    let row = |y: i64| (0..16).fold(0, |bits, x| bits << 1 | u16::from(soup.get((23 - x, 8 + y))));
     assert_eq!([row(0), row(1), row(15)], [0xba78, 0x16bf, 0x15ad]);
 
     for row in table("hashsoups.tsv") {
         let ours = Pattern::hashsoup(&row["seed"], row["symmetry"].parse().unwrap(), &Options::new()).unwrap();
-        let lifelibs = row["cells"].parse::<Pattern>().unwrap().transform(Transform::FlipX).unwrap();
-        assert_eq!(at_origin(&ours), at_origin(&lifelibs), "{}", row["symmetry"]);
+        let lifelibs = read(&row["cells"]).translate((int(&row["left"]), int(&row["top"]))).unwrap();
+        assert_eq!(ours, lifelibs, "{} {}", row["symmetry"], row["seed"]);
     }
+    let on_torus = Pattern::hashsoup("abc", Symmetry::default(), &Options::new().rule_name("Life:T16,16")).unwrap();
+    assert_eq!(on_torus, soup.translate((-16, -16)).unwrap());
+}
+
+#[test]
+fn a_symmetry_that_the_rule_lacks_is_refused() {
+    let options = Options::new().rule_name("B2/S34H");
+    for name in ["C4_1", "D2_+1", "D4_+4", "D8_1"] {
+        let symmetry = name.parse().unwrap();
+        for error in [Search::new("k", symmetry, &options).err(), Pattern::hashsoup("k", symmetry, &options).err()] {
+            assert_eq!(error.unwrap().to_string(), format!("the rule B2/S34H lacks the symmetry {name}"));
+        }
+    }
+    for name in ["C2_1", "C2_2", "D2_x", "D4_x4", "1x256"] {
+        assert!(Search::new("k", name.parse().unwrap(), &options).is_ok(), "{name}");
+    }
+}
+
+#[test]
+fn totals_hold_their_rule_file_and_merge_with_no_other_of_its_name() {
+    let life = std::fs::read_to_string("tests/data/released/version-2/rules/Mine.rule").unwrap();
+    let high_life = life.replace("1,a,b", "0,1,1,1,1,1,1,0,0,1\n1,a,b");
+    let with = |text: &str| Options::new().rule_file("Mine.rule", text.as_bytes()).unwrap().rule_name("Mine");
+    let reopened =
+        |text: &str, soups| Search::read(json(&search("C1", soups, &with(text))).as_bytes(), &with(&life)).unwrap();
+    let mut first = reopened(&life, 0..5);
+    assert!(
+        first.merge(&reopened(&high_life, 5..9)).unwrap_err().to_string().contains("two different rules named Mine")
+    );
+    first.merge(&reopened(&life, 5..9)).unwrap();
+    assert_eq!(
+        json(&Search::read(json(&first).as_bytes(), &Options::new()).unwrap()),
+        json(&search("C1", 0..9, &with(&life)))
+    );
 }
 
 #[test]

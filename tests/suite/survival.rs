@@ -264,11 +264,11 @@ fn a_stopped_run_whose_folder_is_gone_is_saved_in_the_current_one() {
 }
 
 #[test]
-fn months_are_not_taken_for_minutes_without_a_word() {
+fn months_are_not_taken_for_minutes() {
     let (_folder, path, _) = chaos("B2/S");
-    let stderr = |time: &str| run(&format!("run 3o! -g 1 --checkpoint {path}/a.mc --checkpoint-every {time}")).2;
-    assert!(stderr("10M").contains("10months") && stderr("10M").contains("type `10m`"));
-    assert_eq!(stderr("10m") + &stderr("10months"), "");
+    let outcome = |time: &str| run(&format!("run 3o! -g 1 --checkpoint {path}/a.mc --checkpoint-every {time}"));
+    assert!(outcome("10M").0 == 2 && outcome("10M").2.contains("`M` stands for months"));
+    assert_eq!((outcome("10m").0, outcome("1d").0), (0, 0));
 }
 
 #[test]

@@ -37,8 +37,7 @@ for (const folder of ["tests/data/cases", "tests/data/rule-cases"]) {
     );
     const ruleFiles = names.map((name) => ({ name, bytes: read(`${folder}/${name}`) }));
     for (const row of table(`${folder}/expected.tsv`)) {
-      const keepMarks = "states" in row;
-      const open = () => Pattern.read(read(`${folder}/${row.file}`), { ruleFiles, keepMarks });
+      const open = () => Pattern.read(read(`${folder}/${row.file}`), { ruleFiles });
       if (row.verdict === "refuse") {
         assert.throws(open, (error) => "kind" in error, row.file);
         continue;

@@ -1,4 +1,4 @@
-//! The subcommands that make patterns from patterns, and `diff`.
+//! The subcommands that make patterns.
 
 use std::path::PathBuf;
 
@@ -6,17 +6,24 @@ use clap::{Args, ValueEnum};
 use macrolife::{Int, Pattern, Point, Rect, Symmetry};
 
 use crate::args::{self, Product, Settings};
-use crate::console::{self, DIFFERENT, Exit, Outcome};
-use crate::report::Report;
+use crate::console::Outcome;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Rotation {
+    #[value(name = "60")]
+    Sixth,
     #[value(name = "90")]
     Quarter,
+    #[value(name = "120")]
+    Third,
     #[value(name = "180")]
     Half,
+    #[value(name = "240")]
+    TwoThirds,
     #[value(name = "270")]
     ThreeQuarters,
+    #[value(name = "300")]
+    FiveSixths,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,8 +39,9 @@ enum Flip {
 }
 
 #[derive(Args)]
-#[command(after_help = "The order is: rotate, flip, translate. Rotations and flips keep the cell (0, 0) in place. \
-    A bounded grid turns about its middle with --whole-grid, or if cells would fall off it otherwise.")]
+#[command(after_help = "The order is: rotate, flip, translate. Rotations and flips keep the cell (0, 0) in place, \
+    but a bounded grid turns about its middle. A hexagonal rule turns in steps of 60 degrees, and other rules in steps \
+    of 90. A turn that the rule's neighbourhood lacks is refused.")]
 pub struct Transform {
     /// The pattern
     file: PathBuf,
@@ -55,16 +63,22 @@ pub struct Transform {
 impl Transform {
     pub fn run(self) -> Outcome {
         use macrolife::Transform::*;
-        let rotation = self.rotate.map(|rotation| [Rotate90, Rotate180, Rotate270][rotation as usize]);
+        let rotation = self.rotate.map(|rotation| match rotation {
+            Rotation::Sixth => Rotate60,
+            Rotation::Quarter => Rotate90,
+            Rotation::Third => Rotate120,
+            Rotation::Half => Rotate180,
+            Rotation::TwoThirds => Rotate240,
+            Rotation::ThreeQuarters => Rotate270,
+            Rotation::FiveSixths => Rotate300,
+        });
         let flip = self.flip.map(|flip| [FlipX, FlipY, Transpose, AntiTranspose][flip as usize]);
-        self.product.deliver(|| {
-            let mut pattern = self.settings.load(&self.file)?;
-            let notes_on_reading = pattern.notes().len();
+        self.product.deliver(&self.settings, &[&self.file], |inputs| {
+            let mut pattern = inputs[0].clone();
             for transform in rotation.into_iter().chain(flip) {
                 pattern = pattern.transform(transform)?;
             }
-            console::notes(&pattern.notes()[notes_on_reading..]);
-            Ok(self.translate.map_or_else(|| Ok(pattern.clone()), |offset| pattern.translate(offset))?)
+            self.translate.map_or_else(|| Ok(pattern.clone()), |offset| pattern.translate(offset))
         })
     }
 }
@@ -84,7 +98,7 @@ pub struct Crop {
 
 impl Crop {
     pub fn run(self) -> Outcome {
-        self.product.deliver(|| Ok(self.settings.load(&self.file)?.crop(&self.region)?))
+        self.product.deliver(&self.settings, &[&self.file], |inputs| inputs[0].crop(&self.region))
     }
 }
 
@@ -100,7 +114,7 @@ enum Operation {
 pub struct Combine {
     /// What to do, from left to right
     operation: Operation,
-    /// Two or more patterns; the result has the first one's rule
+    /// Two or more patterns under one rule; --rule puts them under one
     #[arg(value_name = "FILE", num_args = 2.., required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -113,10 +127,8 @@ impl Combine {
     pub fn run(self) -> Outcome {
         let operation =
             [Pattern::union, Pattern::intersection, Pattern::difference, Pattern::xor][self.operation as usize];
-        self.product.deliver(|| {
-            let mut patterns = self.settings.load_all(&self.files.iter().collect::<Vec<_>>())?.into_iter();
-            let first = patterns.next().unwrap_or_default();
-            Ok(patterns.try_fold(first, |result, next| operation(&result, &next))?)
+        self.product.deliver(&self.settings, &self.files.iter().collect::<Vec<_>>(), |inputs| {
+            inputs[1..].iter().try_fold(inputs[0].clone(), |result, next| operation(&result, next))
         })
     }
 }
@@ -137,7 +149,7 @@ pub struct Rewind {
 
 impl Rewind {
     pub fn run(self) -> Outcome {
-        self.product.deliver(|| Ok(self.settings.load(&self.file)?.rewind(&self.generations)?))
+        self.product.deliver(&self.settings, &[&self.file], |inputs| inputs[0].rewind(&self.generations))
     }
 }
 
@@ -165,11 +177,10 @@ pub struct Metafy {
 
 impl Metafy {
     pub fn run(self) -> Outcome {
-        self.product.deliver(|| {
-            let patterns =
-                self.settings.load_all(&[&self.file, &self.on].into_iter().chain(&self.off).collect::<Vec<_>>())?;
-            let off = patterns.get(2).cloned().unwrap_or_default();
-            Ok(patterns[0].metafy_padded(&patterns[1], &off, self.pitch, self.pad)?)
+        let files: Vec<_> = [&self.file, &self.on].into_iter().chain(&self.off).collect();
+        self.product.deliver(&self.settings, &files, |inputs| {
+            let off = inputs.get(2).cloned().unwrap_or_default();
+            inputs[0].metafy_padded(&inputs[1], &off, self.pitch, self.pad)
         })
     }
 }
@@ -201,7 +212,9 @@ impl Soup {
     pub fn run(self) -> Outcome {
         if let Some(seed) = &self.hash {
             let symmetry = self.symmetry.unwrap_or_default();
-            return self.product.deliver(|| Ok(Pattern::hashsoup(seed, symmetry, &self.settings.options())?));
+            return self
+                .product
+                .deliver(&self.settings, &[], |_| Pattern::hashsoup(seed, symmetry, &self.settings.options()));
         }
         let Point { x: width, y: height } = &self.size;
         let (left, top) = if self.settings.rule()?.is_some_and(|rule| rule.is_bounded()) {
@@ -209,44 +222,8 @@ impl Soup {
         } else {
             Default::default()
         };
-        self.product.deliver(|| {
-            Ok(Pattern::soup(&Rect::new(left, top, width, height), self.density, self.seed, &self.settings.options())?)
+        self.product.deliver(&self.settings, &[], |_| {
+            Pattern::soup(&Rect::new(left, top, width, height), self.density, self.seed, &self.settings.options())
         })
-    }
-}
-
-#[derive(Args)]
-pub struct Diff {
-    /// One pattern
-    first: PathBuf,
-    /// The other
-    second: PathBuf,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    settings: Settings,
-}
-
-impl Diff {
-    pub fn run(self) -> Outcome {
-        let patterns = self.settings.load_all(&[&self.first, &self.second])?;
-        let same = patterns[0] == patterns[1];
-        let [first, second] =
-            patterns.iter().map(Pattern::population).collect::<Vec<_>>().try_into().unwrap_or_default();
-        // The pattern with more states goes first, since the result takes its rule.
-        let wider = usize::from(patterns[1].rule().states() > patterns[0].rule().states());
-        let shared =
-            if same { first.clone() } else { patterns[wider].intersection(&patterns[1 - wider])?.population() };
-        let mut report = Report::default();
-        report.field("same", same.into(), [if same { "yes" } else { "no" }.into()]);
-        let printed = report
-            .number("only_in_first", Some(&(first - &shared)))
-            .number("only_in_second", Some(&(second - shared)))
-            .print(self.json);
-        match printed {
-            Ok(()) | Err(Exit { code: 0, .. }) if !same => Err(Exit::silent(DIFFERENT)),
-            printed => printed,
-        }
     }
 }

@@ -1,12 +1,13 @@
 //! The arguments that subcommands share, and reading and writing patterns by them.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
-use macrolife::{Algorithm, Format, Int, Options, OutputFile, Pattern, Point, Rect, Rule};
+use macrolife::{Algorithm, Error, Format, Int, Options, OutputFile, Pattern, Point, Rect, Rule};
 
-use crate::console::{self, Exit, Outcome};
+use crate::console::{self, Exit, Outcome, shown};
 use crate::{report, signals};
 
 pub fn is_standard(path: &Path) -> bool {
@@ -58,16 +59,12 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     if let Some(seconds) = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
         return Ok(seconds);
     }
-    let duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    if text.split(|symbol: char| !symbol.is_alphabetic()).any(|unit| unit == "M") {
-        let (text, read) = (text.trim(), humantime::format_duration(duration));
-        console::warn(format_args!(
-            "`{}` was read as {read}, since `M` stands for months; for minutes, type `{}`",
-            text.escape_debug(),
-            text.replace('M', "m").escape_debug()
-        ));
+    let is_too_long = |unit: &&str| ["M", "month", "months", "y", "yr", "yrs", "year", "years"].contains(unit);
+    if let Some(unit) = text.split(|symbol: char| !symbol.is_alphabetic()).find(is_too_long) {
+        let meaning = if unit.starts_with('y') { "years" } else { "months" };
+        return Err(format!("`{unit}` stands for {meaning}, which are not taken; use s, m (minutes), h or d"));
     }
-    Ok(duration)
+    humantime::parse_duration(text).map_err(|error| error.to_string())
 }
 
 fn folder(text: &str) -> Result<PathBuf, String> {
@@ -91,12 +88,6 @@ pub struct Settings {
     /// Look for rule files here first; then beside the pattern, in $MACROLIFE_RULES and in Golly's folders
     #[arg(long, value_name = "DIR", value_parser = folder)]
     rules: Vec<PathBuf>,
-    /// Keep every state of a History or Super rule, rather than running its base rule
-    #[arg(long)]
-    keep_marks: bool,
-    /// Take a bounded grid as a whole: centre a board on it, draw all of it, and turn it about its middle
-    #[arg(long)]
-    pub whole_grid: bool,
     /// A hard cap on memory, such as 512MiB or 8G [default: half of what there is]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
     memory: Option<u64>,
@@ -124,7 +115,6 @@ impl Settings {
 
     pub fn options(&self) -> Options {
         let mut options = Options::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into());
-        options = options.whole_grid(self.whole_grid).keep_marks(self.keep_marks);
         options = self.rules.iter().fold(options, Options::rules);
         if let Some(bytes) = self.memory {
             options = options.memory(bytes);
@@ -151,10 +141,13 @@ impl Settings {
             return Err(Exit::usage("only one pattern can come from standard input"));
         }
         let options = self.options();
-        let each =
-            self.memory.map_or_else(|| options.clone(), |bytes| options.clone().memory(bytes / files.len() as u64));
+        let each = self
+            .memory
+            .map_or_else(|| options.clone(), |bytes| options.clone().memory(bytes / files.len().max(1) as u64));
         let explain_share = |mut exit: Exit| {
-            if let (Some(message), Some(_), console::LIMIT) = (&mut exit.message, self.memory, exit.code) {
+            if let (Some(message), Some(_), console::LIMIT) = (&mut exit.message, self.memory, exit.code)
+                && files.len() > 1
+            {
                 *message += &format!(" (the {} files share the limits, and --memory is split evenly)", files.len());
             }
             exit
@@ -202,6 +195,23 @@ impl<'a> Target<'a> {
         Ok(Self { path, format: format.unwrap_or(standard) })
     }
 
+    /// Fails if this is the file of one of the inputs, and holds more than that pattern.
+    pub fn check_against(&self, inputs: &[Pattern]) -> Outcome {
+        Ok(inputs.iter().try_for_each(|input| input.check_overwrite(self.path, self.format))?)
+    }
+
+    /// Fails if this is the file of one of the inputs, and the result lacks some of its comments.
+    fn check_comments(&self, inputs: &[Pattern], result: &Pattern) -> Outcome {
+        let kept: HashSet<_> = result.comments().collect();
+        let mut comments = inputs.iter().filter(|input| input.is_from(self.path)).flat_map(Pattern::comments);
+        if comments.all(|comment| kept.contains(comment)) { Ok(()) } else { Err(self.refusal("its comments")) }
+    }
+
+    pub fn refusal(&self, lost: &str) -> Exit {
+        let path = shown(self.path);
+        Exit::failure(format!("{path}: saving over a file that was read would lose {lost}; save under another name"))
+    }
+
     pub fn write(&self, pattern: &Pattern) -> Outcome {
         if is_standard(self.path) {
             return console::to_stdout(|stdout| pattern.write(stdout, self.format)).map(console::notes);
@@ -226,9 +236,18 @@ pub struct Product {
 }
 
 impl Product {
-    pub fn deliver(&self, make: impl FnOnce() -> Outcome<Pattern>) -> Outcome {
+    /// Reads the files, and writes what `make` makes of their patterns.
+    pub fn deliver(
+        &self,
+        settings: &Settings,
+        files: &[&PathBuf],
+        make: impl FnOnce(&[Pattern]) -> Result<Pattern, Error>,
+    ) -> Outcome {
         let target = Target::new(&self.output, self.format, Format::Macrocell, self.json)?;
-        let pattern = make()?;
+        let inputs = settings.load_all(files)?;
+        target.check_against(&inputs)?;
+        let pattern = make(&inputs)?;
+        target.check_comments(&inputs, &pattern)?;
         target.write(&pattern)?;
         if is_standard(&self.output) { Ok(()) } else { report::Report::of_pattern(&pattern).print(self.json) }
     }

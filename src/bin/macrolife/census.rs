@@ -26,7 +26,7 @@ pub struct Census {
 
 impl Census {
     pub fn run(self) -> Outcome {
-        let pattern = self.settings.load(&self.file)?;
+        let pattern = self.settings.load(&self.file)?.live_cells()?;
         let census = match &self.generations {
             Some(generations) => {
                 let target = pattern.generation() + generations;

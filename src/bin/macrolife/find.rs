@@ -20,7 +20,8 @@ struct Variants {
 }
 
 #[derive(Args)]
-#[command(after_help = "An occurrence has all of the needle's cells, and no other cell that touches them.")]
+#[command(after_help = "An occurrence has all of the needle's cells, and no other cell that touches them. Under \
+    History and Super rules, the live cells are searched.")]
 pub struct Find {
     /// The pattern to search
     file: PathBuf,
@@ -52,6 +53,11 @@ impl Find {
             .map(|path| Target::new(path, self.format, Format::Macrocell, self.json))
             .transpose()?;
         let patterns = self.settings.load_all(&[&self.file, &self.needle])?;
+        if let Some(target) = &target
+            && patterns.iter().any(|pattern| pattern.is_from(target.path))
+        {
+            return Err(target.refusal("its pattern"));
+        }
         let Variants { any_orientation, any_phase } = self.variants;
         let Matches { count, places, orientations, phases, corners, .. } =
             patterns[0].find_any(&patterns[1], any_orientation, any_phase, self.limit)?;
@@ -78,10 +84,8 @@ impl Find {
 }
 
 #[derive(Args)]
-#[command(
-    after_help = "The replacement lies to each occurrence as it lies to the needle: it is run, turned and moved \
-    alike. `b!` is a replacement with no cells."
-)]
+#[command(after_help = "The replacement is run, turned and moved in the same way as the needle was to give each \
+    occurrence. `b!` is a replacement with no cells.")]
 pub struct Replace {
     /// The pattern to search
     file: PathBuf,
@@ -100,9 +104,8 @@ pub struct Replace {
 impl Replace {
     pub fn run(self) -> Outcome {
         let Variants { any_orientation, any_phase } = self.variants;
-        self.product.deliver(|| {
-            let patterns = self.settings.load_all(&[&self.file, &self.needle, &self.replacement])?;
-            Ok(patterns[0].replace(&patterns[1], &patterns[2], any_orientation, any_phase)?)
+        self.product.deliver(&self.settings, &[&self.file, &self.needle, &self.replacement], |inputs| {
+            inputs[0].replace(&inputs[1], &inputs[2], any_orientation, any_phase)
         })
     }
 }

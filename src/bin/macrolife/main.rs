@@ -6,6 +6,7 @@ mod args;
 mod census;
 mod console;
 mod convert;
+mod diff;
 mod find;
 mod identify;
 mod picture;
@@ -74,8 +75,8 @@ enum Command {
     Metafy(algebra::Metafy),
     /// Make a seeded random soup
     Soup(algebra::Soup),
-    /// Compare the cells of two patterns; exit 4 if they differ
-    Diff(algebra::Diff),
+    /// Compare two patterns cell by cell; exit 4 if they differ
+    Diff(diff::Diff),
     /// Print a shell's completion script
     Completions {
         /// The shell

@@ -60,11 +60,9 @@ impl Render {
         }
         if is_standard(&self.output) {
             let cells = if picture.main_body { pattern.main_body()? } else { pattern.bounds() };
-            let mut subject = Some(pattern.rule().subject(cells));
-            if self.settings.whole_grid {
-                subject = pattern.rule().whole_grid(subject);
-            }
-            return print_text(&pattern, picture.region.or(subject).unwrap_or(Rect::new(0, 0, 1, 1)));
+            let cells = cells.unwrap_or(Rect::new(0, 0, 1, 1));
+            let subject = pattern.rule().whole_grid(Some(cells.clone()));
+            return print_text(&pattern, picture.region.or(subject).unwrap_or(cells));
         }
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
         let mut bar = None;

@@ -35,6 +35,10 @@ pub fn bounds_json(bounds: Option<&Rect>) -> Value {
     })
 }
 
+pub fn bounds_line(bounds: &Rect) -> String {
+    format!("{} x {} at ({}, {})", grouped(&bounds.width), grouped(&bounds.height), bounds.left, bounds.top)
+}
+
 fn states_json(populations: &BTreeMap<u8, Int>) -> Value {
     populations.iter().map(|(state, cells)| (state.to_string(), Value::from(cells.to_string()))).collect()
 }
@@ -78,10 +82,7 @@ impl Report {
     fn summary(generation: &Int, population: &Int, rule: &Rule, bounds: Option<&Rect>) -> Self {
         let mut report = Self::default();
         report.number("generation", Some(generation)).number("population", Some(population)).text("rule", Some(rule));
-        let readable = bounds.map(|bounds| {
-            format!("{} x {} at ({}, {})", grouped(&bounds.width), grouped(&bounds.height), bounds.left, bounds.top)
-        });
-        report.field("bounds", bounds_json(bounds), Some(readable.unwrap_or("empty".into())));
+        report.field("bounds", bounds_json(bounds), Some(bounds.map_or("empty".into(), bounds_line)));
         report
     }
 

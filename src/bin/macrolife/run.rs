@@ -69,6 +69,12 @@ impl Run {
                 pattern.rule()
             )));
         }
+        if let Some(target) = &target {
+            target.check_against(std::slice::from_ref(&pattern))?;
+        }
+        if let Some(checkpoint) = &self.checkpoint {
+            pattern.check_overwrite(checkpoint, Format::Macrocell)?;
+        }
         let start = pattern.generation().clone();
         let goal = self.to.clone().unwrap_or_else(|| &start + self.generations.clone().unwrap_or_default());
         let options = pattern.options().clone().cancel_token(signals::cancel_token());

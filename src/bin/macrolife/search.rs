@@ -68,6 +68,7 @@ fn readable(search: &macrolife::Search) -> Outcome<Report> {
     let mut report = Report::default();
     report.text("seed", Some(search.seed().escape_debug())).text("symmetry", Some(search.symmetry()));
     report.text("rule", Some(search.rule()));
+    report.lines("layout", search.is_mirrored().then(|| "an earlier release's: not the soups of `soup --hash`".into()));
     let ranges: Vec<_> = search.ranges().iter().map(|range| format!("{} to {}", range.start, range.end - 1)).collect();
     report.lines("soups", [format!("{} ({})", grouped(&search.soups().into()), ranges.join(", "))]);
     report.lines("objects", object_lines(&search.objects()?));
@@ -107,8 +108,13 @@ impl Search {
         let seed = self.seed.as_deref().or(first.map(macrolife::Search::seed)).unwrap_or_default();
         let symmetry = self.symmetry.or(first.map(macrolife::Search::symmetry)).unwrap_or_default();
         let rule = self.settings.rule()?.or(first.map(|first| first.rule().clone())).unwrap_or_default();
-        let mut search = macrolife::Search::new(seed, symmetry, &self.settings.options().rule(rule))?;
-        for (path, totals) in self.merge.iter().zip(&earlier) {
+        let is_as_first =
+            |first: &&macrolife::Search| (first.seed(), first.symmetry(), first.rule()) == (seed, symmetry, &rule);
+        let (mut search, taken) = match first.filter(is_as_first) {
+            Some(first) => (first.clone(), 1),
+            None => (macrolife::Search::new(seed, symmetry, &self.settings.options().rule(rule))?, 0),
+        };
+        for (path, totals) in self.merge.iter().zip(&earlier).skip(taken) {
             search.merge(totals).map_err(|error| in_file(path, error))?;
         }
         Ok(search)

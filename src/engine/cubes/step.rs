@@ -132,7 +132,7 @@ impl Step<'_, '_> {
         let level = self.padded_level();
         self.layers = self.context.build(self.tree, |store, &tree| {
             let backward = backward_ships(store, tree, axis, kernel, limits)?;
-            let rest = store.combine(Combine::Difference, tree, backward)?;
+            let rest = store.combine(Combine::Outside, tree, backward)?;
             Ok([store.pad(rest, level)?, store.pad(backward, level)?])
         })?;
         let mut tops = self.import(level, |_, [first, second]| vec![first.root, second.root])?;

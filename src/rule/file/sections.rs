@@ -137,10 +137,19 @@ impl RuleFile {
         self.colours.is_some()
     }
 
+    /// The lines that count, with the colours of `style`.
+    pub(in crate::rule) fn text(&self, style: Option<&Self>) -> Vec<String> {
+        let mut text = vec![format!("@RULE {}", self.name)];
+        for section in self.transitions.iter().chain(style.and_then(|style| style.colours.as_ref())) {
+            text.push(section.kind.heading().into());
+            text.extend(section.lines.iter().map(|line| line.text.clone()));
+        }
+        text
+    }
+
     /// The rule, in the colours of `style`. The file must have transitions.
     pub(in crate::rule) fn compile(&self, style: Option<&Self>) -> Result<Rule> {
-        let transitions = self.transitions.as_ref().expect("the file has transitions");
-        let Section { kind, heading, lines } = transitions;
+        let Section { kind, heading, lines } = self.transitions.as_ref().expect("the file has transitions");
         let compiled =
             if *kind == Kind::Table { table::compile(heading, lines) } else { tree::compile(heading, lines) };
         let (diagram, states) = compiled.map_err(|error| {
@@ -149,14 +158,9 @@ impl RuleFile {
         })?;
 
         let colours = style.and_then(|style| style.colours.as_ref());
-        let mut text = vec![format!("@RULE {}", self.name)];
-        for section in [transitions].into_iter().chain(colours) {
-            text.push(section.kind.heading().into());
-            text.extend(section.lines.iter().map(|line| line.text.clone()));
-        }
         let colour_lines = colours.into_iter().flat_map(|section| &section.lines).map(|line| line.text.as_str());
         let colours = Some(Colours::parse(colour_lines, states));
-        let label = Label { name: self.name.clone(), colours, origin: Origin::File(text) };
+        let label = Label { name: self.name.clone(), colours, origin: Origin::File(self.text(style)) };
         let behaviour = diagram.as_table(states).map_or_else(|| Behaviour::Diagram(Arc::new(diagram)), Behaviour::Bits);
         Ok(Rule::labelled(behaviour, states, label))
     }

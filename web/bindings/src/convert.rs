@@ -25,8 +25,6 @@ extern "C" {
     fn rule(this: &Options) -> Option<String>;
     #[wasm_bindgen(method, getter, js_name = ruleFiles)]
     fn rule_files(this: &Options) -> Option<Vec<RuleFile>>;
-    #[wasm_bindgen(method, getter, js_name = keepMarks)]
-    fn keep_marks(this: &Options) -> Option<bool>;
     #[wasm_bindgen(method, getter)]
     fn memory(this: &Options) -> Option<f64>;
 
@@ -116,7 +114,7 @@ pub fn duration(milliseconds: f64) -> Result<Duration> {
 
 pub fn options(given: Option<Options>) -> Result<macrolife::Options> {
     let Some(given) = given else { return Ok(macrolife::Options::new()) };
-    let mut options = macrolife::Options::new().keep_marks(given.keep_marks().unwrap_or(false));
+    let mut options = macrolife::Options::new();
     if let Some(bytes) = given.memory() {
         options = options.memory(bytes as u64);
     }

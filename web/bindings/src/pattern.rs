@@ -92,7 +92,7 @@ impl Pattern {
         self.0.notes().to_vec()
     }
 
-    /// The same cells under another rule.
+    /// The same cells under another rule. From a History or Super rule to its base, they are the live cells.
     #[wasm_bindgen(js_name = withRule)]
     pub fn with_rule(&self, rule: &str, options: Option<Options>) -> Result<Self> {
         Ok(Self(self.0.with_rule(Rule::parse_with(rule, &convert::options(options)?)?)?))

@@ -16,8 +16,6 @@ export interface Options {
   /** Takes the place of a file's own rule. */
   rule?: string;
   ruleFiles?: RuleFile[];
-  /** Keeps every state of a History or Super rule, rather than running its base rule. */
-  keepMarks?: boolean;
   /** A cap in bytes. The default, and the most, is 1 GiB. */
   memory?: number;
 }
@@ -43,7 +41,7 @@ export interface Viewport {
 
 export interface Written {
   bytes: Uint8Array<ArrayBuffer>;
-  /** What the format could not hold. */
+  /** What the format could not hold, or Golly will not read. */
   notes: string[];
 }
 

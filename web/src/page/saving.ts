@@ -38,10 +38,12 @@ export async function copyText(text: Promise<BlobPart>, what: string): Promise<v
   mention(`Copied the ${what}.`);
 }
 
-export function copyRle(): Promise<void> {
+export async function copyRle(): Promise<void> {
   const written = session.call("write", "rle");
-  return copyText(
+  await copyText(
     written.then(({ bytes }) => bytes),
     "RLE",
   );
+  const { notes } = await written;
+  if (notes.length > 0) tell(["Copied the RLE.", ...notes].join("\n"));
 }

@@ -1,33 +1,38 @@
-//! Macrocell: a quadtree written bottom up, a node to a line.
+//! Reading macrocell.
 
-use std::io::Write;
-
-use ahash::AHashMap;
 use nom::character::complete::{space1, u32 as number};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
-use super::choice::missing_state;
-use super::embedded;
-use super::preamble::named_rule;
-use super::reader::{Cells, Reader, STATE_NUMBERING};
-use super::text::{LINE, after, decode};
-use super::writer::hash_comments;
-use crate::cells::{LeafPlane, encode, occupied, set_bits, state_at};
+use crate::cells::encode;
 use crate::error::{Error, Result};
+use crate::format::choice::missing_state;
+use crate::format::preamble::named_rule;
+use crate::format::reader::{Cells, Reader};
+use crate::format::text::{LINE, after, decode};
 use crate::limits::Lease;
-use crate::platform::stack::deeper;
-use crate::store::{EMPTY, Id, Store};
-use crate::tree::{LEAF_LEVEL, Memo, Tree, View, check_level};
+use crate::store::{Id, Store};
+use crate::tree::{LEAF_LEVEL, Tree, check_level};
 
 /// The reader's own memory is checked once in this many nodes.
 const NODES_PER_CHECK: usize = 4096;
 
+const TIMELINE: &str = "its timeline";
+
+/// One line of the file.
+#[derive(Clone, Copy)]
+struct Entry {
+    level: u16,
+    is_child: bool,
+    /// Its id, or below the size of a leaf its place in `small`.
+    place: u32,
+}
+
 /// The nodes read so far. Those below the size of a leaf wait in `small` for their parents.
 struct Nodes {
     store: Store,
-    /// Each node's level, and its id or its place in `small`. Node 0 is empty.
-    entries: Vec<(u32, u32)>,
+    /// Node 0 is empty.
+    entries: Vec<Entry>,
     /// Up to level 3, a word of 8x8 cells for each plane. At level 4, four places in two words.
     small: Vec<u64>,
     lease: Lease,
@@ -36,16 +41,30 @@ struct Nodes {
 impl Nodes {
     fn new(store: Store) -> Self {
         let lease = store.budget().lease("the file's list of nodes");
-        Self { small: vec![0; store.planes().max(2)], store, entries: vec![(0, 0)], lease }
+        let empty = Entry { level: 0, is_child: true, place: 0 };
+        Self { small: vec![0; store.planes().max(2)], store, entries: vec![empty], lease }
+    }
+
+    fn push(&mut self, level: u32, place: u32) {
+        self.entries.push(Entry {
+            level: level.try_into().expect("the level has been checked"),
+            is_child: false,
+            place,
+        });
+    }
+
+    /// The number of the last node.
+    fn count(&self) -> usize {
+        self.entries.len() - 1
     }
 
     fn push_small(&mut self, level: u32, words: impl IntoIterator<Item = u64>) {
-        self.entries.push((level, self.small.len() as u32));
+        self.push(level, self.small.len() as u32);
         self.small.extend(words);
     }
 
     fn push_planes(&mut self, level: u32, plane: impl Fn(&[u64], usize) -> u64) {
-        self.entries.push((level, self.small.len() as u32));
+        self.push(level, self.small.len() as u32);
         for index in 0..self.store.planes() {
             self.small.push(plane(&self.small, index));
         }
@@ -61,14 +80,17 @@ impl Nodes {
         check_level(level)?;
         let mut parts = [0; 4];
         for (part, child) in parts.iter_mut().zip(children) {
-            *part = match self.entries.get(child as usize) {
+            *part = match self.entries.get_mut(child as usize) {
                 None => return Err(Error::syntax(format!("node {child} is not defined yet"))),
-                Some(&(found, _)) if child != 0 && found + 1 != level => {
+                Some(&mut Entry { level: found, .. }) if child != 0 && u32::from(found) + 1 != level => {
                     return Err(Error::syntax(format!(
                         "node {child} is of level {found}, so it cannot be a child of level {level}"
                     )));
                 }
-                Some(entry) => entry.1,
+                Some(entry) => {
+                    entry.is_child = true;
+                    entry.place
+                }
             };
         }
         match level {
@@ -86,7 +108,7 @@ impl Nodes {
             _ => {
                 let id =
                     if level == LEAF_LEVEL { self.leaf(parts)? } else { self.store.join(bytemuck::cast(parts))? };
-                self.entries.push((level, bytemuck::cast(id)));
+                self.push(level, bytemuck::cast(id));
             }
         }
         Ok(())
@@ -116,18 +138,28 @@ impl Nodes {
         self.store.lease_beside(&mut self.lease, size_of_val(&self.entries[..]) + size_of_val(&self.small[..]))
     }
 
+    /// The format has no end marker, but a file that lacks its end leaves nodes that nothing refers to.
+    fn sign_of_cut(&self, ends_in_line_break: bool) -> Option<String> {
+        let (last, earlier) = self.entries.split_last()?;
+        if let Some(node) = earlier.iter().position(|entry| !entry.is_child && entry.level >= last.level) {
+            return Some(format!("nothing refers to node {node}, which is at least as large as the last"));
+        }
+        let may_lack_digits = !ends_in_line_break && earlier.last().is_some_and(|entry| !entry.is_child);
+        may_lack_digits.then(|| format!("nothing refers to node {}, and the last line has no end", self.count() - 1))
+    }
+
     /// The last node is the root.
     fn finish(mut self) -> Result<Cells> {
-        let own_level = self.entries[self.entries.len() - 1].0;
+        let own_level = u32::from(self.entries[self.count()].level);
         if own_level == 0 {
             return Ok((self.store, Tree::EMPTY));
         }
         // A small root goes into the top left corner of the smallest tree, and is then centred.
         let level = own_level.max(Tree::EMPTY.level);
         for below in own_level..level {
-            self.push_inner(below + 1, [self.entries.len() as u32 - 1, 0, 0, 0])?;
+            self.push_inner(below + 1, [self.count() as u32, 0, 0, 0])?;
         }
-        let (_, root) = self.entries[self.entries.len() - 1];
+        let root = self.entries[self.count()].place;
         let tree = Tree { root: bytemuck::cast(root), level };
         let shift = if own_level < level { 32 - (1 << (own_level - 1)) } else { 0 };
         let tree = self.store.translate(tree, &(shift, shift).into())?;
@@ -180,6 +212,7 @@ fn read_directive(reader: &mut Reader<'_>, after_nodes: bool) -> Result<()> {
     match (rule_on(&line, reader.choice.in_file.is_some() || after_nodes), generation_on(&line)) {
         (None, None) if after(&line, "#FRAME").is_some() => {
             reader.note("the timeline was skipped, and its last node read as the pattern".into());
+            reader.unread = Some(TIMELINE);
         }
         (None, None) => return reader.hash_comment(),
         _ if line.len() == LINE => return Err(Error::too_large("the line is too long")),
@@ -198,7 +231,28 @@ fn states_of_cells(reader: &mut Reader<'_>, numbers: [u32; 4]) -> Result<[u8; 4]
     Ok([nw?, ne?, sw?, se?])
 }
 
-pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+/// The number of nodes that the first line of one of our files gives.
+fn stated_count(signature: &[u8]) -> Option<usize> {
+    let (_, count) = str::from_utf8(signature).ok()?.trim_end().strip_suffix(" nodes)")?.rsplit_once(' ')?;
+    count.parse().ok()
+}
+
+fn check_end(nodes: &Nodes, stated_count: Option<usize>, reader: &Reader<'_>) -> Result<()> {
+    let sign = match stated_count {
+        Some(stated) if nodes.count() < stated => {
+            Some(format!("it ends after {} of its {stated} nodes", nodes.count()))
+        }
+        _ if reader.text.place().0 == 1 => Some("it ends in its first line".into()),
+        // Nothing refers to the frames of a timeline.
+        _ if reader.unread == Some(TIMELINE) => None,
+        _ => nodes.sign_of_cut(reader.text.at_line_start()),
+    };
+    let (line, column) = reader.text.last_place();
+    sign.map_or(Ok(()), |sign| Err(Error::syntax(format!("the file may be cut: {sign}")).at(line, column)))
+}
+
+pub(in crate::format) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
+    let stated_count = stated_count(reader.text.line()?);
     reader.pass_over_signature()?;
     while reader.text.next_item()? == Some(b'#') {
         read_directive(reader, false)?;
@@ -240,112 +294,6 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
             nodes.check_memory()?;
         }
     }
+    check_end(&nodes, stated_count, reader)?;
     nodes.finish()
-}
-
-/// The most nodes below leaf size that are remembered for sharing. Writing one again is harmless.
-const SHARED_SMALL: usize = 50_000;
-
-struct Emitter<'a, W> {
-    store: &'a Store,
-    output: &'a mut W,
-    numbers: Memo<u32>,
-    small: AHashMap<(u32, [u32; 4]), u32>,
-    written: u32,
-}
-
-impl<W: Write> Emitter<'_, W> {
-    fn next_number(&mut self) -> Result<u32> {
-        self.written += 1;
-        if self.written < 1 << 31 {
-            Ok(self.written)
-        } else {
-            Err(Error::too_large("the pattern has more than 2^31 macrocell nodes"))
-        }
-    }
-
-    fn node(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
-        writeln!(self.output, "{level} {nw} {ne} {sw} {se}")?;
-        self.next_number()
-    }
-
-    fn picture(&mut self, rows: [u8; 8]) -> Result<u32> {
-        let (mut line, mut length) = ([b'.'; 73], 0);
-        for &row in &rows[..8 - u64::from_le_bytes(rows).leading_zeros() as usize / 8] {
-            for x in set_bits(row.into()) {
-                line[length + x] = b'*';
-            }
-            length += 9 - row.leading_zeros() as usize;
-            line[length - 1] = b'$';
-        }
-        line[length] = b'\n';
-        self.output.write_all(&line[..=length])?;
-        self.next_number()
-    }
-
-    /// The number of a square within a leaf; at level 0, the cell's state.
-    fn part(&mut self, leaf: &[LeafPlane], level: u32, (x, y): (usize, usize)) -> Result<u32> {
-        let side = 1 << level;
-        if (y..y + side).all(|row| occupied(leaf, row) >> x << (32 - side) == 0) {
-            return Ok(0);
-        }
-        if level == 0 {
-            return Ok(state_at(leaf, x, y).into());
-        }
-        let rows = (level == 3 && leaf.len() == 1).then(|| std::array::from_fn(|row| (leaf[0][y + row] >> x) as u8));
-        let mut key = rows.map_or([0; 4], |rows: [u8; 8]| bytemuck::cast([u64::from_le_bytes(rows), 0]));
-        if rows.is_none() {
-            for (quadrant, child) in key.iter_mut().enumerate() {
-                *child = self.part(leaf, level - 1, (x + quadrant % 2 * side / 2, y + quadrant / 2 * side / 2))?;
-            }
-        }
-        if let Some(&number) = self.small.get(&(level, key)) {
-            return Ok(number);
-        }
-        let number = match rows {
-            Some(rows) => self.picture(rows)?,
-            None => self.node(level, key)?,
-        };
-        if self.small.len() == SHARED_SMALL {
-            self.small.clear();
-        }
-        if level < LEAF_LEVEL {
-            self.small.insert((level, key), number);
-        }
-        Ok(number)
-    }
-
-    fn square(&mut self, id: Id, level: u32) -> Result<u32> {
-        if let Some(number) = if id == EMPTY { Some(0) } else { self.numbers.get(id) } {
-            return Ok(number);
-        }
-        let number = if level == LEAF_LEVEL {
-            self.part(self.store.leaf(id), level, (0, 0))?
-        } else {
-            let mut numbers = [0; 4];
-            for (number, child) in numbers.iter_mut().zip(self.store.children(id)) {
-                *number = deeper(level, || self.square(child, level - 1))?;
-            }
-            self.node(level, numbers)?
-        };
-        Ok(self.numbers.insert(id, number))
-    }
-}
-
-pub(super) fn write(view: View<'_>, output: &mut impl Write) -> Result<()> {
-    writeln!(output, "[M2] (macrolife {})", env!("CARGO_PKG_VERSION"))?;
-    embedded::write_text_as_comments(&view.metadata.rule, output)?;
-    embedded::write_marks(&view.metadata.rule, output)?;
-    writeln!(output, "#R {}", view.metadata.rule)?;
-    if *view.generation != 0 {
-        writeln!(output, "#G {}", view.generation)?;
-    }
-    if view.metadata.rule.states() > 2 {
-        // Without this, lifelib takes the states of a macrocell file for its own numbering.
-        writeln!(output, "{STATE_NUMBERING} golly")?;
-    }
-    hash_comments(view.metadata, output)?;
-    let mut emitter =
-        Emitter { store: view.store, output, numbers: Memo::new(view.store), small: AHashMap::new(), written: 0 };
-    emitter.square(view.tree.root, view.tree.level).map(drop)
 }
