@@ -36,5 +36,5 @@ def test_a_saved_board_opens_with_its_cells(write, tmp_path):
 
 @pytest.mark.parametrize("kind", [Pattern, Universe])
 def test_notes_are_warnings(kind):
-    with pytest.warns(UserWarning, match="may be cut"):
-        assert kind.parse("x = 3, y = 3\nbo$2bo").population == 2
+    with pytest.warns(UserWarning, match="second pattern"):
+        assert kind.parse("2o!\nx = 3, y = 1\n3o!").population == 2

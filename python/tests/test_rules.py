@@ -38,7 +38,11 @@ def test_cells_carry_states_there_and_back():
     wire = Pattern.from_array([[2, 1, 3]], rule="WireWorld", rules="patterns")
     states = {(0, 0): 2, (1, 0): 1, (2, 0): 3}
     assert wire.cells(states=True) == states
-    for cells in [states, [(*cell, state) for cell, state in states.items()], np.array([[0, 0, 2], [1, 0, 1], [2, 0, 3]])]:
+    for cells in [
+        states,
+        [(*cell, state) for cell, state in states.items()],
+        np.array([[0, 0, 2], [1, 0, 1], [2, 0, 3]]),
+    ]:
         assert Pattern.from_cells(cells, rule="WireWorld", rules="patterns") == wire
     with pytest.raises(ValueError, match="state 2 does not exist"):
         Pattern.from_cells(states)

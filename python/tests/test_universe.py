@@ -98,8 +98,6 @@ def test_ctrl_c_stops_a_long_call_that_has_released_the_gil(call):
         time.sleep(0.2)
         signal.raise_signal(signal.SIGINT)
 
-    # A shell that starts the tests in the background has them ignore this signal.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         calls[call]()

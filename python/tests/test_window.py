@@ -89,7 +89,8 @@ def test_a_bounded_grid_is_an_array_as_a_whole(kind, tmp_path):
     cells = kind.from_array(board, rule="B3/S23:P6,4")
     for whole in [np.asarray(cells), cells[:, :], cells.to_array()]:
         assert np.array_equal(whole, board)
-    cells.save(tmp_path / "whole.cells")
+    with pytest.warns(UserWarning, match="Golly"):
+        cells.save(tmp_path / "whole.cells")
     assert np.array_equal(kind.open(tmp_path / "whole.cells"), board)
     assert np.array_equal(Pattern.open(tmp_path / "whole.cells").transform("rotate90"), np.rot90(board, -1))
 

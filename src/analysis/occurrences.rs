@@ -49,7 +49,7 @@ pub(crate) fn occurrences(
 /// The replacement, after it has been run, turned and moved as the needle was.
 fn varied(replacement: &Snapshot, variant: &Variant, settings: &Settings) -> Result<Snapshot> {
     let mut engine = engine_for(replacement, settings)?;
-    engine.advance(&variant.phase.into())?;
+    engine.advance(variant.phase)?;
     engine.into_snapshot()?.map(&settings.limits, |store, tree| {
         let turned = store.transform(tree, variant.matrix)?;
         store.translate(turned, &variant.offset)

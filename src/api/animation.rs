@@ -93,7 +93,7 @@ pub(super) struct Animation<'a> {
 impl<'a> Animation<'a> {
     pub fn new(pattern: &Pattern, picture: &'a Picture, notes: &mut Vec<String>) -> Result<Self> {
         let step = picture.step.clone().unwrap_or(1.into());
-        let laps = laps(&pattern.snapshot, pattern.options().settings())?;
+        let laps = laps(&pattern.live_cells()?.snapshot, pattern.options().settings())?;
         let is_left_to_us = picture.frames.is_none() && picture.motion.is_none() && picture.region.is_none();
         let mut first = pattern.clone();
         let mut stage = None;

@@ -18,7 +18,7 @@ pub struct Comparison {
 }
 
 /// The cells whose states differ between two patterns.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CellDifferences {
     /// How many there are.
@@ -54,6 +54,10 @@ impl Pattern {
         let same_rule = self.rule() == other.rule();
         if self.snapshot.background() != other.snapshot.background() {
             return Ok(Comparison { same_rule, cells: None });
+        }
+        // That needs no copies of the cells.
+        if self == other {
+            return Ok(Comparison { same_rule, cells: Some(CellDifferences::default()) });
         }
         let with_most_states = if other.rule().states() > self.rule().states() { other } else { self };
         let metadata = Metadata::of_rule(with_most_states.rule().unbounded());

@@ -146,6 +146,7 @@ impl Search {
         };
         reader.text.skip_blanks()?;
         reader.text.consume(length);
+        reader.leave_unread("the text around the pattern");
         self.prose = None;
         self.prose_lines = 0;
         self.heading.clear();

@@ -17,9 +17,13 @@ pub(super) fn note_on_macrocell(rule: &Rule) -> Option<String> {
 
 /// For the formats that spell out every cell.
 pub(super) fn note_on_cells(rule: &Rule, bounds: &Rect, format: Format) -> Option<String> {
+    if format == Format::Plaintext {
+        return (*rule != Rule::default())
+            .then(|| format!("Golly will run this file as Life, not {rule}; it reads RLE"));
+    }
     let numbers = [&bounds.left, &bounds.top, &bounds.right(), &bounds.bottom(), &bounds.width, &bounds.height];
     let fits = numbers.into_iter().all(|number| i32::try_from(number).is_ok());
-    if fits || format == Format::Plaintext {
+    if fits {
         return None;
     }
     let remedy = if note_on_macrocell(rule).is_none() { "; it reads macrocell (.mc)" } else { "" };

@@ -64,7 +64,7 @@ impl Input {
 
     fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
         let (start, mut input) = sniff(Box::new(input))?;
-        let resolved = path.canonicalize().ok();
+        let resolved = path.canonicalize().ok().filter(|resolved| resolved.is_file());
         if !magic::is_zip(&start) && entry.is_none() {
             return self.read_text(&mut input, Vec::new(), resolved, None);
         }

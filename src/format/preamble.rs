@@ -37,7 +37,10 @@ pub(super) fn named_rule(line: &[u8]) -> Option<String> {
         let rest = decode(after(line, tag)?);
         let rule = rest.trim_start_matches([' ', '\t', ':', '=']).trim_end();
         let is_part_of_word = rest.starts_with(rule) && !rule.contains(|symbol: char| symbol.is_ascii_digit());
-        (!is_part_of_word && Reading::is_built_in(rule)).then(|| rule.to_owned())
+        // A notation may be followed by a remark, as in `B36/S23 (HighLife)`.
+        let notation = rule.split_whitespace().next().filter(|word| word.contains('/'));
+        let rule = [rule].into_iter().chain(notation).find(|text| Reading::is_built_in(text))?;
+        (!is_part_of_word).then(|| rule.to_owned())
     })
 }
 

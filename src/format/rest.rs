@@ -25,11 +25,6 @@ fn starts_pattern(line: &[u8], ahead: &[u8]) -> bool {
         || ["P1", "P4"].iter().any(|kind| magic::is_bitmap(ahead, kind))
 }
 
-/// Whether the line does no more than end a code block, or an old DOS file.
-fn is_closing(line: &[u8]) -> bool {
-    is_end(line) && line.len() <= "[/code]".len()
-}
-
 pub(super) fn has_rule_text(ahead: &[u8]) -> bool {
     ahead.split(|&byte| byte == b'\n').any(starts_rule_text)
 }
@@ -37,6 +32,8 @@ pub(super) fn has_rule_text(ahead: &[u8]) -> bool {
 struct Rest<'r, 'a> {
     reader: &'r mut Reader<'a>,
     has_second_pattern: bool,
+    /// How many comments there were before the pattern ended. Later ones may turn out to be a second pattern's.
+    own_comments: usize,
 }
 
 impl Rest<'_, '_> {
@@ -44,6 +41,7 @@ impl Rest<'_, '_> {
         if !std::mem::replace(&mut self.has_second_pattern, true) {
             self.reader.note(format!("a second pattern starts on line {line}; only the first was read"));
             self.reader.unread = Some("its second pattern");
+            self.reader.metadata.comments.truncate(self.own_comments);
         }
     }
 
@@ -73,9 +71,12 @@ impl Rest<'_, '_> {
             text.consume(start);
             return self.read_rule_text();
         }
+        if !self.has_second_pattern && matches!(line, [b'#', b'C' | b'c' | b'D' | b'N' | b'O', ..]) {
+            return self.reader.hash_comment();
+        }
         if !self.has_second_pattern && (starts_pattern(line, text.ahead()?) || line.starts_with(b"Name:")) {
             self.note_second_pattern(self.reader.text.place().0);
-        } else if !is_closing(line) {
+        } else if !is_end(line) {
             self.reader.leave_unread("the text below the pattern");
         }
         if line.iter().all(|byte| b"0123456789bo$! ".contains(byte)) || self.has_second_pattern {
@@ -86,9 +87,9 @@ impl Rest<'_, '_> {
     }
 }
 
-/// Takes in any rules, and notes a second pattern.
+/// Takes in any rules and comments, and notes a second pattern.
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<()> {
-    let mut rest = Rest { reader, has_second_pattern: false };
+    let mut rest = Rest { own_comments: reader.metadata.comments.len(), reader, has_second_pattern: false };
     let mut searched = 0;
     while searched < SEARCHED_BYTES {
         searched += rest.reader.text.skip_while(|byte| byte.is_ascii_whitespace() || byte == b'!')?;

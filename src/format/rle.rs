@@ -14,6 +14,7 @@ use crate::cells::occupied;
 use crate::error::{Error, Result, printable};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
+use crate::rule::Rule;
 use crate::tree::{Runs, View};
 
 /// Reads the header line, if there is one. Returns its width and height, and its rule.
@@ -38,6 +39,19 @@ fn read_header(reader: &mut Reader<'_>) -> Result<([Int; 2], Option<RuleText>)> 
     Ok((size, rule.map(|(text, column)| RuleText { text, place: (line, start + column as u64) })))
 }
 
+/// Takes the header's rule, or else the one that is named above it.
+fn choose_rule(reader: &mut Reader<'_>, in_header: Option<&RuleText>, above: Option<&RuleText>) {
+    if let Some(rule) = in_header.or(above) {
+        reader.set_rule_from(rule);
+    }
+    if let (Some(_), Some(RuleText { text, place: (line, _) })) = (in_header, above)
+        && !reader.choice.is_fixed()
+        && text.parse().is_ok_and(|other: Rule| other.unbounded().base() != reader.metadata.rule.unbounded().base())
+    {
+        reader.note(format!("line {line} names the rule {}, but the header's own was taken", printable(text)));
+    }
+}
+
 /// Nothing but a line break shows that the last row of a body without its `!` is whole.
 fn check_end(body: &Body, height: &Int, reader: &Reader<'_>) -> Result<()> {
     let sign = if *height > body.rows() {
@@ -57,9 +71,7 @@ pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Ce
     while reader.text.next_item()? == Some(b'#') {
         preamble.read_line(reader)?;
     }
-    if let Some(rule) = rule.as_ref().or(preamble.rule_above_rle()) {
-        reader.set_rule_from(rule);
-    }
+    choose_rule(reader, rule.as_ref(), preamble.rule_above_rle());
     if preamble.has_corner {
         reader.leave_unread("the position on its #P or #R line");
     }

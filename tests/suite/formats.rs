@@ -210,6 +210,8 @@ fn every_comment_is_kept_and_one_line_dates_them() {
     ] {
         assert!(changed.comments().eq(dated.clone()));
     }
+    assert!(read("#C Above\n3o!\n#C Below").comments().eq(["Above", "Below"]));
+    assert!(read("#C Mine\n3o!\n#C Theirs\nx = 1, y = 1\no!").comments().eq(["Mine"]));
     assert!(advanced(&read("#C Found in 1969\n3o!"), 1).comments().eq(["Found in 1969"]));
 }
 
@@ -248,6 +250,7 @@ fn saving_says_what_golly_will_not_read() {
         (far, "a.rle", "a.mc", "2^31"),
         (wide, "a.rle", "a.mc", "2^31"),
         (known("wireworld-clock"), "a.rle.gz", "a.rle", "WireWorld.rule"),
+        (under("HighLife"), "a.cells", "a.rle", "as Life"),
         (under("B026/S1"), "a.mc", "a.rle", "B0 without S8"),
         (under("R2,C0,M1,S3..8,B4..5,NM"), "a.mc", "a.rle", "Larger than Life"),
         (under("R1,C0,M0,S2..3,B3..3,NM"), "a.mc", "a.rle", "Larger than Life"),

@@ -179,6 +179,7 @@ fn a_rule_line_is_obeyed_wherever_it_stands() {
         "#R 23/36\n3o!",
         "Rule: HighLife\nx = 3, y = 1\n3o!",
         "!Rule: 23/36\nOOO",
+        "!Rule: B36/S23 (HighLife)\nOOO",
         "!Name: Blinker\n! rule = HighLife\nOOO",
         "!RULE:HighLife\n1,1,1",
         "rule = B36/S23, x = 3, y = 1\n3o!",
@@ -205,6 +206,7 @@ fn whatever_is_dropped_or_in_doubt_gets_a_note() {
         ("[[0,1,0],[0,0,1],[1,1,1]]\n[[0,1,0]]".into(), "second pattern"),
         (format!("Before:\n.O.\nO.O\nAfter:\n{rle}"), "line 2 looks like cells"),
         ("0,1,0\n0,0,1\n\n1,1,1".into(), "line 3 has no cells"),
+        ("#R 23/36\nx = 3, y = 3, rule = Life\nbo$2bo$3o!".into(), "line 1 names the rule 23/36"),
         ("x = 3, y = 3, wrap = 1\nbo$2bo$3o!".into(), "`wrap` is unknown"),
     ] {
         let text: String = text;
