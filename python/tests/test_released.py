@@ -43,6 +43,7 @@ def test_names_and_signatures_are_kept():
             assert all("=" in added for added in today[name][len(released) :]), name
 
 
+@pytest.mark.filterwarnings("ignore:Golly")
 @pytest.mark.parametrize("kind", [macrolife.Pattern, macrolife.Universe])
 @pytest.mark.parametrize("name", ["plane", "torus", "b0", "generations", "far"])
 def test_pickles_open_whole(name, kind):

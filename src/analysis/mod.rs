@@ -2,6 +2,7 @@
 
 pub(crate) mod census;
 mod clusters;
+mod counting;
 mod emitter;
 mod escapees;
 mod families;

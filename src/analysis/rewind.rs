@@ -1,7 +1,7 @@
 //! Takes periodic objects back in time.
 
-use super::census::WINDOWS_IN_ONE_PIECE;
 use super::clusters::clusters;
+use super::counting::WINDOWS_IN_ONE_PIECE;
 use super::lists::{LISTED_CELL_BYTES, all_listed};
 use super::object::Object;
 use super::period::PeriodSearch;

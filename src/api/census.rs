@@ -63,7 +63,8 @@ impl Pattern {
     }
 
     /// Counts the objects that the pattern has now, settled or not. Time follows the distinct parts
-    /// of the tree. Above 50,000 cells, it finds objects up to about 150 cells across and period 64.
+    /// of the tree. Above 50,000 cells, it finds objects up to about 125 cells across, and periods from 65 to 256
+    /// only if little else is left unidentified.
     pub fn census_now(&self) -> Result<Census> {
         census::census_now(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
     }
