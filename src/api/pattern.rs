@@ -72,6 +72,12 @@ impl Pattern {
         Ok(Self::new(options.input().read(&mut input)?, options))
     }
 
+    /// Like [`read`](Self::read), for a stream that may come from the file at `path`, as standard input may. That file
+    /// is then [guarded](Self::check_overwrite) like one that was opened.
+    pub fn read_from(mut input: impl Read, path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        Ok(Self::new(options.input().read_from(&mut input, path.as_ref(), None)?, options))
+    }
+
     /// These cells, alive, under B3/S23.
     pub fn from_cells<P: Into<Point>>(cells: impl IntoIterator<Item = P>) -> Result<Self> {
         Self::from_cells_with(cells.into_iter().map(|cell| (cell, 1)), &Options::new())
@@ -92,14 +98,17 @@ impl Pattern {
         options: &Options,
     ) -> Result<Self> {
         let rule = options.rules.rule()?;
+        let conflict =
+            |cell: &Point| Error::invalid(format!("the cell ({}, {}) is listed in two states", cell.x, cell.y));
+        // The live cells of a two-state rule are not remembered, as they can be in conflict only with dead ones.
         let mut states = HashMap::new();
         let snapshot = Snapshot::build(&rule, Point::default(), &options.limits(), |builder| {
             for (cell, state) in cells {
                 let cell = cell.into();
                 rule.check_state(state)?;
-                let may_conflict = rule.states() > 2;
-                if may_conflict && states.insert(cell.clone(), state).is_some_and(|earlier| earlier != state) {
-                    return Err(Error::invalid(format!("the cell ({}, {}) is listed in two states", cell.x, cell.y)));
+                let is_remembered = state == 0 || rule.states() > 2;
+                if is_remembered && states.insert(cell.clone(), state).is_some_and(|earlier| earlier != state) {
+                    return Err(conflict(&cell));
                 }
                 if state != 0 {
                     builder.cell(&cell, state)?;
@@ -107,7 +116,10 @@ impl Pattern {
             }
             Ok(())
         })?;
-        Ok(Self::new(snapshot, options))
+        match states.iter().find(|&(cell, &state)| state == 0 && snapshot.store.state(snapshot.tree, cell) != 0) {
+            Some((cell, _)) => Err(conflict(cell)),
+            None => Ok(Self::new(snapshot, options)),
+        }
     }
 
     /// The true states in these rows, the first cell at (0, 0), under the options' rule. Under B0,

@@ -62,7 +62,8 @@ impl Input {
         self.read_from(input, Path::new(""), None)
     }
 
-    fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
+    /// `path` is the file that the bytes are from, and `entry` the pattern to take if that is a zip archive.
+    pub fn read_from(&self, input: &mut dyn Read, path: &Path, entry: Option<&Path>) -> Result<Snapshot> {
         let (start, mut input) = sniff(Box::new(input))?;
         let resolved = path.canonicalize().ok().filter(|resolved| resolved.is_file());
         if !magic::is_zip(&start) && entry.is_none() {

@@ -74,11 +74,16 @@ pub(crate) fn folded(pattern: &Snapshot, rule: &Rule, limits: &Limits) -> Result
     };
     let area = grid.around(&bounds);
     let beyond = list(&outside(pattern, &area, limits)?, &area.corner(), limits)?;
+    // Where several cells stand for one, its state is settled as in a union.
+    let mut states = AHashMap::new();
+    for cell in &beyond.cells {
+        let state = states.entry(grid.source(cell.position()).expect("the edges are joined")).or_insert(cell.state);
+        if rule.has_marks() && *state % 2 == 0 && cell.state % 2 == 1 {
+            *state = cell.state;
+        }
+    }
     let brought_back = Snapshot::build(rule, area.corner(), limits, |builder| {
-        beyond.cells.iter().try_for_each(|cell| {
-            let (x, y) = grid.source(cell.position()).expect("the edges are joined");
-            builder.word(x.into(), y.into(), 1, cell.state)
-        })
+        states.iter().try_for_each(|(&(x, y), &state)| builder.word(x.into(), y.into(), 1, state))
     })?;
     let within = pattern.crop(&area, limits)?.with_rule(rule.clone(), limits)?;
     within.combine(Combine::Union, &brought_back, limits)

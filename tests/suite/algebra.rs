@@ -192,5 +192,7 @@ fn a_cell_has_one_state_that_its_rule_has() {
     let message =
         |cells: &[((i32, i32), u8)]| Pattern::from_cells_with(cells.to_vec(), &options).unwrap_err().to_string();
     assert!(message(&[((0, 0), 1), ((0, 0), 2)]).contains("two states"));
+    let alive_and_dead = Pattern::from_cells_with([((0, 0), 1), ((0, 0), 0)], &Options::new());
+    assert!(alive_and_dead.unwrap_err().to_string().contains("two states"));
     assert!(message(&[((0, 0), 3)]).contains("state 3"));
 }

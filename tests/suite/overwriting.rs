@@ -75,6 +75,20 @@ fn a_file_that_is_read_whole_can_be_replaced() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_comes_as_standard_input_is_spared() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.rle");
+    for (contents, code) in [(GLIDER.repeat(2), 1), (GLIDER.into(), 0)] {
+        std::fs::write(&path, &contents).unwrap();
+        let mut convert = crate::cli::command(&format!("convert - {}", path.display()));
+        let output = convert.stdin(std::fs::File::open(&path).unwrap()).output().unwrap();
+        let is_unchanged = std::fs::read_to_string(&path).unwrap() == contents;
+        assert_eq!((output.status.code(), is_unchanged), (Some(code), code == 1));
+    }
+}
+
+#[test]
 fn the_library_spares_it_too() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.rle");

@@ -23,6 +23,16 @@ fn a_block_is_found_across_a_seam_and_not_within_a_larger_object() {
 }
 
 #[test]
+fn a_replacement_that_wraps_onto_itself_leaves_one_of_its_states() {
+    for (rule, replacement, expected) in [("/2/4", ".B9.C", 2), ("LifeHistory", ".B9.C", 3)] {
+        let cell = read(&format!("#CXRLE Pos=4,0\nx = 1, y = 1, rule = {rule}:T10,10\nA!"));
+        let replacement = read(&format!("x = 0, y = 0, rule = {rule}\n{replacement}!"));
+        let replaced = cell.replace(&read("o!"), &replacement, false, false).unwrap();
+        assert_eq!(collected(replaced.cells()), [((-5, 0), expected)].into(), "{rule}");
+    }
+}
+
+#[test]
 fn what_is_seen_from_two_sides_counts_once() {
     assert_eq!(on_torus("10o!").find(&read("10o!")).unwrap().population(), 1);
     assert_eq!(on_torus("2bo4bo!").find(&read("o4bo!")).unwrap().population(), 1);

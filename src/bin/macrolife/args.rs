@@ -167,7 +167,7 @@ fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
         (is_code || text.contains(['$', '!'])) && !names_file && !file.exists()
     };
     let pattern = match file.to_str().filter(is_pattern) {
-        _ if is_standard(file) => Pattern::read(std::io::stdin().lock(), options)?,
+        _ if is_standard(file) => Pattern::read_from(std::io::stdin().lock(), "/dev/stdin", options)?,
         Some(text) => Pattern::read(text.as_bytes(), options)?,
         None => Pattern::open_with(file, options)?,
     };
