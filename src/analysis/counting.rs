@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ahash::{AHashMap, AHashSet};
 
-use super::lists::listed;
+use super::lists::{listed, span};
 use super::object::Object;
 use super::separate::separate;
 use super::study::{Study, Tally};
@@ -16,7 +16,7 @@ use crate::limits::{Budget, Lease};
 use crate::number::Int;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
-use crate::tree::{Runs, Snapshot, Tree};
+use crate::tree::{Snapshot, Tree};
 
 /// Up to this many cells are separated in one piece, over these windows.
 const MOST_CELLS_IN_ONE_PIECE: u32 = 50_000;
@@ -90,11 +90,8 @@ fn count(
 /// Whether the `cells` around some `unexplained` ones hold an object whose period is too long for small squares.
 fn has_long_period(study: &Study, cells: &[LiveCell], unexplained: &[LiveCell], odd: bool) -> Result<bool> {
     let [.., short, long] = WINDOWS_IN_ONE_PIECE;
-    let span = |coordinate: fn(&LiveCell) -> i64| {
-        let coordinates = unexplained.iter().map(coordinate);
-        coordinates.clone().min().unwrap_or(0) - LARGEST_OBJECT..=coordinates.max().unwrap_or(0) + LARGEST_OBJECT
-    };
-    let (columns, rows) = (span(|cell| cell.x), span(|cell| cell.y));
+    let [columns, rows] = [span(unexplained, |cell| cell.x), span(unexplained, |cell| cell.y)]
+        .map(|span| span.start() - LARGEST_OBJECT..=span.end() + LARGEST_OBJECT);
     let near: Vec<_> =
         cells.iter().filter(|cell| columns.contains(&cell.x) && rows.contains(&cell.y)).copied().collect();
     Ok(separate(study, &near, odd, long)?.objects.iter().any(|object| object.orbit.period() > short))
@@ -224,8 +221,7 @@ fn with_gaps_narrowed<'a>(coordinates: impl Iterator<Item = &'a Int>) -> BTreeMa
 fn listed_closer(pattern: &Snapshot, budget: &Budget) -> Result<Vec<LiveCell>> {
     let coordinate_bytes = pattern.population() * (2 * pattern.tree.level / u8::BITS);
     let _held = budget.take("the list of cells", coordinate_bytes.clamped(0, isize::MAX as i64) as usize)?;
-    let cells: Vec<_> =
-        Runs::new(&*pattern.store, pattern.tree, &pattern.bounds().unwrap_or(Rect::EMPTY)).cells().collect();
+    let cells: Vec<_> = pattern.runs().cells().collect();
     let columns = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.x));
     let rows = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.y));
     let mut listed: Vec<_> =

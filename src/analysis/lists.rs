@@ -1,18 +1,25 @@
 //! Small patterns as lists of cells.
 
+use std::ops::RangeInclusive;
+
 use crate::cells::{LiveCell, Position};
 use crate::error::{Error, Result};
 use crate::geometry::{Matrix, Point, Rect};
 use crate::limits::Limits;
-use crate::number::Int;
 use crate::rule::Rule;
 use crate::store::Store;
 use crate::tree::{Runs, Snapshot, Tree};
 
 /// The most bits in a listed position, which keeps exact arithmetic on tracks within 128 bits.
-pub(super) const POSITION_BITS: u32 = 40;
+const POSITION_BITS: u32 = 40;
 /// A cell in a list that grows by doubling.
 pub(super) const LISTED_CELL_BYTES: usize = 2 * size_of::<LiveCell>();
+
+/// From the least to the greatest of one coordinate of the cells.
+pub(super) fn span(cells: &[LiveCell], coordinate: impl Fn(&LiveCell) -> i64 + Clone) -> RangeInclusive<i64> {
+    let coordinates = cells.iter().map(coordinate);
+    coordinates.clone().min().unwrap_or(0)..=coordinates.max().unwrap_or(0)
+}
 
 /// The corner of the cells' bounding box, and the cells, sorted, with that corner at (0, 0).
 pub(super) fn normalised(mut cells: Vec<LiveCell>) -> (Position, Vec<LiveCell>) {
@@ -32,14 +39,8 @@ pub(super) fn turned(cells: &[LiveCell], matrix: Matrix) -> Vec<LiveCell> {
 
 /// The cells of a tree within `area`, sorted, and counted from `origin`.
 pub(super) fn listed(store: &Store, tree: Tree, area: &Rect, origin: &Point) -> Result<Vec<LiveCell>> {
-    let near = |offset: Int| match offset.small() {
-        Some(small) if offset.bits() <= POSITION_BITS => Ok(small),
-        _ => Err(Error::too_large("the cells lie too far apart")),
-    };
-    let mut cells = Vec::new();
-    for (cell, state) in Runs::new(store, tree, area).cells() {
-        cells.push(LiveCell { x: near(cell.x - &origin.x)?, y: near(cell.y - &origin.y)?, state });
-    }
+    let cells = Runs::new(store, tree, area).listed(origin, POSITION_BITS);
+    let mut cells = cells.ok_or_else(|| Error::too_large("the cells lie too far apart"))?;
     cells.sort_unstable();
     Ok(cells)
 }

@@ -79,6 +79,6 @@ pub(crate) fn replaced(
     let sources = [haystack, &folded(&removed, rule, limits)?, &folded(&added, rule, limits)?];
     Snapshot::derive(sources, haystack.metadata.for_other_cells(), limits, |store, [all, removed, added]| {
         let kept = store.combine(Combine::Outside, all, removed)?;
-        store.combine(Combine::union_under(rule), kept, added)
+        store.combine(Combine::Union.under(rule), kept, added)
     })
 }

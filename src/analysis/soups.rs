@@ -9,7 +9,7 @@ use super::census::{Patience, ending_of};
 use super::clusters::clusters;
 use super::escapees::Escapees;
 use super::growth::Emission;
-use super::lists::built;
+use super::lists::{built, span};
 use super::object::{Object, Species};
 use super::separate::separate;
 use super::settle::{Ending, FIRST_WINDOW, Settling};
@@ -92,11 +92,9 @@ impl SoupCounter {
     }
 
     fn quick_census(&self, cells: &[LiveCell]) -> Result<Option<Vec<Rc<[Species]>>>> {
-        let to_middle = |coordinate: fn(&LiveCell) -> i64| {
-            let [least, most] = [cells.iter().map(coordinate).min(), cells.iter().map(coordinate).max()];
-            MIDDLE - (least.unwrap_or(0) + most.unwrap_or(0) + 1) / 2
-        };
-        let offset = (to_middle(|cell| cell.x), to_middle(|cell| cell.y));
+        let offset = [span(cells, |cell| cell.x), span(cells, |cell| cell.y)]
+            .map(|span| MIDDLE - (span.start() + span.end() + 1) / 2)
+            .into();
         let centred: Vec<_> = cells.iter().map(|cell| cell.moved(offset)).collect();
         let mut sandbox = self.study.sandbox(&centred, false)?;
         let mut populations = Vec::with_capacity(OLDEST);

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::geometry::{Rect, Transform};
 use crate::number::Int;
 use crate::tree::seams::folded;
-use crate::tree::{Combine, Runs, Snapshot};
+use crate::tree::{Combine, Snapshot};
 
 /// The occurrences that [`Pattern::find_any`] found.
 #[derive(Clone, Debug)]
@@ -70,7 +70,7 @@ impl Pattern {
         {
             let size = variant.cells.bounds().unwrap_or(Rect::EMPTY);
             count += corners.population();
-            let cells = Runs::new(&*corners.store, corners.tree, &corners.bounds().unwrap_or(Rect::EMPTY)).cells();
+            let cells = corners.runs().cells();
             let places = cells.take(listed).map(|(at, _)| Rect::new(at.x, at.y, &size.width, &size.height));
             first.extend(places.map(|place| (place, variant.transform, variant.phase)));
             first.sort_by(|(a, ..), (b, ..)| (&a.top, &a.left).cmp(&(&b.top, &b.left)));

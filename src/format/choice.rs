@@ -181,7 +181,7 @@ impl Choice {
 
     /// The number of states in the file, if those above 1 are marks that the caller's rule drops.
     pub fn dropped_states(&self) -> Option<u16> {
-        self.marks_in_file.filter(|_| self.reading.as_ref().is_ok_and(|reading| reading.rule().drops_marks()))
+        self.marks_in_file.filter(|_| self.reading.as_ref().is_ok_and(Reading::drops_marks))
     }
 
     /// The rule to read cells under.

@@ -28,11 +28,7 @@ pub(super) fn read_directive(reader: &mut Reader<'_>, has_cells: bool) -> Result
         }
         return reader.hash_comment();
     };
-    if has_cells {
-        reader.change_rule(&rule)?;
-    } else {
-        reader.set_rule(&rule);
-    }
+    reader.change_rule(&rule, has_cells)?;
     reader.text.skip_line()
 }
 
@@ -57,8 +53,7 @@ pub(super) fn read(reader: &mut Reader<'_>, mut row: Point) -> Result<Cells> {
                 let corner = integer_pair(corner).filter(|pair| pair.1.is_empty());
                 row = corner.ok_or_else(|| Error::syntax("two integers expected after #P"))?.0?;
             }
-            [_, b'N' | b'n'] if builder.is_some() => reader.change_rule("B3/S23")?,
-            [_, b'N' | b'n'] => reader.set_rule("B3/S23"),
+            [_, b'N' | b'n'] => reader.change_rule("B3/S23", builder.is_some())?,
             // Here, unlike in Life 1.06, nothing else starts so.
             [_, b'r', b' ', ..] if named_rule(line).is_none() => {
                 let rule = decode(&line[2..]);

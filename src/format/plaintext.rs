@@ -74,22 +74,15 @@ fn read_comment(reader: &mut Reader<'_>, has_cells: bool) -> Result<()> {
     reader.text.skip_blanks()?;
     reader.text.consume(1);
     let line = reader.text.line()?.trim_ascii_end().to_vec();
-    let set_rule = |reader: &mut Reader<'_>, rule: &str| {
-        if has_cells {
-            return reader.change_rule(rule);
-        }
-        reader.set_rule(rule);
-        Ok(())
-    };
     // What follows `!Rule:` is a rule, unless it is a sentence.
     let spelt_out = after(&line, "Rule:").map(|rule| decode(rule.trim_ascii())).filter(|rule| !rule.is_empty());
     if let Some(rule) = spelt_out.filter(|rule| !rule.contains(' ') || reader.choice.has_embedded_rule()) {
-        set_rule(reader, &rule)?;
+        reader.change_rule(&rule, has_cells)?;
     } else if let Some(generation) = generation_on(&line) {
         reader.set_generation(generation)?;
     } else if !reader.rule_comment()? {
         if let Some(rule) = named_rule(line.trim_ascii()).filter(|_| reader.choice.in_file.is_none()) {
-            set_rule(reader, &rule)?;
+            reader.change_rule(&rule, has_cells)?;
         }
         let tags = [("Name:", Subject::Name), ("Author:", Subject::Author), ("", Subject::Other)];
         let (tag, subject) = tags.into_iter().find(|(tag, _)| after(&line, tag).is_some()).unwrap_or(tags[2]);

@@ -85,11 +85,11 @@ impl<'a> Reader<'a> {
         self.metadata.rule = self.choice.provisional();
     }
 
-    /// Takes a rule that is named among the cells, which have been built for the states of the one before.
-    pub fn change_rule(&mut self, text: &str) -> Result<()> {
+    /// Takes a rule that may be named among the cells, which have been built for the states of the one before.
+    pub fn change_rule(&mut self, text: &str, has_cells: bool) -> Result<()> {
         let states = self.metadata.rule.states();
         self.set_rule(text);
-        if self.metadata.rule.states() != states {
+        if has_cells && self.metadata.rule.states() != states {
             return Err(Error::syntax("the rule must come before the cells"));
         }
         Ok(())

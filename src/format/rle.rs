@@ -89,12 +89,12 @@ pub(super) fn read(reader: &mut Reader<'_>, mut preamble: Preamble) -> Result<Ce
     });
     let mut body = Body::new(reader.builder(origin), Dialect::Rle);
     body.read(reader)?;
-    let is_cut = if has_header && !body.is_closed { check_end(&body, &size[1], reader) } else { Ok(()) };
+    let ending = if has_header && !body.is_closed { check_end(&body, &size[1], reader) } else { Ok(()) };
     if has_header && size.iter().all(|side| *side == 0) {
         reader.clear_doubt();
     }
     let cells = body.finish(reader)?;
-    is_cut.map(|()| cells)
+    ending.map(|()| cells)
 }
 
 /// Writes runs in lines of at most 70 characters.

@@ -147,6 +147,11 @@ impl Reading {
         Self::of_table(name).is_ok().then(|| marks.states())
     }
 
+    /// As [`Rule::drops_marks`], without making the rule.
+    pub fn drops_marks(&self) -> bool {
+        self.marking.is_none() && self.base.drops_marks()
+    }
+
     pub fn rule(&self) -> Rule {
         let (Some(Marking { marks, name, neighbours, diagram }), Some(table)) = (&self.marking, self.base.table())
         else {

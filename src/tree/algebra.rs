@@ -21,6 +21,8 @@ pub(crate) enum Combine {
     Difference,
     /// The cells whose states differ.
     Xor,
+    /// The same under a History or Super rule, in the states that the union of marks has.
+    XorOfMarks,
     /// The cells of the first where the second has one, in any state.
     Inside,
     /// The cells of the first where the second has none.
@@ -28,8 +30,13 @@ pub(crate) enum Combine {
 }
 
 impl Combine {
-    pub fn union_under(rule: &Rule) -> Self {
-        if rule.has_marks() { Self::UnionOfMarks } else { Self::Union }
+    /// The form that the operation takes under a rule.
+    pub fn under(self, rule: &Rule) -> Self {
+        match self {
+            Self::Union if rule.has_marks() => Self::UnionOfMarks,
+            Self::Xor if rule.has_marks() => Self::XorOfMarks,
+            _ => self,
+        }
     }
 
     /// The cells of one row of two leaves that the result takes from the first, and those from the second.
@@ -44,6 +51,10 @@ impl Combine {
             Self::Intersection => (!differing(), 0),
             Self::Difference => (differing(), 0),
             Self::Xor => (differing(), !occupied(a, y)),
+            Self::XorOfMarks => {
+                let (from_first, from_second) = Self::UnionOfMarks.selection(a, b, y);
+                (from_first & differing(), from_second)
+            }
             Self::Inside => (occupied(b, y), 0),
             Self::Outside => (!occupied(b, y), 0),
         }
@@ -174,9 +185,9 @@ impl Store {
         use Combine::*;
         match operation {
             Union | UnionOfMarks | Intersection | Inside if a == b => return Ok(a),
-            Difference | Xor | Outside if a == b => return Ok(EMPTY),
-            Union | UnionOfMarks | Xor if a == EMPTY => return Ok(b),
-            Union | UnionOfMarks | Xor | Difference | Outside if b == EMPTY => return Ok(a),
+            Difference | Xor | XorOfMarks | Outside if a == b => return Ok(EMPTY),
+            Union | UnionOfMarks | Xor | XorOfMarks if a == EMPTY => return Ok(b),
+            Union | UnionOfMarks | Xor | XorOfMarks | Difference | Outside if b == EMPTY => return Ok(a),
             _ if a == EMPTY || b == EMPTY => return Ok(EMPTY),
             _ => {}
         }

@@ -114,7 +114,7 @@ pub(crate) fn metafy(
         return Err(Error::invalid("the padding must not be negative"));
     }
     let rule = on.common_rule(off)?;
-    let union = Combine::union_under(&rule);
+    let union = Combine::Union.under(&rule);
     // A background that flips must stay in step with the tiles.
     let generation = u8::from(rule.shape().is_odd(on.generation())).into();
     // The padding may reach past a bounded grid.

@@ -47,16 +47,8 @@ impl Snapshot {
     /// The result has this pattern's metadata, and the [common rule](Self::common_rule).
     pub fn combine(&self, operation: Combine, other: &Self, limits: &Limits) -> Result<Self> {
         let rule = self.common_rule(other)?;
-        let union = Combine::union_under(&rule);
+        let operation = operation.under(&rule);
         let metadata = Metadata { rule, ..self.metadata.for_other_cells() };
-        Self::derive([self, other], metadata, limits, |store, [a, b]| match operation {
-            Combine::Union => store.combine(union, a, b),
-            Combine::Xor if union != Combine::Union => {
-                let either = store.combine(union, a, b)?;
-                let differing = store.combine(Combine::Xor, a, b)?;
-                store.combine(Combine::Inside, either, differing)
-            }
-            _ => store.combine(operation, a, b),
-        })
+        Self::derive([self, other], metadata, limits, |store, [a, b]| store.combine(operation, a, b))
     }
 }

@@ -7,7 +7,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::quadtree::{LEAF_LEVEL, Tree};
-use crate::cells::{LeafPlane, occupied, state_at};
+use crate::cells::{LeafPlane, LiveCell, occupied, state_at};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::store::{EMPTY, Id, Store};
@@ -126,6 +126,15 @@ impl<S: Deref<Target = Store>> Runs<S> {
                 cell
             })
         })
+    }
+
+    /// The cells, counted from `origin`, unless a coordinate then has more than so many bits.
+    pub fn listed(self, origin: &Point, most_bits: u32) -> Option<Vec<LiveCell>> {
+        let near = |offset: Int| offset.small().filter(|_| offset.bits() <= most_bits);
+        let listed = |(cell, state): (Point, u8)| {
+            Some(LiveCell { x: near(cell.x - &origin.x)?, y: near(cell.y - &origin.y)?, state })
+        };
+        self.cells().map(listed).collect()
     }
 
     /// The next occupied band of leaves.

@@ -6,7 +6,6 @@
 use ahash::{AHashMap, AHashSet};
 
 use super::algebra::Combine;
-use super::rows::Runs;
 use super::snapshot::Snapshot;
 use crate::cells::{LiveCell, Position};
 use crate::error::{Error, Result};
@@ -29,14 +28,8 @@ struct List {
 fn list(pattern: &Snapshot, origin: &Point, limits: &Limits) -> Result<List> {
     let bytes = (pattern.population() * CELL_BYTES).clamped(0, isize::MAX as i64) as usize;
     let lease = limits.budget.take("the cells near the grid's seams", bytes)?;
-    let near = |offset: Int| match offset.small() {
-        Some(small) if offset.bits() <= POSITION_BITS => Ok(small),
-        _ => Err(Error::too_large("the cells near the grid's seams lie too far apart")),
-    };
-    let mut cells = Vec::new();
-    for (cell, state) in Runs::new(&*pattern.store, pattern.tree, &pattern.bounds().unwrap_or(Rect::EMPTY)).cells() {
-        cells.push(LiveCell { x: near(cell.x - &origin.x)?, y: near(cell.y - &origin.y)?, state });
-    }
+    let cells = pattern.runs().listed(origin, POSITION_BITS);
+    let cells = cells.ok_or_else(|| Error::too_large("the cells near the grid's seams lie too far apart"))?;
     Ok(List { cells, _lease: lease })
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::builder::Builder;
 use super::metadata::Metadata;
 use super::quadtree::Tree;
+use super::rows::Runs;
 use crate::cells::planes_for;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -164,6 +165,11 @@ impl Snapshot {
 
     pub fn bounds(&self) -> Option<Rect> {
         self.store.bounds(self.tree)
+    }
+
+    /// All the runs of cells, in reading order.
+    pub fn runs(&self) -> Runs<&Store> {
+        Runs::new(&self.store, self.tree, &self.bounds().unwrap_or(Rect::EMPTY))
     }
 
     pub fn has_same_cells(&self, other: &Self) -> bool {
