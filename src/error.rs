@@ -1,7 +1,7 @@
 //! The one error type.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,7 +37,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    file: Option<String>,
+    file: Option<PathBuf>,
     place: Option<(u64, u64)>,
     source: Option<std::io::Error>,
 }
@@ -88,7 +88,7 @@ impl Error {
 
     /// Puts what was being done in front of the cause.
     pub(crate) fn context(mut self, context: &str) -> Self {
-        self.0.message = format!("{context}: {}", self.0.message);
+        self.0.message = format!("{}: {}", printable(context), self.0.message);
         self
     }
 
@@ -105,13 +105,23 @@ impl Error {
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
-        self.0.file.get_or_insert_with(|| printable(&path.to_string_lossy()));
+        self.0.file.get_or_insert_with(|| path.into());
         self
     }
 
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The cause, without the file and the place in it.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file at fault, as it was named.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
     }
 
     /// The line of the input at fault, counted from 1.
@@ -128,7 +138,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(file) = &self.0.file {
-            write!(f, "{file}: ")?;
+            write!(f, "{}: ", printable(&file.to_string_lossy()))?;
         }
         if let Some((line, column)) = self.0.place {
             write!(f, "line {line}, column {column}: ")?;

@@ -15,6 +15,7 @@
 //! | run a pattern for any number of generations | [`Universe`] |
 //! | read, combine, search, identify or save patterns | [`Pattern`] |
 //! | count what a million soups leave | [`Search`] |
+//! | resume a long run | [`Checkpoint`] |
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
 //! | draw a pattern | [`Pattern::render`], [`Camera`] |
 //! | write a viewer | [`Universe::advance_towards`], [`Universe::draw`] |
@@ -50,8 +51,8 @@ mod tree;
 
 pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
 pub use api::{
-    CellDifferences, Census, Comparison, Identity, Matches, ObjectCount, Options, Pattern, Progress, Sample, Search,
-    Spacing, Universe, Unsettled, step_cells,
+    CellDifferences, Census, Checkpoint, Comparison, Goal, Identity, Match, MatchList, Matches, ObjectCount, Options,
+    Pattern, Progress, Sample, Search, Spacing, Universe, Unsettled, step_cells,
 };
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
 pub use engine::Algorithm;
@@ -60,8 +61,10 @@ pub use format::Format;
 pub use geometry::{Point, Rect, Transform};
 pub use limits::CancelToken;
 pub use number::Int;
-pub use platform::files::OutputFile;
+pub use platform::lock::FileLock;
+pub use platform::output::OutputFile;
 pub use render::{Camera, Image, Theme};
 #[cfg(feature = "image")]
 pub use render::{GifWriter, Motion, Picture};
 pub use rule::Rule;
+pub use search::Remarks;

@@ -122,6 +122,8 @@ struct Ledger {
 enum Source {
     Cap(AtomicUsize),
     HalfOf(Budget),
+    /// So many bytes that a lease from the other budget has set aside.
+    RoomIn(Budget, usize),
 }
 
 impl Budget {
@@ -141,6 +143,11 @@ impl Budget {
         Self::drawing_on(Source::HalfOf(self.clone()))
     }
 
+    /// For bytes that are set aside in another budget.
+    pub fn of_room(bytes: usize, whole: &Self) -> Self {
+        Self::drawing_on(Source::RoomIn(whole.clone(), bytes))
+    }
+
     fn drawing_on(source: Source) -> Self {
         Self(Arc::new(Ledger { source, leased: 0.into() }))
     }
@@ -149,14 +156,14 @@ impl Budget {
     pub fn cap(&self) -> usize {
         match &self.0.source {
             Source::Cap(cap) => cap.load(Relaxed),
-            Source::HalfOf(whole) => whole.cap(),
+            Source::HalfOf(whole) | Source::RoomIn(whole, _) => whole.cap(),
         }
     }
 
     pub fn set_cap(&self, bytes: u64) {
         match &self.0.source {
             Source::Cap(cap) => cap.store(bytes.min(LARGEST_CAP as u64) as usize, Relaxed),
-            Source::HalfOf(whole) => whole.set_cap(bytes),
+            Source::HalfOf(whole) | Source::RoomIn(whole, _) => whole.set_cap(bytes),
         }
     }
 
@@ -170,6 +177,7 @@ impl Budget {
         match &self.0.source {
             Source::Cap(_) => self.cap() - self.reserve(),
             Source::HalfOf(whole) => whole.leasable() / 2,
+            Source::RoomIn(_, bytes) => *bytes,
         }
     }
 
@@ -187,7 +195,7 @@ impl Budget {
     fn free(&self) -> isize {
         let own = self.leasable() as isize - self.0.leased.load(Relaxed) as isize;
         match &self.0.source {
-            Source::Cap(_) => own,
+            Source::Cap(_) | Source::RoomIn(..) => own,
             Source::HalfOf(whole) => own.min(whole.free()),
         }
     }

@@ -1,9 +1,10 @@
 //! The census of a pattern: now, or once it has settled.
 
+use super::counted::Counted;
 use super::counting::count_objects;
 use super::period::PeriodSearch;
 use super::settle::{Ending, Settling};
-use super::study::{Counted, Study};
+use super::study::Study;
 use super::verdict::Kind;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};

@@ -2,6 +2,7 @@
 
 pub(crate) mod census;
 mod clusters;
+mod counted;
 mod counting;
 mod emitter;
 mod escapees;
@@ -30,10 +31,10 @@ mod trend;
 pub(crate) mod variants;
 mod verdict;
 
+pub(crate) use counted::Counted;
 pub use figures::Figures;
 pub(crate) use object::Species;
 pub(crate) use soups::{SoupCounter, Unrest};
-pub(crate) use study::Counted;
 pub use symmetry::Symmetry;
 pub use trend::{Estimate, Growth};
 pub(crate) use verdict::Verdict;

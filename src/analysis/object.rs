@@ -4,12 +4,15 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::lists::turned;
+use super::lists::{built, turned};
 use super::track::Track;
 use crate::cells::{LiveCell, Position};
-use crate::format::apgcode;
-use crate::limits::Lease;
-use crate::rule::Shape;
+use crate::error::Result;
+use crate::format::{apgcode, lexicon};
+use crate::geometry::Point;
+use crate::limits::{Lease, Limits};
+use crate::rule::{Rule, Shape};
+use crate::tree::Snapshot;
 
 /// Everything that an object does when it is alone.
 pub(super) struct Orbit {
@@ -27,10 +30,39 @@ pub(super) struct Orbit {
 
 /// What is the same for all phases and orientations of one object.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Species {
-    /// Present under two-state rules.
-    pub apgcode: Option<String>,
-    pub cells: Arc<[LiveCell]>,
+pub(crate) enum Species {
+    /// Under two-state rules.
+    Apgcode(Arc<str>),
+    Cells(Arc<[LiveCell]>),
+}
+
+impl Species {
+    pub fn apgcode(&self) -> Option<&str> {
+        if let Self::Apgcode(code) = self { Some(code) } else { None }
+    }
+
+    /// Its common name in Life.
+    pub fn name(&self, shape: &Shape) -> Option<&'static str> {
+        lexicon::name_of_code(self.apgcode().filter(|_| shape.is_life)?)
+    }
+
+    /// The length of its code or its list of cells.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Apgcode(code) => code.len(),
+            Self::Cells(cells) => size_of_val(&cells[..]),
+        }
+    }
+
+    /// One of them, at generation 0.
+    pub fn built(&self, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+        match self {
+            Self::Apgcode(code) => Snapshot::build(rule, Point::default(), limits, |builder| {
+                apgcode::decode(code, |x, y| builder.word(x, y, 1, 1))
+            }),
+            Self::Cells(cells) => built(cells, Point::default(), rule, limits),
+        }
+    }
 }
 
 impl Orbit {
@@ -64,7 +96,7 @@ impl Orbit {
             1 => format!("xs{}", cells.len()),
             period => format!("xp{period}"),
         };
-        Species { apgcode: code.map(|code| format!("{prefix}_{code}")), cells: cells.into() }
+        code.map_or_else(|| Species::Cells(cells.into()), |code| Species::Apgcode(format!("{prefix}_{code}").into()))
     }
 }
 

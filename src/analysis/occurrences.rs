@@ -4,11 +4,16 @@ use super::study::engine_for;
 use super::variants::{Variant, variants};
 use crate::engine::Settings;
 use crate::error::Result;
+use crate::geometry::{Point, Rect};
 use crate::limits::Limits;
+use crate::number::Int;
 use crate::tree::find::find;
 use crate::tree::metafy::stamped;
 use crate::tree::seams::folded;
-use crate::tree::{Combine, Snapshot};
+use crate::tree::{Combine, Runs, Snapshot};
+
+/// Occurrences are listed this many at a time.
+const BATCH: usize = 4096;
 
 /// Where one shape of the needle occurs.
 pub(crate) struct Occurrences {
@@ -40,10 +45,49 @@ pub(crate) fn occurrences(
 ) -> Result<Vec<Occurrences>> {
     let (haystack, needle) = comparable(haystack, needle, &settings.limits)?;
     let variants = variants(&needle, any_orientation, any_phase, settings)?;
+    let _held =
+        variants.iter().map(|variant| variant.cells.keep(&settings.limits.budget)).collect::<Result<Vec<_>>>()?;
     let shapes: Vec<_> = variants.iter().map(|variant| &variant.cells).collect();
     let corners = find(&haystack, &shapes, &settings.limits)?;
     let all = variants.into_iter().zip(corners).map(|(variant, corners)| Occurrences { variant, corners });
     Ok(all.filter(|occurrences| !occurrences.corners.tree.is_empty()).collect())
+}
+
+/// An occurrence's row, column and the number of its shape, which sort in reading order.
+type Key = (Int, Int, usize);
+
+/// The first occurrences that come after this one. `areas` are the bounds of each shape's corners.
+fn batch_after(last: Option<&Key>, found: &[Occurrences], areas: &[Rect]) -> Vec<Key> {
+    let mut batch: Vec<Key> = Vec::new();
+    for (number, (Occurrences { corners, .. }, area)) in found.iter().zip(areas).enumerate() {
+        let rest = match last {
+            None => vec![area.clone()],
+            Some((y, x, _)) => vec![
+                Rect::new(x, y, area.right() - x, 1),
+                Rect::new(&area.left, y + 1, &area.width, area.bottom() - y - 1),
+            ],
+        };
+        let cells = rest.iter().flat_map(|area| Runs::new(&*corners.store, corners.tree, area).cells());
+        let keys = cells.map(|(cell, _)| (cell.y, cell.x, number)).filter(|key| Some(key) > last);
+        let bound = batch.get(BATCH - 1).cloned();
+        batch.extend(keys.take(BATCH).take_while(|key| bound.as_ref().is_none_or(|bound| key < bound)));
+        batch.sort();
+        batch.truncate(BATCH);
+    }
+    batch
+}
+
+/// Each corner, with the number of its shape. The shapes take turns, since a walk of each at once would take too
+/// much memory.
+pub(crate) fn in_reading_order(found: &[Occurrences]) -> impl Iterator<Item = (Point, usize)> {
+    let areas: Vec<_> = found.iter().map(|found| found.corners.bounds().unwrap_or(Rect::EMPTY)).collect();
+    let mut last = None;
+    let batches = std::iter::from_fn(move || {
+        let batch = batch_after(last.as_ref(), found, &areas);
+        last = Some(batch.last()?.clone());
+        Some(batch)
+    });
+    batches.flatten().map(|(y, x, number)| (Point { x, y }, number))
 }
 
 /// The replacement, after it has been run, turned and moved as the needle was.

@@ -13,7 +13,7 @@ use super::lists::{built, span};
 use super::object::{Object, Species};
 use super::separate::separate;
 use super::settle::{Ending, FIRST_WINDOW, Settling};
-use super::study::{Counted, Study};
+use super::study::Study;
 use super::verdict::Kind;
 use crate::cells::LiveCell;
 use crate::engine::{Sandbox, Settings};
@@ -80,10 +80,6 @@ impl SoupCounter {
             })),
             None => Ok(Some(Unrest::default())),
         }
-    }
-
-    pub fn describe(&self, species: &Species, count: u64) -> Result<Counted> {
-        self.study.counted(species.clone(), count.into())
     }
 
     fn general_census(&self, cells: &[LiveCell]) -> Result<Option<Ending>> {

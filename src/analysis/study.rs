@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 
-use super::lists::{LISTED_CELL_BYTES, built, normalised};
+use super::counted::Counted;
+use super::lists::{LISTED_CELL_BYTES, normalised};
 use super::object::{Object, Orbit, Species};
 use super::track::LONGEST_MOVING_PERIOD;
 use crate::cells::{LiveCell, Position};
 use crate::engine::{Engine, Sandbox, Settings};
 use crate::error::{Error, Result};
 use crate::format::lexicon;
-use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::limits::{Lease, Limits};
 use crate::number::Int;
@@ -31,14 +31,6 @@ const MOST_CACHE_BYTES: usize = 256 << 20;
 const ENTRY_BYTES: usize = 128;
 
 pub(super) type Tally = BTreeMap<Species, Int>;
-
-/// How many there are of one periodic object.
-pub(crate) struct Counted {
-    pub apgcode: Option<String>,
-    pub name: Option<&'static str>,
-    pub cells: Snapshot,
-    pub count: Int,
-}
 
 enum Known {
     Orbit(Rc<Orbit>),
@@ -178,15 +170,9 @@ impl Study {
         tally
     }
 
-    pub fn counted(&self, Species { apgcode, cells }: Species, count: Int) -> Result<Counted> {
-        let cells = built(&cells, Point::default(), &self.rule, &self.limits().untimed())?;
-        Ok(Counted { name: self.name(apgcode.as_deref()), apgcode, cells, count })
-    }
-
     /// The commonest first.
     pub fn report(&self, tally: Tally) -> Result<Vec<Counted>> {
-        let report = tally.into_iter().map(|(species, count)| self.counted(species, count));
-        let mut report = report.collect::<Result<Vec<_>>>()?;
+        let mut report = Counted::all(tally.into_iter(), &self.rule, &self.limits().untimed())?;
         report.sort_by(|a, b| b.count.cmp(&a.count));
         Ok(report)
     }

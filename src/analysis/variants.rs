@@ -16,18 +16,12 @@ pub(crate) fn moves(pattern: &Snapshot, settings: &Settings) -> Result<bool> {
     Ok(cycle.is_some_and(|cycle| cycle.displacement != Point::default()))
 }
 
-fn phases(pattern: &Snapshot, settings: &Settings) -> Result<Vec<Snapshot>> {
+fn period(pattern: &Snapshot, settings: &Settings) -> Result<u64> {
     let Some(cycle) = PeriodSearch::new(pattern, settings)?.step_by_step(LONGEST_PERIOD)? else {
         let cause = format!("the pattern has no phases: it does not repeat within {LONGEST_PERIOD} generations");
         return Err(Error::invalid(cause));
     };
-    let mut engine = engine_for(pattern, settings)?;
-    let mut phases = vec![pattern.clone()];
-    while cycle.period > phases.len() {
-        engine.advance(1)?;
-        phases.push(engine.snapshot(&settings.limits.budget)?);
-    }
-    Ok(phases)
+    cycle.period.try_into()
 }
 
 /// One shape of a pattern.
@@ -49,11 +43,17 @@ pub(crate) fn variants(
     settings: &Settings,
 ) -> Result<Vec<Variant>> {
     let limits = &settings.limits;
-    let phases = if any_phase { phases(pattern, settings)? } else { vec![pattern.clone()] };
+    let phases = if any_phase { period(pattern, settings)? } else { 1 };
+    let mut engine = (phases > 1).then(|| engine_for(pattern, settings)).transpose()?;
     let mut turns = pattern.rule().unbounded().turns();
     turns.retain(|turn| any_orientation || turn.transform == Transform::Identity);
     let mut variants: Vec<Variant> = Vec::new();
-    for (phase, cells) in (0..).zip(phases) {
+    let mut held = Vec::new();
+    for phase in 0..phases {
+        let cells = match &mut engine {
+            Some(engine) if phase > 0 => engine.advance(1).and_then(|()| engine.snapshot(&limits.budget))?,
+            _ => pattern.clone(),
+        };
         let unbounded = cells.with_rule(pattern.rule().unbounded(), limits)?;
         for &Turn { transform, matrix, .. } in &turns {
             let mut offset = Point::default();
@@ -64,6 +64,7 @@ pub(crate) fn variants(
                 store.translate(turned, &offset)
             })?;
             if !variants.iter().any(|known| known.cells.has_same_cells(&cells)) {
+                held.push(cells.keep(&limits.budget)?);
                 variants.push(Variant { cells, phase, transform, matrix, offset });
             }
         }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use super::counted::Counted;
 use super::emitter::Emitter;
 use super::figures::{Figures, figures};
 use super::lists::all_listed;
 use super::names;
 use super::period::Cycle;
-use super::study::{Counted, Study};
+use super::study::Study;
 use super::trend::Estimate;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
@@ -159,7 +160,7 @@ fn apgcode(pattern: &Snapshot, period: &Int, study: &Study) -> Result<Option<Str
     }
     let odd = pattern.generation().bit(0);
     let object = study.object(&all_listed(pattern)?, odd, period.clamped(0, MAX_CODED_PERIOD))?;
-    Ok(object.and_then(|object| object.orbit.species(&study.shape).apgcode.clone()))
+    Ok(object.and_then(|object| object.orbit.species(&study.shape).apgcode().map(String::from)))
 }
 
 impl Verdict {

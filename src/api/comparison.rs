@@ -1,5 +1,6 @@
 //! How two patterns differ.
 
+use super::matches::lease_list;
 use super::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -31,6 +32,8 @@ pub struct CellDifferences {
     pub bounds: Option<Rect>,
     /// The first few in reading order, each with its state in the first pattern and in the second.
     pub listed: Vec<(Point, u8, u8)>,
+    /// All of them, as the cells of a pattern that are not dead.
+    pub places: Pattern,
 }
 
 impl Comparison {
@@ -70,12 +73,16 @@ impl Pattern {
         })?;
         let differing = Self::new(differing, &self.options);
         let with_states = |(cell, _): (Point, u8)| (cell.clone(), self.get(cell.clone()), other.get(cell));
+        let (count, limits) = (differing.population(), self.options.limits());
+        let _listed = lease_list(&count, listed, size_of::<(Point, u8, u8)>(), &limits)?;
+        let checked = differing.cells().take(listed).map(|cell| limits.check().map(|()| with_states(cell)));
         let cells = CellDifferences {
-            count: differing.population(),
+            count,
             only_in_first: self.population() - &shared,
             only_in_second: other.population() - shared,
             bounds: differing.bounds(),
-            listed: differing.cells().take(listed).map(with_states).collect(),
+            listed: checked.collect::<Result<_>>()?,
+            places: differing,
         };
         Ok(Comparison { same_rule, cells: Some(cells) })
     }

@@ -1,14 +1,21 @@
 //! Finding and replacing a pattern in any orientation or phase.
 
+use std::fmt;
+
+use super::options::Options;
 use super::pattern::Pattern;
 use crate::analysis::census::check_rule;
-use crate::analysis::occurrences::{Occurrences, occurrences, replaced};
+use crate::analysis::occurrences::{Occurrences, in_reading_order, occurrences, replaced};
 use crate::analysis::variants::moves;
 use crate::error::Result;
 use crate::geometry::{Rect, Transform};
+use crate::limits::{Lease, Limits};
 use crate::number::Int;
+use crate::rule::Rule;
 use crate::tree::seams::folded;
 use crate::tree::{Combine, Snapshot};
+
+const MATCH_BYTES: usize = size_of::<Match>();
 
 /// The occurrences that [`Pattern::find_any`] found.
 #[derive(Clone, Debug)]
@@ -25,6 +32,66 @@ pub struct Matches {
     pub phases: Vec<u64>,
     /// A cell at the top left corner of each. Two occurrences may share one.
     pub corners: Pattern,
+}
+
+/// One occurrence, as in [`Matches`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Match {
+    /// Its bounding box.
+    pub place: Rect,
+    /// How the needle is turned.
+    pub orientation: Transform,
+    /// The generations that the needle has run before it is turned.
+    pub phase: u64,
+}
+
+/// All that [`Pattern::find_all`] found, in memory that follows the tree and not their number.
+pub struct MatchList {
+    found: Vec<Occurrences>,
+    rule: Rule,
+    options: Options,
+}
+
+impl MatchList {
+    /// How many occurrences there are.
+    pub fn count(&self) -> Int {
+        self.found.iter().fold(Int::ZERO, |count, found| count + found.corners.population())
+    }
+
+    /// A cell at the top left corner of each. Two occurrences may share one.
+    pub fn corners(&self) -> Result<Pattern> {
+        let limits = self.options.limits();
+        let _held: Vec<_> = self.found.iter().map(|found| found.corners.lease(&limits.budget)).collect();
+        let mut all = Snapshot::empty();
+        for found in &self.found {
+            all = all.combine(Combine::Union, &found.corners, &limits)?;
+        }
+        Ok(Pattern::new(folded(&all, &self.rule, &limits)?, &self.options))
+    }
+
+    /// The occurrences, in reading order.
+    pub fn iter(&self) -> impl Iterator<Item = Match> {
+        let sizes: Vec<_> =
+            self.found.iter().map(|found| found.variant.cells.bounds().unwrap_or(Rect::EMPTY)).collect();
+        in_reading_order(&self.found).map(move |(corner, number)| Match {
+            place: Rect::new(corner.x, corner.y, &sizes[number].width, &sizes[number].height),
+            orientation: self.found[number].variant.transform,
+            phase: self.found[number].variant.phase,
+        })
+    }
+}
+
+impl fmt::Debug for MatchList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MatchList").field("count", &self.count()).finish_non_exhaustive()
+    }
+}
+
+/// Fails unless the cap has room for a list of the first so many of `count` items.
+pub(super) fn lease_list(count: &Int, listed: usize, bytes_each: usize, limits: &Limits) -> Result<Lease> {
+    let length = usize::try_from(count).map_or(listed, |count| count.min(listed));
+    limits.budget.take("so long a list", length.saturating_mul(bytes_each))
 }
 
 impl Pattern {
@@ -60,26 +127,23 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn find_any(&self, needle: &Self, any_orientation: bool, any_phase: bool, listed: usize) -> Result<Matches> {
-        let settings = self.options.settings();
-        let limits = &settings.limits;
-        let mut all_corners = Snapshot::empty();
-        let mut count = Int::ZERO;
-        let mut first = Vec::new();
-        for Occurrences { variant, corners } in
-            occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &settings)?
-        {
-            let size = variant.cells.bounds().unwrap_or(Rect::EMPTY);
-            count += corners.population();
-            let cells = corners.runs().cells();
-            let places = cells.take(listed).map(|(at, _)| Rect::new(at.x, at.y, &size.width, &size.height));
-            first.extend(places.map(|place| (place, variant.transform, variant.phase)));
-            first.sort_by(|(a, ..), (b, ..)| (&a.top, &a.left).cmp(&(&b.top, &b.left)));
-            first.truncate(listed);
-            all_corners = all_corners.combine(Combine::Union, &corners, limits)?;
-        }
-        let (places, orientations, phases) = first.into_iter().collect();
-        let corners = Self::new(folded(&all_corners, self.rule(), limits)?, &self.options);
-        Ok(Matches { count, places, orientations, phases, corners })
+        let list = self.find_all(needle, any_orientation, any_phase)?;
+        let count = list.count();
+        let limits = self.options.limits();
+        let _listed = lease_list(&count, listed, MATCH_BYTES, &limits)?;
+        let checked = list
+            .iter()
+            .take(listed)
+            .map(|found| limits.check().map(|()| (found.place, found.orientation, found.phase)));
+        let (places, orientations, phases) = checked.collect::<Result<_>>()?;
+        Ok(Matches { count, places, orientations, phases, corners: list.corners()? })
+    }
+
+    /// Like [`find_any`](Self::find_any), for any number of occurrences, which can then be listed one at a time.
+    pub fn find_all(&self, needle: &Self, any_orientation: bool, any_phase: bool) -> Result<MatchList> {
+        let found =
+            occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &self.options.settings())?;
+        Ok(MatchList { found, rule: self.rule().clone(), options: self.options.clone() })
     }
 
     /// Takes out each occurrence that [`find_any`](Self::find_any) finds, and puts in the replacement. That is run,

@@ -4,6 +4,7 @@ mod algebra;
 #[cfg(feature = "image")]
 mod animation;
 mod census;
+mod checkpoint;
 mod comparison;
 mod identity;
 mod matches;
@@ -17,9 +18,10 @@ mod series;
 mod universe;
 
 pub use census::{Census, ObjectCount};
+pub use checkpoint::{Checkpoint, Goal};
 pub use comparison::{CellDifferences, Comparison};
 pub use identity::Identity;
-pub use matches::Matches;
+pub use matches::{Match, MatchList, Matches};
 pub use options::Options;
 pub use pattern::Pattern;
 pub use search::{Search, Unsettled};

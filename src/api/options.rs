@@ -9,7 +9,7 @@ use crate::format::{Input, RuleOptions, WantedRule};
 use crate::limits::{Budget, CancelToken, Limits};
 use crate::platform::clock::Instant;
 use crate::platform::{memory, threads};
-use crate::rule::{Rule, RuleFile};
+use crate::rule::{Origin, Rule, RuleFile};
 use crate::store::limit_heaps;
 
 const MOST_THREADS: usize = 256;
@@ -64,7 +64,8 @@ impl Options {
         self
     }
 
-    /// Makes work fail with [`ErrorKind::Deadline`](crate::ErrorKind::Deadline) from this moment on. Saving is never stopped.
+    /// Makes work fail with [`ErrorKind::Deadline`](crate::ErrorKind::Deadline) from this moment on. Saving
+    /// obeys it only through [`save_with`](crate::Pattern::save_with), so that stopped work can be saved.
     ///
     /// On WebAssembly, the `Instant` is that of the `web-time` crate.
     pub fn deadline(mut self, deadline: impl Into<Option<Instant>>) -> Self {
@@ -72,8 +73,10 @@ impl Options {
         self
     }
 
-    /// Lets `token` stop work. Saving is never stopped.
+    /// Lets `token` stop work, as a [`deadline`](Self::deadline) does.
     pub fn cancel_token(mut self, token: impl Into<Option<CancelToken>>) -> Self {
+        // So that it holds for the thread that is to trigger the token.
+        enforced_address_limit();
         self.cancel = token.into();
         self
     }
@@ -115,6 +118,11 @@ impl Options {
         }
         self.rules.files.insert(0, Arc::new(RuleFile::decode(name, contents)?));
         Ok(self)
+    }
+
+    /// The same, for work that must be finished.
+    pub(super) fn unstoppable(&self) -> Self {
+        Self { deadline: None, cancel: None, ..self.clone() }
     }
 
     fn cap(&self) -> u64 {
@@ -171,6 +179,12 @@ impl Rule {
     /// ```
     pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
         options.rules.parse(text)
+    }
+
+    /// The name and the text of a `.rule` file for this rule, if it was read from one.
+    pub fn to_file(&self) -> Option<(String, String)> {
+        let Origin::File(lines) = self.origin() else { return None };
+        Some((format!("{}.rule", self.unbounded()), lines.join("\n")))
     }
 
     /// The table or tree and the colours of the rule file that `text` stands for at present. That is quick to find,

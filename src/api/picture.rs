@@ -6,7 +6,8 @@ use std::path::Path;
 use super::animation::Animation;
 use super::pattern::Pattern;
 use crate::error::Result;
-use crate::platform::files::{OutputFile, has_extension};
+use crate::platform::files::has_extension;
+use crate::platform::output::OutputFile;
 use crate::render::Picture;
 
 const LARGEST_DEFAULT_SIZE: (u32, u32) = (1200, 900);

@@ -9,7 +9,7 @@ use super::pattern::Pattern;
 use super::universe::Universe;
 use crate::board;
 use crate::error::{Error, Result};
-use crate::format::{self, Format};
+use crate::format::{self, Format, Output};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::render::{self, Camera, Image, Theme, Weights};
@@ -97,7 +97,13 @@ impl Pattern {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format)
+        self.save_with(path, format, &self.options().unstoppable())
+    }
+
+    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these options, and then leaves
+    /// any previous file as it was. A file of a megabyte or so is always finished.
+    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, options: &Options) -> Result<Vec<String>> {
+        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &options.limits()))
     }
 
     /// Whether the pattern, or one that it was made from by a run or an edit, was read from this file.
@@ -112,8 +118,13 @@ impl Pattern {
     }
 
     /// Writes to a stream, and returns notes as [`save`](Self::save) does.
-    pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, &mut output)
+    pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<String>> {
+        self.write_with(output, format, &self.options().unstoppable())
+    }
+
+    /// Like [`write`](Self::write), but stops as [`save_with`](Self::save_with) does.
+    pub fn write_with(&self, mut output: impl Write, format: Format, options: &Options) -> Result<Vec<String>> {
+        format::write(self.window(None)?.view(), Output::new(format, &options.limits()), &mut output)
     }
 
     /// Draws what the camera sees: crisp cells when zoomed in, and their density when zoomed out.
@@ -172,12 +183,23 @@ impl Universe {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), format)
+        self.save_with(path, format, &self.options().unstoppable())
+    }
+
+    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these options, and then leaves
+    /// any previous file as it was. A file of a megabyte or so is always finished.
+    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, options: &Options) -> Result<Vec<String>> {
+        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &options.limits()))
     }
 
     /// Writes to a stream, and returns notes as [`save`](Self::save) does.
-    pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), format, &mut output)
+    pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<String>> {
+        self.write_with(output, format, &self.options().unstoppable())
+    }
+
+    /// Like [`write`](Self::write), but stops as [`save_with`](Self::save_with) does.
+    pub fn write_with(&self, mut output: impl Write, format: Format, options: &Options) -> Result<Vec<String>> {
+        format::write(self.window(None)?.view(), Output::new(format, &options.limits()), &mut output)
     }
 
     /// Draws what the camera sees, as [`Pattern::render`] does.

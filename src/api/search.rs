@@ -1,20 +1,24 @@
 //! The census of many seeded soups.
 
-use std::cmp::Reverse;
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::ops::Range;
+use std::sync::{PoisonError, RwLock};
 
 use super::census::ObjectCount;
 use super::options::{Options, enforced_address_limit};
 use super::pattern::Pattern;
 use crate::analysis::lists::built;
-use crate::analysis::{Counted, Kind, SoupCounter, Symmetry, Unrest};
+use crate::analysis::{Counted, Kind, Species, Symmetry, Unrest};
+use crate::engine::Settings;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::rule::Rule;
-use crate::search::{self, Haul, Soups, area_of_soups, check_symmetry, hashsoup, record};
+use crate::search::{self, Found, Haul, Remarks, Soups, area_of_soups, check_symmetry, hashsoup, record};
 use crate::tree::corner_of_board;
+
+/// [`Search::each_object`] makes this many at a time.
+const OBJECTS_AT_ONCE: usize = 256;
 
 /// A soup that has no census.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +38,7 @@ pub struct Unsettled {
 /// The totals of the [censuses](Pattern::census) of numbered soups. They are the same on any number of threads, and
 /// however the soups are split among searches that are then [merged](Self::merge).
 ///
-/// A soup's seed is the search's, followed by its number in decimal.
+/// A soup's seed is the search's, followed by its number in decimal. The totals may take half of the memory cap.
 ///
 /// ```
 /// use macrolife::{Options, Pattern, Search, Symmetry};
@@ -69,8 +73,13 @@ impl Search {
 
     /// Reads what [`to_json`](Self::to_json) wrote. The rule is the one that the text names.
     pub fn read(input: impl Read, options: &Options) -> Result<Self> {
-        let (soups, haul) = record::read(input, &options.rules, &options.settings())?;
-        Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul })
+        Self::read_with_remarks(input, options).map(|(search, _)| search)
+    }
+
+    /// Like [`read`](Self::read), with what was passed to [`write_json`](Self::write_json).
+    pub fn read_with_remarks(input: impl Read, options: &Options) -> Result<(Self, Remarks)> {
+        let (soups, haul, remarks) = record::read(input, &options.rules, &options.settings())?;
+        Ok((Self { options: options.clone().rule(soups.rule.clone()), soups, haul }, remarks))
     }
 
     /// Counts the soups with these numbers, none of which may be counted already. `progress` is told now and then
@@ -79,17 +88,47 @@ impl Search {
     /// After a deadline, a cancellation or any other error, the totals hold the soups from the first on, as many as
     /// `progress` was last told, and no other.
     pub fn run(&mut self, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
+        let (series, settings) = self.prepare(&soups)?;
+        search::run(&series, soups, &mut |batch| self.add(batch), &settings, &mut progress)
+    }
+
+    /// Like [`run`](Self::run), for a search that `progress` or other threads read meanwhile. It is locked only for
+    /// the moment that each batch of soups takes to join the totals.
+    pub fn run_shared(search: &RwLock<Self>, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
+        let (series, settings) = search.read().unwrap_or_else(PoisonError::into_inner).prepare(&soups)?;
+        let add = &mut |batch: &Haul| search.write().unwrap_or_else(PoisonError::into_inner).add(batch);
+        search::run(&series, soups, add, &settings, &mut progress)
+    }
+
+    /// Fails unless these soups can be counted, and returns what it takes to count them.
+    fn prepare(&self, soups: &Range<u64>) -> Result<(Soups, Settings)> {
         if !soups.is_empty() {
             self.soups.check_runnable()?;
         }
-        search::run(&self.soups, soups, &mut self.haul, &self.options.settings(), &mut progress)
+        self.haul.check_new(soups)?;
+        Ok((self.soups.clone(), self.options.settings()))
     }
 
     /// Adds the totals of a search with the same seed, symmetry and rule. It fails, and changes nothing, if both have
     /// counted some soup.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.soups.check_same(&other.soups)?;
-        self.haul.merge(&other.haul)
+        self.add(&other.haul).map(drop)
+    }
+
+    /// Returns the bytes that the totals then take.
+    fn add(&mut self, haul: &Haul) -> Result<usize> {
+        self.haul.merge(haul, &self.options.budget()).map(|()| self.haul.bytes())
+    }
+
+    /// Whether this has counted all the soups of another search, with the same seed, symmetry and rule.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.soups.check_same(&other.soups).is_ok() && other.ranges().iter().all(|soups| self.missing(soups).is_empty())
+    }
+
+    /// Those of these soups that are not counted, in rising order.
+    pub fn missing(&self, soups: &Range<u64>) -> Vec<Range<u64>> {
+        self.haul.missing(soups)
     }
 
     /// What the seed of each soup starts with.
@@ -128,38 +167,58 @@ impl Search {
         self.haul.next()
     }
 
-    fn counted(&self) -> Result<Vec<(Counted, Vec<String>)>> {
-        let counter = SoupCounter::new(&self.rule().base(), &self.options.clone().cancel_token(None).settings());
-        let mut found: Vec<_> = self.haul.objects.iter().collect();
-        found.sort_by_key(|(_, found)| Reverse(found.count));
-        let mut objects = Vec::new();
-        for (species, found) in found {
-            let samples = found.samples.iter().map(|&number| self.soups.seed(number)).collect();
-            objects.push((counter.describe(species, found.count)?, samples));
-        }
-        Ok(objects)
+    fn described(&self, objects: &[(&Species, &Found)]) -> Result<Vec<ObjectCount>> {
+        let counts = objects.iter().map(|&(species, found)| (species.clone(), found.count.into()));
+        let counted = Counted::all(counts, &self.rule().base(), &self.options.unstoppable().limits())?;
+        let with_samples = |(counted, &(_, found)): (Counted, &(&Species, &Found))| ObjectCount {
+            samples: found.samples.iter().map(|&number| self.soups.seed(number)).collect(),
+            ..ObjectCount::new(counted)
+        };
+        Ok(counted.into_iter().zip(objects).map(with_samples).collect())
     }
 
     /// What the soups that settle leave, the commonest first.
     pub fn objects(&self) -> Result<Vec<ObjectCount>> {
-        let objects = self.counted()?.into_iter();
-        Ok(objects.map(|(counted, samples)| ObjectCount { samples, ..ObjectCount::new(counted) }).collect())
+        self.described(&self.haul.commonest_first())
+    }
+
+    /// The same, one at a time, for totals whose list would not fit in the memory cap.
+    pub fn each_object(&self) -> impl Iterator<Item = Result<ObjectCount>> {
+        let objects = self.haul.commonest_first();
+        (0..objects.len()).step_by(OBJECTS_AT_ONCE).flat_map(move |first| {
+            match self.described(&objects[first..objects.len().min(first + OBJECTS_AT_ONCE)]) {
+                Ok(some) => some.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error)],
+            }
+        })
     }
 
     /// The soups that grow for ever or were given up, in order. Nothing of theirs is among the objects.
     pub fn unsettled(&self) -> Vec<Unsettled> {
+        self.each_unsettled().collect()
+    }
+
+    /// The same, one at a time.
+    pub fn each_unsettled(&self) -> impl ExactSizeIterator<Item = Unsettled> {
         let describe = |(&number, &Unrest { kind, period, grows_for_ever })| Unsettled {
             seed: self.soups.seed(number),
             kind,
             period,
             grows_for_ever,
         };
-        self.haul.unsettled.iter().map(describe).collect()
+        self.haul.unsettled.iter().map(describe)
     }
 
     /// All of the search, as the command `search --json` prints it.
     pub fn to_json(&self) -> Result<String> {
-        record::write(&self.soups, &self.haul, &self.counted()?)
+        let mut text = Vec::new();
+        self.write_json(&mut text, &Remarks::default())?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// Streams the same, with any remarks. No deadline or cancellation stops that.
+    pub fn write_json(&self, output: impl Write, remarks: &Remarks) -> Result<()> {
+        record::write(&self.soups, &self.haul, remarks, &self.options.unstoppable().limits(), output)
     }
 
     /// The limits and settings in force, with the search's rule.

@@ -14,6 +14,9 @@ use crate::number::Int;
 use crate::platform::threads::Pool;
 use crate::rule::Grid;
 
+/// The tree that takes a step of 2^n generations has at most about this many levels more than n.
+const PADDING_LEVELS: u32 = 16;
+
 /// Why a plan came to nothing.
 pub(super) enum Setback {
     /// Another plan may work. If none does, the user hears the error.
@@ -37,7 +40,11 @@ impl Engine {
     }
 
     fn threads(&self) -> usize {
-        self.settings.threads.min(self.store.budget().most_threads())
+        let budget = self.store.budget();
+        // The store's lease covers one recursion through a very deep tree, and the buffers any further ones.
+        let recursions =
+            budget.for_buffers().checked_div(self.store.recursion_bytes()).map_or(usize::MAX, |more| 1 + more);
+        self.settings.threads.min(budget.most_threads()).min(recursions)
     }
 
     pub(super) fn may_step_tree(&self) -> bool {
@@ -100,6 +107,8 @@ impl Engine {
         match plan {
             Plan::Step(attempt) => {
                 let attempt = self.clear_of_edges(attempt, remaining)?;
+                // Shorter steps would never get as far, so this is no mere refusal.
+                self.store.check_levels(attempt.length.span() + PADDING_LEVELS).map_err(Setback::Failed)?;
                 if earlier.is_none() {
                     self.before_step = (self.store.node_count(), self.store.collections());
                 }

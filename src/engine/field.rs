@@ -5,7 +5,6 @@ use super::policy::Form;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
-use crate::limits::Budget;
 use crate::number::Int;
 use crate::store::{Id, Roots, Store};
 use crate::tree::{Holder, Snapshot, Tree};
@@ -67,13 +66,12 @@ impl Field {
         }
     }
 
-    /// A tree of at least the cells within `area`, or of all of them. Only the system can refuse
-    /// it memory, since tiles keep room for a copy.
+    /// A tree of at least the cells within `area`, or of all of them. Tiles keep room for such a copy.
     pub fn window<'a>(&self, store: &'a Store, area: Option<&Rect>) -> Result<(Holder<'a>, Tree)> {
         match self {
             &Self::Tree(tree) => Ok((Holder::Borrowed(store), tree)),
             Self::Tiles(tiles) => {
-                let mut made = Box::new(Store::new(store.planes(), &Budget::unlimited()));
+                let mut made = Box::new(Store::new(store.planes(), &tiles.budget_for_copy()));
                 let tree = tiles.to_tree(&mut made, area)?;
                 Ok((Holder::Made(made), tree))
             }

@@ -8,11 +8,51 @@ use nom::{IResult, Parser};
 use super::reader::{Cells, Reader};
 use super::signs::{apgcode_prefix, is_apgcode};
 use crate::cells::{LiveCell, set_bits};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::geometry::Point;
 
 fn digit(text: &[u8]) -> IResult<&[u8], u32> {
     satisfy(|c| c.is_ascii_alphanumeric()).map_opt(|c| c.to_digit(36)).parse(text)
+}
+
+/// Where the next column of five cells goes.
+#[derive(Default)]
+struct Strips {
+    x: i128,
+    y: i128,
+}
+
+impl Strips {
+    /// Calls `live` with the cells of the first symbol of a text. Returns its length, unless there is none.
+    fn read_symbol(&mut self, text: &[u8], mut live: impl FnMut(i128, i128) -> Result<()>) -> Result<Option<usize>> {
+        let gap = preceded(tag_no_case("y"), digit).map(|more| (36, more));
+        let Ok((rest, symbol)) = gap.or(digit.map(|value| (value, 0))).parse(text) else { return Ok(None) };
+        match symbol {
+            (32, _) => self.x += 2,
+            (33, _) => self.x += 3,
+            (34, _) => return Err(Error::syntax("the apgcode ends inside a gap")),
+            (35, _) => (self.x, self.y) = (0, self.y + 5),
+            (36, more) => self.x += 4 + i128::from(more),
+            (column, _) => {
+                for row in set_bits(column.into()) {
+                    live(self.x, self.y + row as i128)?;
+                }
+                self.x += 1;
+            }
+        }
+        Ok(Some(text.len() - rest.len()))
+    }
+}
+
+/// Calls `live` with each cell of an apgcode that has nothing around it.
+pub(crate) fn decode(code: &str, mut live: impl FnMut(i128, i128) -> Result<()>) -> Result<()> {
+    let refusal = || Error::syntax(format!("`{}` is not the apgcode of an object", excerpt(code)));
+    let mut rest = apgcode_prefix(code.as_bytes()).ok().filter(|(cells, ())| !cells.is_empty()).ok_or_else(refusal)?.0;
+    let mut strips = Strips::default();
+    while !rest.is_empty() {
+        rest = &rest[strips.read_symbol(rest, &mut live)?.ok_or_else(refusal)?..];
+    }
+    Ok(())
 }
 
 pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
@@ -22,25 +62,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let length = line.len() - cells.len();
     reader.text.consume(length);
     let mut builder = reader.builder(Point::default());
-    let (mut x, mut y, mut any) = (0i128, 0i128, false);
-    loop {
-        let ahead = reader.text.ahead()?;
-        let gap = preceded(tag_no_case("y"), digit).map(|more| (36, more));
-        let Ok((rest, symbol)) = gap.or(digit.map(|value| (value, 0))).parse(ahead) else { break };
-        match symbol {
-            (32, _) => x += 2,
-            (33, _) => x += 3,
-            (34, _) => return Err(Error::syntax("the apgcode ends inside a gap")),
-            (35, _) => (x, y) = (0, y + 5),
-            (36, more) => x += 4 + i128::from(more),
-            (column, _) => {
-                for row in set_bits(column.into()) {
-                    builder.word(x, y + row as i128, 1, 1)?;
-                }
-                x += 1;
-            }
-        }
-        let length = ahead.len() - rest.len();
+    let (mut strips, mut any) = (Strips::default(), false);
+    while let Some(length) = strips.read_symbol(reader.text.ahead()?, |x, y| builder.word(x, y, 1, 1))? {
         reader.text.consume(length);
         any = true;
     }

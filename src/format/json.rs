@@ -66,15 +66,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     reader.text.consume(start);
     let mut parser = LowLevelJsonParser::new();
     let mut rows = Rows::new(reader, true);
-    let mut row = Vec::new();
     let mut depth = 0;
     loop {
         match (next_item(&mut parser, &mut reader.text)?, depth) {
             (Item::Open, 0 | 1) => depth += 1,
-            (Item::Cell(number), 2) => row.push(number),
+            (Item::Cell(number), 2) => rows.push(number)?,
             (Item::Close, 2) => {
-                rows.push(&row)?;
-                row.clear();
+                rows.end_row()?;
                 depth = 1;
             }
             (Item::Close, _) => return rows.finish(reader),

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use super::embedded;
 use super::life105::read_directive;
 use super::reader::{Cells, Reader, integer_pair};
 use super::signs::is_signature;
 use super::text::LINE;
 use super::writer::{check_size, needs_generation};
+use super::{embedded, length};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
@@ -46,8 +46,7 @@ pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
     if !ends.iter().all(|end| end.is_writable()) {
         return Err(Error::too_large("the coordinates have too many digits for Life 1.06; use macrocell (.mc)"));
     }
-    let digits = f64::from(ends.iter().map(|end| end.bits()).sum::<u32>()) * 2f64.log10() / 2.0;
-    check_size(view.store.population(view.tree).to_f64() * (digits + 3.0), "Life 1.06")
+    check_size(length::of_life106(view.store, view.tree), "Life 1.06")
 }
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {

@@ -5,12 +5,14 @@ mod archive;
 mod choice;
 mod detect;
 mod embedded;
+mod fields;
 mod golly;
 mod gzip;
 mod header;
 mod input;
 mod json;
 mod kind;
+mod length;
 pub(crate) mod lexicon;
 mod life105;
 mod life106;
@@ -42,17 +44,38 @@ pub(crate) use input::Input;
 pub use kind::Format;
 use kind::is_gzip;
 pub(crate) use losses::check_overwrite;
+pub(crate) use macrocell::Job;
 
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::platform::files::OutputFile;
+use crate::limits::Limits;
+use crate::platform::output::OutputFile;
 use crate::tree::View;
 
+/// How to write a pattern.
+#[derive(Clone, Copy)]
+pub(crate) struct Output<'a> {
+    pub format: Format,
+    pub limits: &'a Limits,
+    /// The run that a macrocell file is the checkpoint of.
+    pub job: Option<&'a Job>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(format: Format, limits: &'a Limits) -> Self {
+        Self { format, limits, job: None }
+    }
+}
+
 /// Writes the pattern. Returns a note on each thing that the format could not hold, or that Golly will not read.
-pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> Result<Vec<String>> {
+pub(crate) fn write(
+    view: View<'_>,
+    Output { format, limits, job }: Output<'_>,
+    output: &mut dyn Write,
+) -> Result<Vec<String>> {
     if format == Format::Macrocell {
         let mut output = BufWriter::with_capacity(1 << 16, output);
-        macrocell::write(view, &mut output)?;
+        macrocell::write(view, job, limits, &mut output)?;
         output.flush()?;
         return Ok(golly::note_on_macrocell(&view.metadata.rule).into_iter().collect());
     }
@@ -60,7 +83,7 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
         return Err(Error::invalid(format!("{format} cannot hold states above 1; use RLE or macrocell")));
     }
     let bounds = view.store.bounds(view.tree).unwrap_or(Rect::EMPTY);
-    let mut output = BufWriter::with_capacity(1 << 16, writer::Limited(gzip::Counted { inner: output, bytes: 0 }));
+    let mut output = BufWriter::with_capacity(1 << 16, writer::Limited::new(output, limits));
     match format {
         Format::Plaintext => plaintext::write(view, &bounds, &mut output)?,
         Format::Life106 => life106::check(view, &bounds).and_then(|()| life106::write(view, &bounds, &mut output))?,
@@ -74,14 +97,15 @@ pub(crate) fn write(view: View<'_>, format: Format, output: &mut dyn Write) -> R
     Ok(notes)
 }
 
-pub(crate) fn save(view: View<'_>, path: &Path, format: Format) -> Result<Vec<String>> {
+pub(crate) fn save(view: View<'_>, path: &Path, output: Output<'_>) -> Result<Vec<String>> {
+    let format = output.format;
     check_overwrite(view, path, format)?;
     let mut file = OutputFile::create(path)?;
     let written = if is_gzip(path) {
         let mut encoder = gzip::Encoder::new(&mut file);
-        write(view, format, &mut encoder).and_then(|notes| Ok(encoder.finish().map(|()| notes)?))
+        write(view, output, &mut encoder).and_then(|notes| Ok(encoder.finish().map(|()| notes)?))
     } else {
-        write(view, format, &mut file)
+        write(view, output, &mut file)
     };
     let mut notes = written.map_err(|error| error.in_file(path))?;
     if is_gzip(path) && format == Format::Rle {

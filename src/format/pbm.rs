@@ -35,7 +35,8 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let mut pixels = vec![BLACK; count as usize];
     decoder.read_image(&mut pixels).map_err(explained)?;
     for row in pixels.chunks(width) {
-        rows.push(&row.iter().map(|&pixel| f64::from(pixel == BLACK)).collect::<Vec<_>>())?;
+        row.iter().try_for_each(|&pixel| rows.push(f64::from(pixel == BLACK)))?;
+        rows.end_row()?;
     }
     if pixels.iter().filter(|&&pixel| pixel == BLACK).count() as f64 > SUSPICIOUS_BLACK_SHARE * count as f64 {
         reader.note("most of the image is black, which was read as alive; if white is alive, invert it".into());

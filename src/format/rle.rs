@@ -3,14 +3,13 @@
 use std::io::Write;
 
 use super::choice::RuleText;
-use super::embedded;
 use super::header::{Header, is_header};
 use super::preamble::Preamble;
 use super::reader::{Cells, Reader};
 use super::runs::{Body, Dialect};
 use super::text::LINE;
-use super::writer::{check_size, hash_comments, row_estimate};
-use crate::cells::occupied;
+use super::writer::{MAX_BYTES, check_size, hash_comments};
+use super::{embedded, length};
 use crate::error::{Error, Result, printable};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
@@ -136,16 +135,14 @@ impl<W: Write> Lines<'_, W> {
 
 /// Fails, before anything is written, where the tree shows that the file would be too large.
 pub(super) fn check(view: View<'_>, bounds: &Rect) -> Result<()> {
-    let changes = |leaf| {
-        let row_changes = |row: u32| ((row ^ row >> 1) << 1).count_ones();
-        (0..32).map(|y| row_changes(occupied(view.store.leaf(leaf), y))).sum()
-    };
-    check_size(view.store.sum(view.tree, changes).to_f64().max(2.0 * row_estimate(view)), "RLE")?;
     // Runs are at most 2^64 long, and there are fewer than 2^36 of them.
     if bounds.side_bits() > 100 || !bounds.left.is_writable() || !bounds.top.is_writable() {
         return Err(Error::too_large("the cells lie further out than RLE can count; use macrocell (.mc)"));
     }
-    Ok(())
+    if view.store.population(view.tree) * length::MOST_RLE_BYTES <= MAX_BYTES {
+        return Ok(());
+    }
+    check_size(length::of_rle(view.store, view.tree, bounds), "RLE")
 }
 
 pub(super) fn write(view: View<'_>, bounds: &Rect, output: &mut impl Write) -> Result<()> {

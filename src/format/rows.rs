@@ -18,6 +18,11 @@ pub(super) struct Rows {
     height: u64,
     /// The first rows, if they have two numbers each and so may be coordinates.
     pairs: Option<Vec<[u8; 2]>>,
+    column: usize,
+    /// Within the row in hand, the start and the number of the last run, and of the first that is no state.
+    run: (usize, f64),
+    fault: Option<(usize, f64)>,
+    first_two: [u8; 2],
 }
 
 fn pairs_are_ambiguous() -> Error {
@@ -38,6 +43,10 @@ impl Rows {
             width: None,
             height: 0,
             pairs: may_be_coordinates.then(Vec::new),
+            column: 0,
+            run: (0, 0.0),
+            fault: None,
+            first_two: [0; 2],
         }
     }
 
@@ -49,40 +58,68 @@ impl Rows {
         self.width
     }
 
-    fn state(&self, row: &[f64], x: usize) -> Result<u8> {
-        let number = row[x];
-        if f64::from(number as u8) == number && u16::from(number as u8) < self.states {
-            return Ok(number as u8);
-        }
-        if row.len() == 2 && self.pairs.is_some() && number.fract() == 0.0 {
-            return Err(pairs_are_ambiguous());
-        }
-        let states = if self.states == 2 { "0 or 1".into() } else { format!("from 0 to {}", self.states - 1) };
-        Err(Error::syntax(format!("cell {} of row {} is {number}, but must be {states}", x + 1, self.height + 1)))
+    /// How many cells the row in hand has so far.
+    pub fn column(&self) -> usize {
+        self.column
     }
 
-    pub fn push(&mut self, row: &[f64]) -> Result<()> {
-        let width = *self.width.get_or_insert(row.len());
-        if row.len() != width {
-            let cause = format!("row {} has {} cells, but the first has {width}", self.height + 1, row.len());
+    fn state_of(&self, number: f64) -> Option<u8> {
+        Some(number as u8).filter(|&state| f64::from(state) == number && u16::from(state) < self.states)
+    }
+
+    fn end_run(&mut self) -> Result<()> {
+        let (start, number) = self.run;
+        match self.state_of(number).map(|state| state ^ self.background) {
+            _ if start == self.column => Ok(()),
+            Some(0) => Ok(()),
+            Some(state) => self.builder.run(start as i128, self.height.into(), (self.column - start) as u128, state),
+            None => {
+                self.fault.get_or_insert(self.run);
+                Ok(())
+            }
+        }
+    }
+
+    /// Adds a cell to the row in hand. What is wrong with it is told at the end of the row.
+    pub fn push(&mut self, number: f64) -> Result<()> {
+        if number != self.run.1 {
+            self.end_run()?;
+            self.run = (self.column, number);
+        }
+        if let Some(cell) = self.first_two.get_mut(self.column) {
+            *cell = number as u8;
+        }
+        self.column += 1;
+        Ok(())
+    }
+
+    fn no_state(&self, x: usize, number: f64) -> Error {
+        if self.column == 2 && self.pairs.is_some() && number.fract() == 0.0 {
+            return pairs_are_ambiguous();
+        }
+        let states = if self.states == 2 { "0 or 1".into() } else { format!("from 0 to {}", self.states - 1) };
+        Error::syntax(format!("cell {} of row {} is {number}, but must be {states}", x + 1, self.height + 1))
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        self.end_run()?;
+        let width = *self.width.get_or_insert(self.column);
+        if self.column != width {
+            let cause = format!("row {} has {} cells, but the first has {width}", self.height + 1, self.column);
             return Err(Error::syntax(cause));
         }
-        let mut x = 0;
-        while x < width {
-            let length = row[x..].iter().take_while(|&&number| number == row[x]).count();
-            if let state @ 1.. = self.state(row, x)? ^ self.background {
-                self.builder.run(x as i128, self.height.into(), length as u128, state)?;
-            }
-            x += length;
+        if let Some((x, number)) = self.fault {
+            return Err(self.no_state(x, number));
         }
-        match (&mut self.pairs, row) {
-            (Some(pairs), &[x, y]) if !pairs.contains(&[x as u8, y as u8]) => {
+        match &mut self.pairs {
+            Some(pairs) if width == 2 && !pairs.contains(&self.first_two) => {
                 if pairs.len() < MOST_PAIRS {
-                    pairs.push([x as u8, y as u8]);
+                    pairs.push(self.first_two);
                 }
             }
             _ => self.pairs = None,
         }
+        (self.column, self.run) = (0, (0, 0.0));
         self.height += 1;
         Ok(())
     }

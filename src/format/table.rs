@@ -1,20 +1,19 @@
 //! A board as a table: CSV and its kin, what `numpy.savetxt` and `print` write, and rows of bare digits.
 
-use std::io::{self, Read};
-
-use csv::{ByteRecord, ReaderBuilder, Trim};
-
+use super::fields::{Field, Fields};
 use super::plaintext;
 use super::reader::{Cells, Reader};
 use super::rows::Rows;
-use super::signs::{SEPARATORS, Value, block_lines, is_hash_row, is_signature, loose_fields, starts_like_comment};
+use super::signs::{SEPARATORS, Value, block_lines, is_hash_row, loose_fields, starts_like_comment};
 use super::survey::SURVEYED_LINES;
 use super::symbols::Alphabet;
-use super::text::{Text, decode, is_end};
+use super::text::decode;
 use crate::error::{Error, Result, excerpt};
 
 /// With fewer, the labels 0, 1 of the columns could be cells under any rule.
 const FEWEST_LABELS: usize = 3;
+/// No rule has so many states, so this many fields decide whether a line is one of labels.
+const DECISIVE_LABELS: usize = 300;
 
 /// Whether the line heads a list of coordinates.
 pub(super) fn is_coordinate_heading(line: &[u8]) -> bool {
@@ -57,46 +56,6 @@ impl Dialect {
     }
 }
 
-/// Hands the text to the parser no more than a line at a time, without comments, up to the table's end.
-struct Lines<'r, 'a> {
-    text: &'r mut Text<'a>,
-    is_drawn: bool,
-    /// The number of the line that was handed over last.
-    line: u64,
-    is_mid_line: bool,
-}
-
-impl Lines<'_, '_> {
-    fn next_piece(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        while !self.is_mid_line {
-            let line = self.text.line()?.trim_ascii();
-            if is_signature(line) {
-                return Ok(0);
-            }
-            self.line += 1;
-            self.is_mid_line = self.is_drawn || !starts_like_comment(line);
-            if !self.is_mid_line {
-                self.text.skip_line()?;
-            }
-        }
-        let ahead = self.text.ahead()?;
-        let mut length = 0;
-        while length < buffer.len() && self.is_mid_line && !is_end(&ahead[length..]) {
-            buffer[length] = ahead[length];
-            self.is_mid_line = ahead[length] != b'\n';
-            length += 1;
-        }
-        self.text.consume(length);
-        Ok(length)
-    }
-}
-
-impl Read for Lines<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.next_piece(buffer).map_err(io::Error::other)
-    }
-}
-
 struct Table {
     dialect: Dialect,
     rows: Rows,
@@ -105,27 +64,25 @@ struct Table {
     /// Whether each row starts with its own label.
     has_index: bool,
     /// The column at which the cells of the first row start.
-    first_column: Option<usize>,
-    numbers: Vec<f64>,
+    first_column: Option<u64>,
+    line: Line,
 }
 
-/// The fields without the brackets that source code puts around a row.
-fn unbracketed<'r>(record: &'r ByteRecord) -> Vec<&'r [u8]> {
-    // To the parser, quotes that come after a blank are part of the field.
-    let unquoted =
-        |field: &'r [u8]| field.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(field);
-    let mut fields: Vec<_> = record.iter().map(unquoted).collect();
-    if let Some(first) = fields.iter_mut().find(|field| !field.is_empty()) {
-        while let [b'[' | b'{' | b' ', rest @ ..] = first {
-            *first = rest;
-        }
-    }
-    if let Some(last) = fields.iter_mut().rfind(|field| !field.is_empty()) {
-        while let [rest @ .., b']' | b'}' | b' '] = last {
-            *last = rest;
-        }
-    }
-    fields
+/// The line that is being read. Its fields lose their brackets, are looked at for labels, and then become cells.
+#[derive(Default)]
+struct Line {
+    number: u64,
+    /// Whether a field with anything in it has been seen.
+    is_open: bool,
+    /// The last such field, which may end in brackets, and the number of empty ones after it.
+    held: Vec<u8>,
+    empty_after: u64,
+    /// The first fields, while they may be labels.
+    head: Vec<Vec<u8>>,
+    has_labels: Option<bool>,
+    /// The fields that have been looked at as cells, and how many empty ones at their end are still to be judged.
+    columns: u64,
+    waiting: u64,
 }
 
 /// Whether the first column has no label and the others have, which is how pandas and R write an index.
@@ -146,8 +103,8 @@ impl Table {
     }
 
     /// Whether the numbers are the labels 0, 1, 2 or 1, 2, 3 and so on, of the columns.
-    fn are_labels(&self, fields: &[&[u8]]) -> Result<bool> {
-        let labels = fields.strip_prefix(&[&[][..]]).unwrap_or(fields);
+    fn are_labels(&self, fields: &[Vec<u8>]) -> Result<bool> {
+        let labels = fields.strip_prefix(&[Vec::new()]).unwrap_or(fields);
         let counts_from =
             |start: usize| labels.iter().zip(start..).all(|(label, at)| *label == at.to_string().as_bytes());
         let Some(start) = [0, 1].into_iter().find(|&start| labels.len() >= FEWEST_LABELS && counts_from(start)) else {
@@ -159,40 +116,111 @@ impl Table {
         Ok(true)
     }
 
-    /// Returns whether the line was a row. An error's column is that of the table.
-    fn read_row(&mut self, record: &ByteRecord, line: u64) -> Result<bool> {
-        let mut fields = unbracketed(record);
-        if self.dialect.delimiter == b' ' {
-            fields.retain(|field| !field.is_empty());
+    /// Takes a field without the brackets that source code puts around a row.
+    fn read_field(&mut self, field: &Field<'_>) -> Result<()> {
+        let mut bytes = field.bytes.trim_ascii();
+        if field.goes_on && !self.dialect.is_packed {
+            return Err(Error::syntax(format!("`{}` is too long for a cell", excerpt(&decode(bytes)))));
         }
-        if self.rows.is_empty() && self.are_labels(&fields)? {
-            self.has_index = fields[0].is_empty();
-            return Ok(false);
+        // To the parser, quotes that come after a blank are part of the field.
+        bytes = bytes.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(bytes);
+        if !bytes.is_empty() && !std::mem::replace(&mut self.line.is_open, true) {
+            while let [b'[' | b'{' | b' ', rest @ ..] = bytes {
+                bytes = rest;
+            }
         }
-        let mut first = usize::from(self.has_index).min(fields.len());
-        if !self.dialect.is_sparse {
-            first += fields[first..].iter().take_while(|field| field.is_empty()).count();
-            fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
+        if bytes.is_empty() {
+            self.line.empty_after += u64::from(self.dialect.delimiter != b' ');
+            return Ok(());
         }
-        let mut fields = fields.split_off(first.min(fields.len()));
+        self.release_held(false)?;
+        self.line.held.extend(bytes);
+        Ok(())
+    }
+
+    fn release_held(&mut self, is_last: bool) -> Result<()> {
+        let mut held = std::mem::take(&mut self.line.held);
+        let mut bytes = &held[..];
+        while is_last && let [rest @ .., b']' | b'}' | b' '] = bytes {
+            bytes = rest;
+        }
+        if !bytes.is_empty() || (!held.is_empty() && self.dialect.delimiter != b' ') {
+            self.read_label_or_cell(bytes)?;
+        }
+        held.clear();
+        self.line.held = held;
+        (0..std::mem::take(&mut self.line.empty_after)).try_for_each(|_| self.read_label_or_cell(b""))
+    }
+
+    fn read_label_or_cell(&mut self, field: &[u8]) -> Result<()> {
+        match self.line.has_labels {
+            Some(true) => Ok(()),
+            None if self.rows.is_empty() => {
+                self.line.head.push(field.into());
+                if self.line.head.len() == DECISIVE_LABELS { self.judge_head() } else { Ok(()) }
+            }
+            _ => self.read_cell(field),
+        }
+    }
+
+    fn judge_head(&mut self) -> Result<()> {
+        let head = std::mem::take(&mut self.line.head);
+        let has_labels = self.are_labels(&head)?;
+        self.line.has_labels = Some(has_labels);
+        if has_labels {
+            self.has_index = head[0].is_empty();
+            return Ok(());
+        }
+        head.iter().try_for_each(|field| self.read_cell(field))
+    }
+
+    /// An error's column is that of the table.
+    fn push(&mut self, cell: &[u8]) -> Result<()> {
+        let column = self.first_column.unwrap_or(0) + self.rows.column() as u64 + 1;
+        let number = self.number(cell).map_err(|error| error.at(self.line.number, column))?;
+        self.rows.push(number)
+    }
+
+    /// Empty fields wait, as they are no cells around a row whose dead cells are written out, or on a line of one.
+    fn read_cell(&mut self, field: &[u8]) -> Result<()> {
+        self.line.columns += 1;
+        if self.has_index && self.line.columns == 1 {
+            return Ok(());
+        }
+        let is_first = self.rows.column() == 0;
+        if field.is_empty() && (!self.dialect.is_sparse || (is_first && self.line.waiting == 0)) {
+            self.line.waiting += 1;
+            return Ok(());
+        }
+        let mut waiting = std::mem::take(&mut self.line.waiting);
+        if is_first {
+            let skipped = if self.dialect.is_sparse { 0 } else { std::mem::take(&mut waiting) };
+            let first = u64::from(self.has_index) + skipped;
+            if *self.first_column.get_or_insert(first) != first {
+                return Err(Error::syntax("this row or the first starts with an empty cell, so they do not line up"));
+            }
+        }
         if self.dialect.is_packed {
-            fields = fields.into_iter().flat_map(|digits| digits.chunks(1)).collect();
+            return field.chunks(1).try_for_each(|digit| self.push(digit));
         }
-        if fields.is_empty() || fields == [b""] {
+        (0..waiting).try_for_each(|_| self.push(b""))?;
+        self.push(field)
+    }
+
+    /// Returns whether the line was a row.
+    fn end_line(&mut self) -> Result<bool> {
+        self.release_held(true)?;
+        if !self.line.head.is_empty() {
+            self.judge_head()?;
+        }
+        self.line = Line::default();
+        if self.rows.column() == 0 {
             return Ok(false);
         }
-        if *self.first_column.get_or_insert(first) != first {
-            return Err(Error::syntax("this row or the first starts with an empty cell, so they do not line up"));
+        while self.dialect.is_sparse && self.rows.width().is_some_and(|width| width > self.rows.column()) {
+            self.rows.push(0.0)?;
         }
-        self.numbers.clear();
-        for (column, field) in (first as u64 + 1..).zip(fields) {
-            let number = self.number(field).map_err(|error| error.at(line, column))?;
-            self.numbers.push(number);
-        }
-        if let Some(width) = self.rows.width().filter(|&width| self.dialect.is_sparse && width > self.numbers.len()) {
-            self.numbers.resize(width, 0.0);
-        }
-        self.rows.push(&self.numbers).map(|()| true)
+        self.rows.end_row().map(|()| true)
     }
 }
 
@@ -207,22 +235,17 @@ pub(super) fn read(reader: &mut Reader<'_>, heading: &[u8]) -> Result<Cells> {
         states: reader.metadata.rule.states(),
         has_index: labels_index(heading, dialect.delimiter),
         first_column: None,
-        numbers: Vec::new(),
+        line: Line::default(),
     };
     let first_line = reader.text.place().0;
-    let lines = Lines { text: &mut reader.text, is_drawn: dialect.is_drawn, line: first_line - 1, is_mid_line: false };
-    let mut parser = ReaderBuilder::new()
-        .delimiter(dialect.delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All)
-        .from_reader(lines);
-    let mut record = ByteRecord::new();
+    let mut fields = Fields::new(&mut reader.text, dialect.delimiter, dialect.is_drawn);
     let mut last_row = None;
     let mut gap = None;
-    while parser.read_byte_record(&mut record).map_err(explained)? {
-        let line = parser.get_ref().line;
-        if table.read_row(&record, line).map_err(|error| error.at(line, 1))? {
+    while let Some(field) = fields.next()? {
+        let line = field.line;
+        table.line.number = line;
+        table.read_field(&field).map_err(|error| error.at(line, 1))?;
+        if field.ends_row && table.end_line().map_err(|error| error.at(line, 1))? {
             gap = gap.or(last_row.map(|last| last + 1).filter(|&next| next != line));
             last_row = Some(line);
         }
@@ -235,12 +258,4 @@ pub(super) fn read(reader: &mut Reader<'_>, heading: &[u8]) -> Result<Cells> {
         reader.note(format!("line {line} has no cells and was skipped; the rows around it were read as one board"));
     }
     table.rows.finish(reader).map_err(|error| error.at(first_line, 1))
-}
-
-fn explained(error: csv::Error) -> Error {
-    let cause = error.to_string();
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error.into(),
-        _ => Error::syntax(cause),
-    }
 }

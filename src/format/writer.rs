@@ -1,15 +1,16 @@
-//! What the writers share: comments, and the limit on a file's size.
+//! What the writers share: comments, and the limits on a file's size and time.
 
 use std::io::{self, Write};
 
-use crate::cells::occupied;
+use super::gzip::Counted;
 use crate::error::{Error, Result};
-use crate::platform::stack::deeper;
-use crate::store::{EMPTY, Id, Store};
-use crate::tree::{Memo, Metadata, Subject, View};
+use crate::limits::Limits;
+use crate::tree::{Metadata, Subject, View};
 
 /// The largest file in a format that spells out every cell.
-const MAX_BYTES: u64 = 8 << 30;
+pub(super) const MAX_BYTES: u64 = 8 << 30;
+/// A file of this size takes a moment, so it is finished whatever the time.
+const UNSTOPPED_BYTES: u64 = 1 << 20;
 /// Longer comments are wrapped, since Golly reads the rest of a very long line as cells.
 const COMMENT_WIDTH: usize = 4000;
 
@@ -20,36 +21,30 @@ pub(super) fn check_size(bytes: f64, format: &str) -> Result<()> {
     Err(Error::too_large(format!("the pattern is too large for {format}: over 8 GiB; use macrocell (.mc)")))
 }
 
-/// Holds a writer to the size limit, for the patterns whose estimate fell short.
-pub(super) struct Limited<W>(pub super::gzip::Counted<W>);
+/// Stops a writer when the limits say so, and at the largest size, for the patterns whose estimate fell short.
+pub(super) struct Limited<'a, W> {
+    output: Counted<W>,
+    limits: &'a Limits,
+}
 
-impl<W: Write> Write for Limited<W> {
-    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
-        check_size(self.0.bytes as f64, "this format").map_err(io::Error::other)?;
-        self.0.write(buffer)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+impl<'a, W> Limited<'a, W> {
+    pub fn new(output: W, limits: &'a Limits) -> Self {
+        Self { output: Counted { inner: output, bytes: 0 }, limits }
     }
 }
 
-/// A lower bound on the number of rows that have cells.
-pub(super) fn row_estimate(view: View<'_>) -> f64 {
-    fn rows(store: &Store, id: Id, level: u32, memo: &mut Memo<f32>) -> f32 {
-        if id == EMPTY {
-            return 0.0;
+impl<W: Write> Write for Limited<'_, W> {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        check_size(self.output.bytes as f64, "this format").map_err(io::Error::other)?;
+        if self.output.bytes >= UNSTOPPED_BYTES {
+            self.limits.check().map_err(io::Error::other)?;
         }
-        if id.is_leaf() {
-            return (0..32).filter(|&y| occupied(store.leaf(id), y) != 0).count() as f32;
-        }
-        memo.get(id).unwrap_or_else(|| {
-            let [nw, ne, sw, se] =
-                store.children(id).map(|child| deeper(level, || rows(store, child, level - 1, memo)));
-            memo.insert(id, nw.max(ne) + sw.max(se))
-        })
+        self.output.write(buffer)
     }
-    rows(view.store, view.tree.root, view.tree.level, &mut Memo::new(view.store)).into()
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
 }
 
 /// Some text, cut into at least one piece that is short enough for a comment.

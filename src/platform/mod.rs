@@ -3,7 +3,9 @@
 pub(crate) mod clock;
 pub(crate) mod files;
 pub(crate) mod folders;
+pub(crate) mod lock;
 pub(crate) mod memory;
+pub(crate) mod output;
 pub(crate) mod stack;
 pub(crate) mod threads;
 

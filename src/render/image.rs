@@ -67,6 +67,20 @@ impl Theme {
     }
 }
 
+/// White, or a tint if some state would not show on that. Rules' colours are mostly chosen for a dark background.
+fn light_background(states: &[Rgb]) -> Rgb {
+    /// White, slate, sky and sand.
+    const CHOICES: [Rgb; 4] = [[0xff; 3], [0xb4, 0xbc, 0xcc], [0x90, 0xc4, 0xf4], [0xe8, 0xc8, 0x80]];
+    /// Colours that are this far apart in some channel are told apart at a glance.
+    const CLEAR_DIFFERENCE: u8 = 64;
+
+    let shortfall = |background: &Rgb| {
+        let difference = |state: &Rgb| (0..3).map(|channel| state[channel].abs_diff(background[channel])).max();
+        CLEAR_DIFFERENCE.saturating_sub(states.iter().filter_map(difference).min().unwrap_or(u8::MAX))
+    };
+    CHOICES.into_iter().min_by_key(shortfall).unwrap_or(CHOICES[0])
+}
+
 /// The colours of a picture under some rule, and the ink of each state.
 pub(super) struct Scheme {
     pub palette: [Rgb; 256],
@@ -91,7 +105,7 @@ impl Scheme {
         /// How far the other inks lie from the background towards grey.
         const TOWARDS_GREY: [(u8, f32); 3] = [(ink::GRID_LINE, 0.15), (ink::OUTSIDE, 0.3), (ink::OUTLINE, 1.0)];
 
-        let by_theme = if theme == Theme::Dark { GOLLYS_BACKGROUND } else { theme.palette()[0] };
+        let by_theme = if theme == Theme::Dark { GOLLYS_BACKGROUND } else { light_background(&colours.states) };
         let background = colours.background.unwrap_or(by_theme);
         let mut scheme = Self { palette: [background; 256], inks: [ink::BACKGROUND; 256] };
         for (ink, share) in TOWARDS_GREY {

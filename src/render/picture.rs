@@ -7,7 +7,8 @@ use super::image::Theme;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::number::Int;
-use crate::platform::files::{OutputFile, has_extension};
+use crate::platform::files::has_extension;
+use crate::platform::output::OutputFile;
 
 const MOST_FRAMES: u32 = 1_000_000;
 /// Viewers slow down a GIF whose frames last less than 20 ms.

@@ -1,14 +1,19 @@
 //! JSON as a tree, in which every quantity is a decimal string.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use json_event_parser::{JsonEvent, JsonParseError, ReaderJsonParser, WriterJsonSerializer};
 
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, ErrorKind, Result, excerpt};
+use crate::limits::Limits;
 
 /// Deeper than a search's totals go, and shallow enough to recurse over.
 const DEEPEST: usize = 16;
+/// The list that holds the document, its object, and a list in that.
+const DEPTH_OF_ITEMS: usize = 3;
+/// A key or a value in the tree, apart from its text.
+const EVENT_BYTES: usize = 80;
 
 pub(super) enum Json {
     Null,
@@ -31,13 +36,30 @@ impl Json {
         Self::Object(members.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
     }
 
-    /// Numbers are read as text.
-    pub fn read(input: impl Read) -> Result<Self> {
+    /// Numbers are read as text. Each item of a list in the outermost object is offered to `take`, with what has been
+    /// read of that object and the list's key. Those that it takes are left out, so that they are never all in memory.
+    pub fn read(
+        input: impl Read,
+        limits: &Limits,
+        mut take: impl FnMut(&Self, &str, &Self) -> Result<bool>,
+    ) -> Result<Self> {
+        let mut lease = limits.budget.half().lease("the JSON");
+        let mut bytes_before_item = 0;
         let mut parser = ReaderJsonParser::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
         let mut open: Vec<(String, Self)> = vec![(String::new(), Self::List(Vec::new()))];
         let mut key = String::new();
         while let Some(event) = parser.parse_next() {
-            let value = match event.map_err(explain)? {
+            let event = event.map_err(explain)?;
+            if open.len() == DEPTH_OF_ITEMS {
+                limits.check()?;
+                bytes_before_item = lease.bytes();
+            }
+            let text_bytes = match &event {
+                JsonEvent::ObjectKey(text) | JsonEvent::String(text) | JsonEvent::Number(text) => text.len(),
+                _ => 0,
+            };
+            lease.resize(lease.bytes() + EVENT_BYTES + text_bytes)?;
+            let value = match event {
                 JsonEvent::ObjectKey(name) => {
                     key = name.into_owned();
                     continue;
@@ -62,6 +84,12 @@ impl Json {
                 JsonEvent::Boolean(flag) => Self::Flag(flag),
                 JsonEvent::Null => Self::Null,
             };
+            if let [_, (_, outermost), (list, Self::List(_))] = &open[..]
+                && take(outermost, list, &value)?
+            {
+                lease.set(bytes_before_item);
+                continue;
+            }
             match open.last_mut() {
                 Some((_, Self::Object(members))) => members.push((std::mem::take(&mut key), value)),
                 Some((_, Self::List(items))) => items.push(value),
@@ -74,13 +102,7 @@ impl Json {
         }
     }
 
-    pub fn write(&self) -> Result<String> {
-        let mut serializer = WriterJsonSerializer::new(Vec::new());
-        self.serialize(&mut serializer)?;
-        Ok(String::from_utf8_lossy(&serializer.finish()?).into_owned())
-    }
-
-    fn serialize(&self, output: &mut WriterJsonSerializer<Vec<u8>>) -> std::io::Result<()> {
+    fn serialize(&self, output: &mut WriterJsonSerializer<impl Write>) -> std::io::Result<()> {
         match self {
             Self::Null => output.serialize_event(JsonEvent::Null),
             Self::Flag(flag) => output.serialize_event(JsonEvent::Boolean(*flag)),
@@ -128,9 +150,43 @@ impl Json {
             return Err(Error::syntax(format!("`{key}` is missing, or is no list")));
         };
         for (number, item) in (1..).zip(items) {
-            read(item).map_err(|error| error.context(&format!("item {number} of `{key}`")))?;
+            read(item).map_err(|error| in_item(error, number, key))?;
         }
         Ok(())
+    }
+}
+
+pub(super) fn in_item(error: Error, number: u64, list: &str) -> Error {
+    if error.kind() == ErrorKind::Memory { error } else { error.context(&format!("item {number} of `{list}`")) }
+}
+
+/// Writes an object a member at a time.
+pub(super) struct ObjectWriter<W: Write>(WriterJsonSerializer<W>);
+
+impl<W: Write> ObjectWriter<W> {
+    pub fn new(output: W) -> Result<Self> {
+        let mut serializer = WriterJsonSerializer::new(output);
+        serializer.serialize_event(JsonEvent::StartObject)?;
+        Ok(Self(serializer))
+    }
+
+    pub fn member(&mut self, key: &str, value: Json) -> Result<()> {
+        self.0.serialize_event(JsonEvent::ObjectKey(key.into()))?;
+        Ok(value.serialize(&mut self.0)?)
+    }
+
+    pub fn list(&mut self, key: &str, items: impl Iterator<Item = Result<Json>>) -> Result<()> {
+        self.0.serialize_event(JsonEvent::ObjectKey(key.into()))?;
+        self.0.serialize_event(JsonEvent::StartArray)?;
+        for item in items {
+            item?.serialize(&mut self.0)?;
+        }
+        Ok(self.0.serialize_event(JsonEvent::EndArray)?)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.0.serialize_event(JsonEvent::EndObject)?;
+        Ok(self.0.finish()?.flush()?)
     }
 }
 

@@ -23,8 +23,12 @@ struct Batch {
     stop: Option<Error>,
 }
 
+/// Adds a batch to the totals, or fails and changes nothing. Returns the bytes that they then take.
+type Add<'a> = &'a mut (dyn FnMut(&Haul) -> Result<usize> + Send);
+
 struct Ledger<'a> {
-    totals: &'a mut Haul,
+    add: Add<'a>,
+    bytes: usize,
     /// The soups that no thread has taken.
     waiting: Range<u64>,
     /// The first soup that is not in the totals.
@@ -49,8 +53,10 @@ impl Ledger<'_> {
         while self.stop.is_none()
             && let Some(Batch { haul, end, stop }) = self.early.remove(&self.next)
         {
-            self.stop = self.totals.merge(&haul).err().or(stop);
-            self.next = end;
+            match (self.add)(&haul) {
+                Ok(bytes) => (self.bytes, self.next, self.stop) = (bytes, end, stop),
+                Err(error) => (self.waiting.start, self.stop) = (self.waiting.end, Some(error)),
+            }
         }
     }
 }
@@ -72,24 +78,26 @@ fn count(counter: &SoupCounter, soups: &Soups, numbers: Range<u64>) -> Batch {
     batch
 }
 
-/// Adds these soups to the totals. `progress` is told how many of them are done, on the calling thread.
+/// Adds these soups, which are new, to the totals. `progress` is told how many of them are done, on the calling thread.
 pub(crate) fn run(
     soups: &Soups,
     numbers: Range<u64>,
-    totals: &mut Haul,
+    add: Add<'_>,
     settings: &Settings,
     progress: &mut dyn FnMut(u64),
 ) -> Result<()> {
-    totals.check_new(&numbers)?;
+    let bytes = add(&Haul::default())?;
     let first = numbers.start;
     let pool = Pool::of(settings.threads.min(settings.limits.budget.most_threads()));
-    let ledger = Mutex::new(Ledger { totals, waiting: numbers, next: first, early: BTreeMap::new(), stop: None });
+    let ledger = Mutex::new(Ledger { add, bytes, waiting: numbers, next: first, early: BTreeMap::new(), stop: None });
     let open = || -> MutexGuard<'_, Ledger<'_>> { ledger.lock().expect("no soup runs under the lock") };
     let work = |progress: &mut dyn FnMut(u64)| {
         let own = Settings { threads: 1, limits: settings.limits.share(pool.threads()), ..settings.clone() };
         let counter = SoupCounter::new(&soups.rule.base(), &own);
         loop {
             let Some(numbers) = open().take() else { return };
+            let room = settings.limits.budget.cap().saturating_sub(open().bytes);
+            own.limits.budget.set_cap((room / pool.threads()) as u64);
             let batch = count(&counter, soups, numbers.clone());
             open().enter(numbers.start, batch);
             let done = open().next - first;

@@ -100,8 +100,4 @@ impl Soups {
     pub fn seed(&self, number: u64) -> String {
         format!("{}{number}", self.prefix)
     }
-
-    pub fn number_of(&self, seed: &str) -> Option<u64> {
-        seed.strip_prefix(&self.prefix)?.parse().ok()
-    }
 }

@@ -12,8 +12,17 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits::{Budget, Lease, Limits};
 
 const PURPOSE: &str = "the pattern";
+const DEEP_PURPOSE: &str = "the work on a tree of so many levels";
 /// A store that obeys limits checks them after this many additions.
 const ADDITIONS_PER_CHECK: u64 = 4096;
+/// The stack and the buffers that the hungriest recursion, Hashlife on squares, takes for a level of a tree.
+const BYTES_PER_LEVEL: usize = 5 << 10;
+/// They are leased for this many levels at a time. The first such lot is within the allowance for the process.
+const LEVELS_PER_LEASE: u32 = 256;
+
+fn bytes_for_levels(level: u32) -> usize {
+    (level - level % LEVELS_PER_LEASE) as usize * BYTES_PER_LEVEL
+}
 
 pub(crate) struct Store {
     pub(super) nodes: Table<true>,
@@ -21,6 +30,8 @@ pub(crate) struct Store {
     planes: usize,
     /// Covers the tables' whole capacities.
     lease: Lease,
+    /// Covers one recursion through the deepest tree so far.
+    recursion: Lease,
     /// A bit for each node whose result has been reused since the last collection. It is empty
     /// until a collection is near, so that other runs do not pay for it.
     pub(super) reused: Vec<AtomicU8>,
@@ -37,6 +48,7 @@ impl Store {
             leaves: Table::new(32 * planes),
             planes,
             lease: budget.lease(PURPOSE),
+            recursion: budget.lease(DEEP_PURPOSE),
             reused: Vec::new(),
             limits: None,
             additions: 0,
@@ -55,11 +67,30 @@ impl Store {
     pub fn move_to(&mut self, budget: &Budget) {
         self.limits = None;
         self.lease = budget.lease(PURPOSE);
+        self.recursion = budget.lease(DEEP_PURPOSE);
         self.note_capacities(false);
     }
 
     pub fn budget(&self) -> &Budget {
         self.lease.budget()
+    }
+
+    /// Fails unless the budget covers the work on a tree of this level.
+    #[inline]
+    pub fn lease_levels(&mut self, level: u32) -> Result<()> {
+        let bytes = bytes_for_levels(level);
+        if bytes > self.recursion.bytes() { self.recursion.resize(bytes) } else { Ok(()) }
+    }
+
+    /// Fails if that would leave the cells less than a quarter of the budget, whatever else is freed.
+    pub fn check_levels(&self, level: u32) -> Result<()> {
+        let leasable = self.budget().leasable();
+        if bytes_for_levels(level) > leasable - leasable / 4 { Err(self.recursion.exhausted()) } else { Ok(()) }
+    }
+
+    /// What one thread takes to work on the deepest tree so far. It is 0 for all but astronomical ones.
+    pub fn recursion_bytes(&self) -> usize {
+        self.recursion.bytes()
     }
 
     pub fn planes(&self) -> usize {

@@ -65,6 +65,7 @@ impl Store {
     /// The same cells under a root of at least this level.
     pub fn pad(&mut self, mut tree: Tree, level: u32) -> Result<Tree> {
         check_level(level)?;
+        self.lease_levels(level.max(tree.level))?;
         while tree.level < level {
             let mut quadrants = self.children(tree.root);
             for (quadrant, child) in quadrants.iter_mut().enumerate() {

@@ -91,13 +91,15 @@ fn check_size(needle: &Snapshot) -> Result<()> {
 pub(crate) fn find(haystack: &Snapshot, needles: &[&Snapshot], limits: &Limits) -> Result<Vec<Snapshot>> {
     let rule = haystack.rule();
     let touching = if rule.is_hexagonal() { &AROUND_HEXAGON[..] } else { &AROUND_SQUARE };
-    let mut found = Vec::new();
+    let (mut found, mut held) = (Vec::new(), Vec::new());
     for &needle in needles {
         check_size(needle)?;
         let metadata = Metadata::of_rule(rule.unbounded());
-        found.push(Snapshot::derive([haystack, needle], metadata, limits, |store, [haystack, needle]| {
+        let corners = Snapshot::derive([haystack, needle], metadata, limits, |store, [haystack, needle]| {
             corners_of_matches(store, haystack, needle, touching)
-        })?);
+        })?;
+        held.push(corners.keep(&limits.budget)?);
+        found.push(corners);
     }
     if let Some(grid) = rule.grid.filter(|grid| grid.has_seams()) {
         let at_edges = seams::find_at_edges(haystack, needles, grid, touching, limits)?;

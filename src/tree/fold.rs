@@ -166,6 +166,29 @@ impl Store {
         })
     }
 
+    /// Feeds `hash` a text that only trimmed trees with the same cells share. Checkpoints hold a digest of it, so it
+    /// must never change. Each distinct square comes once, in preorder, and is later referred to by its turn.
+    pub fn describe(&self, tree: Tree, mut hash: impl FnMut(&[u8])) {
+        hash(&tree.level.to_le_bytes());
+        let (mut turns, mut last_turn) = (Memo::new(self), 0u32);
+        let mut pending = vec![tree.root];
+        while let Some(id) = pending.pop() {
+            if let Some(turn) = if id == EMPTY { Some(0) } else { turns.get(id) } {
+                hash(&u32::to_le_bytes(turn));
+                continue;
+            }
+            last_turn += 1;
+            hash(&turns.insert(id, last_turn).to_le_bytes());
+            if id.is_leaf() {
+                for plane in self.leaf(id) {
+                    hash(plane.map(u32::to_le_bytes).as_flattened());
+                }
+            } else {
+                pending.extend(self.children(id));
+            }
+        }
+    }
+
     /// Calls `visit` with every distinct leaf.
     fn for_each_leaf(&self, tree: Tree, mut visit: impl FnMut(&[LeafPlane])) {
         let mut seen = Memo::new(self);

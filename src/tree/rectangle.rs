@@ -21,6 +21,7 @@ impl Store {
         let last = Point { x: area.right() - 1, y: area.bottom() - 1 };
         let level = Tree::level_for(&first).max(Tree::level_for(&last));
         check_level(level)?;
+        self.lease_levels(level)?;
         let corner = Tree { root: EMPTY, level }.corner();
         let columns = Span::new(first.x - &corner.x, last.x - corner.x, level);
         let rows = Span::new(first.y - &corner.y, last.y - corner.y, level);

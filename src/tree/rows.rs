@@ -86,7 +86,9 @@ impl Walk {
             if stretch.copies > 1 {
                 self.pending.push(Stretch { x: &x + (&side << 1), copies: &stretch.copies - 1, ..stretch });
             }
-            self.pending.push(Stretch { x: &x + side, square: right, copies: 1.into(), level });
+            if right != EMPTY {
+                self.pending.push(Stretch { x: &x + side, square: right, copies: 1.into(), level });
+            }
             self.pending.push(Stretch { x, square: left, copies: 1.into(), level });
         }
     }
@@ -146,6 +148,7 @@ impl<S: Deref<Target = Store>> Runs<S> {
             }
             let mut walk = Walk::new(band.clone());
             let listed: Vec<_> = std::iter::from_fn(|| walk.next(&self.store, &self.columns)).take(LISTED).collect();
+            let is_listed = listed.len() < LISTED;
             match listed.len() {
                 0 => continue,
                 LISTED => {}
@@ -154,8 +157,13 @@ impl<S: Deref<Target = Store>> Runs<S> {
             if band.level == LEAF_LEVEL {
                 return Some(band);
             }
+            // An empty half is not kept waiting, as on each level of a deep tree it would hold long numbers.
+            let fills_lower_half = |stretch: &Stretch| self.store.children(stretch.square)[2..] != [EMPTY; 2];
+            let may_be_occupied = !is_listed || band.cover.iter().any(fills_lower_half);
             band.level -= 1;
-            self.bands.push(Band { top: &band.top + Int::power_of_two(band.level), ..band.clone() });
+            if may_be_occupied {
+                self.bands.push(Band { top: &band.top + Int::power_of_two(band.level), ..band.clone() });
+            }
             self.bands.push(band);
         }
     }

@@ -1,4 +1,4 @@
-//! A tree with a store of its own, and its metadata.
+//! A tree with a store that no longer changes, and its metadata.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -14,6 +14,9 @@ use crate::limits::{Budget, Lease, Limits};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::store::Store;
+
+/// What a snapshot takes however few cells it has.
+const LEAST_STORE_BYTES: usize = 12 << 10;
 
 /// A borrowed look at a tree, for writing or drawing it.
 #[derive(Clone, Copy)]
@@ -107,6 +110,7 @@ impl Snapshot {
             if source.rule().states() > metadata.rule.states() {
                 metadata.rule.check_state(source.store.highest_state(source.tree))?;
             }
+            store.lease_levels(source.tree.level)?;
             *copy = store.import(&source.store, source.tree)?;
         }
         let mut tree = make(&mut store, copies)?;
@@ -144,6 +148,11 @@ impl Snapshot {
         let mut lease = budget.lease("the pattern");
         lease.set(self.store.cost());
         lease
+    }
+
+    /// The same for one of many snapshots, whose stores add up. It fails if there is no room.
+    pub fn keep(&self, budget: &Budget) -> Result<Lease> {
+        budget.take("the list of patterns", self.store.cost() + LEAST_STORE_BYTES)
     }
 
     pub fn window(&self) -> Window<'_> {

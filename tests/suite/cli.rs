@@ -199,7 +199,7 @@ fn a_stopped_search_is_resumed_as_its_message_says() {
     let stopped: Value = serde_json::from_str(&stdout).unwrap();
     let next: u64 = stopped["next"].as_str().unwrap().parse().unwrap();
     assert_eq!((code, &stopped["stopped"]), (3, &json!("time_limit")));
-    assert!(stderr.contains(&format!("resume with --start {next} --soups {} and --merge", 1_000_000_000 - next)));
+    assert!(stderr.contains(&format!("stopped at soup {next}")) && stderr.contains("the same command resumes"));
     let resumed = json_of(&format!("search --start {next} --soups 20 --merge {file} -o {file}"));
     assert_eq!(resumed, json_of(&format!("search --soups {} --seed k_cli", next + 20)));
     assert_eq!(run(&format!("search --merge {file} {file}")).0, 1);

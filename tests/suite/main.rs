@@ -3,6 +3,8 @@
 mod algebra;
 mod analysis;
 mod board;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod cap;
 mod cases;
 mod cellwise;
 #[cfg(feature = "cli")]
@@ -26,8 +28,12 @@ mod objects;
 mod overwriting;
 mod passes;
 mod pasted;
+#[cfg(all(feature = "cli", unix))]
+mod processes;
 mod released;
 mod render;
+#[cfg(all(feature = "cli", unix))]
+mod reruns;
 #[cfg(target_os = "linux")]
 mod resources;
 mod rewriting;
@@ -40,6 +46,8 @@ mod slices;
 mod survival;
 mod tables;
 mod turns;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod writing;
 
 use std::collections::HashMap;
 

@@ -1,72 +1,23 @@
 //! Runs that are stopped, killed, starved or unable to save lose nothing.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
 use std::time::Duration;
 
-use macrolife::{Options, Pattern, Rect};
+use macrolife::Pattern;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXCPU};
 
-use crate::advanced;
 use crate::cli::{GUN, command, run};
-
-/// A folder with a soup that stays chaotic for ever.
-fn chaos(rule: &str) -> (tempfile::TempDir, String, Pattern) {
-    let folder = tempfile::tempdir().unwrap();
-    let soup =
-        Pattern::soup(&Rect::new(-50, -50, 100, 100), 0.5, 1, &Options::new().rule(rule.parse().unwrap())).unwrap();
-    soup.save(folder.path().join("soup.mc")).unwrap();
-    let path = folder.path().to_str().unwrap().to_owned();
-    (folder, path, soup)
-}
-
-fn wait_until(child: &mut Child, ready: impl Fn() -> bool) {
-    while !ready() {
-        assert!(child.try_wait().unwrap().is_none(), "the run ended early");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-fn signal(child: &Child, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap().success());
-}
-
-/// The command, started by a shell as `launch`, such as `ulimit -f 1; exec`.
-fn in_shell(launch: &str, arguments: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{launch} {} {arguments}", env!("CARGO_BIN_EXE_macrolife"))]);
-    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    shell
-}
-
-/// The command with no signal ignored, even if the tests run under `nohup`.
-fn stoppable(arguments: &str) -> Command {
-    in_shell(if cfg!(target_os = "linux") { "exec env --default-signal" } else { "exec" }, arguments)
-}
-
-/// A figure from the status of a process, unless it has ended.
 #[cfg(target_os = "linux")]
-fn kibibytes(process: u32, label: &str) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix(label)?.trim().strip_suffix(" kB")?.parse().ok())
-}
+use crate::processes::kibibytes;
+use crate::processes::{assert_is_later, chaos, has_advanced, in_shell, last_signal, signal, stoppable, wait_until};
 
 /// Whether a thread other than the first is asleep.
 #[cfg(target_os = "linux")]
 fn has_sleeping_thread(process: u32) -> bool {
     let mut others = std::fs::read_dir(format!("/proc/{process}/task")).unwrap().skip(1);
     others.any(|thread| std::fs::read_to_string(thread.unwrap().path().join("status")).unwrap().contains("(sleeping)"))
-}
-
-fn has_advanced(path: impl AsRef<Path>) -> bool {
-    Pattern::open(path).is_ok_and(|saved| *saved.generation() > 0)
-}
-
-fn assert_is_later(path: impl AsRef<Path>, start: &Pattern) -> Pattern {
-    let saved = Pattern::open(path).unwrap();
-    assert!(*saved.generation() > 0 && saved.rule() == start.rule());
-    assert_eq!(saved, advanced(start, saved.generation()));
-    saved
 }
 
 #[test]
@@ -90,14 +41,14 @@ fn a_run_killed_at_random_resumes_to_the_same_cells() {
 
 #[test]
 fn signals_stop_a_run_and_save_it() {
-    for (name, code) in [("INT", 130), ("TERM", 143), ("HUP", 129), ("XCPU", 152)] {
+    for (name, number) in [("INT", SIGINT), ("TERM", SIGTERM), ("HUP", SIGHUP), ("XCPU", SIGXCPU)] {
         let (folder, path, soup) = chaos("B2/S");
         let mut child = stoppable(&format!("run {path}/soup.mc --to 2^60 --json -o {path}/out.rle --checkpoint {path}/saved.mc.gz --checkpoint-every 50ms")).spawn().unwrap();
         wait_until(&mut child, || has_advanced(folder.path().join("saved.mc.gz")));
         signal(&child, name);
         let output = child.wait_with_output().unwrap();
         let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!((output.status.code(), folder.path().join("out.rle").exists()), (Some(code), false));
+        assert_eq!((output.status.signal(), folder.path().join("out.rle").exists()), (Some(number), false));
         assert_eq!(
             summary["generation"],
             assert_is_later(folder.path().join("saved.mc.gz"), &soup).generation().to_string()
@@ -131,23 +82,25 @@ fn the_viewer_ends_when_its_terminal_closes() {
     }
     drop(screen);
     // Exit code 1 is for a frame that was being drawn at that moment.
-    assert!(matches!(child.wait().unwrap().code(), Some(1 | 129)));
+    let status = child.wait().unwrap();
+    assert!(status.code() == Some(1) || status.signal() == Some(SIGHUP));
 }
 
 #[test]
-fn a_hangup_that_was_ignored_stays_ignored() {
+fn signals_that_were_ignored_stay_ignored() {
     let (folder, path, _) = chaos("B34/S34:T150,170");
     let checkpoint = folder.path().join("saved.mc");
     let arguments = format!("run {path}/soup.mc --to 2^60 --checkpoint {path}/saved.mc --checkpoint-every 50ms");
-    let mut child = in_shell("exec nohup", &arguments).spawn().unwrap();
+    let mut child = in_shell("trap '' INT; exec nohup", &arguments).spawn().unwrap();
     wait_until(&mut child, || has_advanced(&checkpoint));
     signal(&child, "HUP");
+    signal(&child, "INT");
     for _ in 0..3 {
         let before = std::fs::read(&checkpoint).unwrap();
         wait_until(&mut child, || std::fs::read(&checkpoint).unwrap() != before);
     }
     signal(&child, "TERM");
-    assert_eq!(child.wait().unwrap().code(), Some(143));
+    assert_eq!(last_signal(&mut child), Some(SIGTERM));
 }
 
 #[test]
@@ -156,7 +109,7 @@ fn two_interrupts_at_once_are_one() {
         let (folder, path, soup) = chaos("B34/S34:T150,170");
         let arguments =
             format!("run {path}/soup.mc --to 2^60 --json --checkpoint {path}/saved.mc --checkpoint-every 50ms");
-        let mut child = command(&arguments).spawn().unwrap();
+        let mut child = stoppable(&arguments).spawn().unwrap();
         wait_until(&mut child, || has_advanced(folder.path().join("saved.mc")));
         let burst = format!("for _ in 1 2 3 4 5 6 7 8; do kill -INT {}; done", child.id());
         Command::new("sh").args(["-c", &burst]).status().unwrap();
@@ -172,13 +125,13 @@ fn a_later_interrupt_quits_a_save_that_hangs() {
     // Nobody reads the pipe, so the save never starts.
     assert!(Command::new("mkfifo").arg(format!("{path}/pipe")).status().unwrap().success());
     let arguments = format!("run {path}/soup.mc --to 2^60 --time-limit 200ms --checkpoint {path}/pipe");
-    let mut child = command(&arguments).spawn().unwrap();
+    let mut child = stoppable(&arguments).spawn().unwrap();
     BufReader::new(child.stderr.take().unwrap()).read_line(&mut String::new()).unwrap();
     while child.try_wait().unwrap().is_none() {
         signal(&child, "INT");
         std::thread::sleep(Duration::from_millis(100));
     }
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(last_signal(&mut child), Some(SIGINT));
 }
 
 #[test]
@@ -222,7 +175,7 @@ fn a_run_outlives_a_failed_checkpoint() {
     let (disk, away) = (folder.path().join("disk"), folder.path().join("away"));
     std::fs::create_dir(&disk).unwrap();
     let arguments = format!("run {path}/soup.mc --to 2^60 --checkpoint {path}/disk/a.mc --checkpoint-every 50ms");
-    let mut child = command(&arguments).spawn().unwrap();
+    let mut child = stoppable(&arguments).spawn().unwrap();
     let mut stderr = BufReader::new(child.stderr.take().unwrap()).lines();
     wait_until(&mut child, || has_advanced(disk.join("a.mc")));
     std::fs::rename(&disk, &away).unwrap();
@@ -278,7 +231,7 @@ fn a_series_that_is_stopped_plots_what_it_has() {
         command(&format!("series {path}/soup.mc --to 2^60 --every 10 --plot {path}/a.svg")).spawn().unwrap();
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(4).count(), 4);
     signal(&child, "TERM");
-    assert_eq!(child.wait().unwrap().code(), Some(143));
+    assert_eq!(last_signal(&mut child), Some(SIGTERM));
     let (code, stdout, _) = run(&format!("series {path}/soup.mc --to 2^60 --log --plot {path}/b.svg --time-limit 1s"));
     assert_eq!(code, 3);
     // A machine may be too slow even to read the file in time.
@@ -339,39 +292,4 @@ fn devices_and_links_work_as_targets() {
     std::os::unix::fs::symlink("soup.mc", folder.path().join("link.mc")).unwrap();
     assert_eq!(run(&format!("convert 3o! {path}/link.mc")).0, 0);
     assert_eq!(Pattern::open(folder.path().join("soup.mc")).unwrap(), crate::known("blinker"));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn peak_memory_stays_within_the_cap() {
-    for algorithm in ["hashlife", "auto"] {
-        let (_folder, path, _) = chaos("B2/S");
-        let arguments = format!(
-            "run {path}/soup.mc --to 2^60 --memory 24MiB --time-limit 3s --algorithm {algorithm} --checkpoint {path}/a.mc --checkpoint-every 1s"
-        );
-        let (mut child, mut peak) = (command(&arguments).spawn().unwrap(), 0);
-        while child.try_wait().unwrap().is_none() {
-            peak = peak.max(kibibytes(child.id(), "VmHWM:").unwrap_or(0));
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        assert!(peak > 0 && peak <= (24 + 16) << 10, "{algorithm}: {peak} KiB");
-    }
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_small_tree_of_very_many_squares_is_not_listed_beyond_the_cap() {
-    // Blocks 64 cells apart, 2^20 on a side.
-    let mut text = String::from("[M2]\n#R B3/S23\n**$**$\n");
-    for level in 4..=26 {
-        let (child, others) = (level - 3, if level > 6 { level - 3 } else { 0 });
-        text += &format!("{level} {child} {others} {others} {others}\n");
-    }
-    let (_folder, path, _) = chaos("B3/S23");
-    std::fs::write(format!("{path}/blocks.mc"), text).unwrap();
-    let arguments = format!("run {path}/blocks.mc -g 1 --algorithm dense --memory 24MiB --checkpoint {path}/saved.mc");
-    // The limit turns memory far beyond the cap into an abort.
-    let output = in_shell("ulimit -v 150000; exec", &arguments).output().unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code() == Some(3) && stderr.contains("does not fit in the 24 MiB"), "{stderr}");
 }

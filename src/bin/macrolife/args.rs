@@ -1,6 +1,7 @@
 //! The arguments that subcommands share, and reading and writing patterns by them.
 
 use std::collections::HashSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,16 @@ use crate::{report, signals};
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// The path with its folder and any links resolved, as far as it exists.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    absolute.canonicalize().ok().or_else(|| Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?)))
+}
+
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    resolved(first).is_some_and(|first| Some(first) == resolved(second))
 }
 
 pub fn count(text: &str) -> Result<Int, String> {
@@ -109,6 +120,24 @@ impl Settings {
         self.started.checked_add(self.time_limit?)
     }
 
+    /// The items of a long listing, up to a signal or the time limit.
+    pub fn in_time<T, I: Iterator<Item = T>>(&self, items: I) -> impl Iterator<Item = Outcome<T>> + use<T, I> {
+        /// So many take a moment, so a short listing is finished whatever the time.
+        const ITEMS_PER_CHECK: usize = 1024;
+
+        let deadline = self.deadline();
+        items.enumerate().map(move |(number, item)| {
+            let is_checked = (number + 1).is_multiple_of(ITEMS_PER_CHECK);
+            if is_checked && signals::received().is_some() {
+                return Err(Exit::interrupted());
+            }
+            if is_checked && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Err(Exit { code: console::LIMIT, ..Exit::failure("the time limit was reached") });
+            }
+            Ok(item)
+        })
+    }
+
     pub fn rule(&self) -> Outcome<Option<Rule>> {
         Ok(self.rule.as_ref().map(|rule| Rule::parse_with(rule, &self.options())).transpose()?)
     }
@@ -135,6 +164,13 @@ impl Settings {
         load(file, &self.options())
     }
 
+    /// From now on a signal does not end the process, but stops the work under these options.
+    pub fn cancellable_options(&self) -> Options {
+        let options = self.options().cancel_token(signals::token());
+        signals::defer();
+        options
+    }
+
     /// Reads several patterns, which share the memory.
     pub fn load_all(&self, files: &[&PathBuf]) -> Outcome<Vec<Pattern>> {
         if files.iter().filter(|file| is_standard(file)).count() > 1 {
@@ -156,7 +192,7 @@ impl Settings {
     }
 }
 
-fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
+pub fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
     let is_pattern = |text: &&str| {
         let is_code = ["xs", "xp", "xq", "yl", "zz", "ov"].iter().any(|prefix| text.starts_with(prefix))
             && text.contains('_')
@@ -212,12 +248,16 @@ impl<'a> Target<'a> {
         Exit::failure(format!("{path}: saving over a file that was read would lose {lost}; save under another name"))
     }
 
+    /// Stops at a signal or the time limit, and then leaves any previous file as it was.
     pub fn write(&self, pattern: &Pattern) -> Outcome {
         if is_standard(self.path) {
-            return console::to_stdout(|stdout| pattern.write(stdout, self.format)).map(console::notes);
+            let write = |stdout: &mut dyn Write| pattern.write_with(stdout, self.format, pattern.options());
+            return console::to_stdout(write).map(console::notes);
         }
-        signals::defer();
-        Ok(pattern.save_as(self.path, self.format).map(console::notes)?)
+        let options = pattern.options().clone().cancel_token(signals::cancel_token());
+        let saved = pattern.save_with(self.path, self.format, &options);
+        signals::stop_deferring();
+        Ok(saved.map(console::notes)?)
     }
 }
 

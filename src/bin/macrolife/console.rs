@@ -15,6 +15,7 @@ pub const BAD_INPUT: u8 = 1;
 const USAGE: u8 = 2;
 pub const LIMIT: u8 = 3;
 pub const DIFFERENT: u8 = 4;
+const INTERRUPTED: u8 = 130;
 
 /// An early end, with what is still to be said about it.
 #[derive(Debug)]
@@ -34,6 +35,15 @@ impl Exit {
         Self { code: USAGE, message: Some(message.to_string()) }
     }
 
+    pub fn interrupted() -> Self {
+        Self { code: signals::received().unwrap_or(INTERRUPTED), message: Some("interrupted".into()) }
+    }
+
+    /// Puts what was being done in front of the cause.
+    pub fn context(self, context: impl Display) -> Self {
+        Self { message: self.message.map(|cause| format!("{context}: {cause}")), ..self }
+    }
+
     pub fn silent(code: u8) -> Self {
         Self { code, message: None }
     }
@@ -42,9 +52,7 @@ impl Exit {
 impl From<Error> for Exit {
     fn from(error: Error) -> Self {
         match error.kind() {
-            ErrorKind::Cancelled => {
-                Self { code: signals::received().unwrap_or(130), message: Some("interrupted".into()) }
-            }
+            ErrorKind::Cancelled => Self::interrupted(),
             ErrorKind::Deadline | ErrorKind::Memory => Self { code: LIMIT, ..Self::failure(error) },
             _ => Self::failure(error),
         }
@@ -62,20 +70,24 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
     if let Some(message) = exit.message {
         say(format_args!("error: {message}"));
     }
+    signals::die_if_stopped(exit.code);
     exit.code.into()
 }
 
-/// Writes to standard output. A reader that has had enough ends the command quietly.
+/// What a failure to write to standard output means. A reader that has had enough ends the command quietly.
+pub fn output_failure(error: impl Into<Error>) -> Exit {
+    let error = error.into();
+    let cause = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+    match cause.map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => Exit::silent(0),
+        Some(_) => Exit::from(error).context("standard output"),
+        None => error.into(),
+    }
+}
+
 pub fn to_stdout<T>(write: impl FnOnce(&mut dyn Write) -> Result<T, Error>) -> Outcome<T> {
     let mut stdout = io::stdout().lock();
-    write(&mut stdout).and_then(|value| Ok(stdout.flush().map(|()| value)?)).map_err(|error| {
-        let cause = error.source().and_then(|source| source.downcast_ref::<io::Error>());
-        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
-            Exit::silent(0)
-        } else {
-            error.into()
-        }
-    })
+    write(&mut stdout).and_then(|value| Ok(stdout.flush().map(|()| value)?)).map_err(output_failure)
 }
 
 pub fn print(text: impl Display) -> Outcome {

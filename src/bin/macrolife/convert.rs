@@ -23,7 +23,9 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Outcome {
         let pattern = self.settings.load(&self.file)?;
-        Report::of_pattern(&pattern).lines("comments", pattern.comments().map(str::to_owned)).print(self.json)
+        Report::of_pattern(&pattern)
+            .lines("comments", pattern.comments().map(|comment| Ok(comment.into())))
+            .print(self.json)
     }
 }
 

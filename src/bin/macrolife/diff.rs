@@ -30,7 +30,7 @@ pub struct Diff {
     settings: Settings,
 }
 
-fn report(comparison: &Comparison, first: &Pattern, second: &Pattern) -> Report {
+fn report<'a>(diff: &Diff, comparison: &'a Comparison, first: &'a Pattern, second: &'a Pattern) -> Report<'a> {
     let mut report = Report::default();
     let same = comparison.is_same();
     report.field("same", same.into(), [if same { "yes" } else { "no" }.into()]);
@@ -45,20 +45,21 @@ fn report(comparison: &Comparison, first: &Pattern, second: &Pattern) -> Report 
     report.number("differing_cells", cells.map(|cells| &cells.count));
     let bounds = cells.and_then(|cells| cells.bounds.as_ref());
     report.field("bounds", bounds_json(bounds), bounds.map(bounds_line));
-    let listed = || cells.into_iter().flat_map(|cells| &cells.listed);
-    let entries = listed().map(|(Point { x, y }, first, second)| {
-        json!({ "x": x.to_string(), "y": y.to_string(), "first": first.to_string(), "second": second.to_string() })
+    let with_states = |(cell, _): (Point, u8)| (first.get(cell.clone()), second.get(cell.clone()), cell);
+    let places = || cells.into_iter().flat_map(|cells| cells.places.cells());
+    let listed = || diff.settings.in_time(places().take(diff.limit).map(with_states));
+    let entry = |(first, second, Point { x, y }): (u8, u8, Point)| json!({ "x": x.to_string(), "y": y.to_string(), "first": first.to_string(), "second": second.to_string() });
+    report.list("cells", listed, entry, |(first, second, Point { x, y })| {
+        format!("({x}, {y}): state {first}, then {second}")
     });
-    let lines = listed().map(|(Point { x, y }, first, second)| format!("({x}, {y}): state {first}, then {second}"));
-    report.field("cells", entries.collect(), lines);
     report
 }
 
 impl Diff {
     pub fn run(self) -> Outcome {
         let patterns = self.settings.load_all(&[&self.first, &self.second])?;
-        let comparison = patterns[0].compare(&patterns[1], self.limit)?;
-        match report(&comparison, &patterns[0], &patterns[1]).print(self.json) {
+        let comparison = patterns[0].compare(&patterns[1], 0)?;
+        match report(&self, &comparison, &patterns[0], &patterns[1]).print(self.json) {
             Ok(()) | Err(Exit { code: 0, .. }) if !comparison.is_same() => Err(Exit::silent(DIFFERENT)),
             printed => printed,
         }

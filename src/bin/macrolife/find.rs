@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Format, Matches};
+use macrolife::{Format, Match};
 
 use crate::args::{Product, Settings, Target, is_standard};
 use crate::console::Outcome;
@@ -59,27 +59,27 @@ impl Find {
             return Err(target.refusal("its pattern"));
         }
         let Variants { any_orientation, any_phase } = self.variants;
-        let Matches { count, places, orientations, phases, corners, .. } =
-            patterns[0].find_any(&patterns[1], any_orientation, any_phase, self.limit)?;
+        let found = patterns[0].find_all(&patterns[1], any_orientation, any_phase)?;
         if let Some(target) = target {
-            target.write(&corners)?;
+            target.write(&found.corners()?)?;
             if is_standard(target.path) {
                 return Ok(());
             }
         }
-        let mut lines = Vec::new();
-        let mut matches = Vec::new();
-        for ((place, orientation), phase) in places.iter().zip(orientations).zip(phases) {
+        let entry = |Match { place, orientation, phase, .. }| {
+            let mut entry = bounds_json(Some(&place));
+            entry["orientation"] = orientation.to_string().into();
+            entry["phase"] = phase.to_string().into();
+            entry
+        };
+        let line = |Match { place, orientation, phase, .. }| {
             let mut line = format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top);
             line.extend(any_orientation.then(|| format!(", {orientation}")));
             line.extend(any_phase.then(|| format!(", phase {phase}")));
-            lines.push(line);
-            let mut entry = bounds_json(Some(place));
-            entry["orientation"] = orientation.to_string().into();
-            entry["phase"] = phase.to_string().into();
-            matches.push(entry);
-        }
-        Report::default().number("count", Some(&count)).field("matches", matches.into(), lines).print(self.json)
+            line
+        };
+        let listed = || self.settings.in_time(found.iter().take(self.limit));
+        Report::default().number("count", Some(&found.count())).list("matches", listed, entry, line).print(self.json)
     }
 }
 

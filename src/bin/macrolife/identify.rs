@@ -39,7 +39,7 @@ impl Identify {
 }
 
 /// To two places, as LifeWiki has them.
-fn ratio(report: &mut Report, key: &str, value: Option<f64>) {
+fn ratio(report: &mut Report<'_>, key: &'static str, value: Option<f64>) {
     let rounded = value.map(|value| (100.0 * value).round() / 100.0);
     report.field(key, rounded.into(), rounded.map(|value| format!("{value:.2}")));
 }
@@ -67,7 +67,7 @@ fn add_estimate(report: &mut Report, estimate: Option<&Estimate>) {
     report.field("estimate", json.into(), line);
 }
 
-fn report(verdict: &Identity) -> Report {
+fn report(verdict: &Identity) -> Report<'_> {
     let mut report = Report::default();
     report.text("kind", Some(verdict.kind));
     if let Some(period) = &verdict.period {

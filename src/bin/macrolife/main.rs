@@ -4,6 +4,7 @@ mod advance;
 mod algebra;
 mod args;
 mod census;
+mod checkpoints;
 mod console;
 mod convert;
 mod diff;
@@ -18,6 +19,7 @@ mod run;
 mod search;
 mod series;
 mod signals;
+mod totals;
 mod view;
 
 use std::process::ExitCode;

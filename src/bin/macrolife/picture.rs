@@ -56,7 +56,7 @@ impl From<MotionName> for Motion {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Animation")]
 struct Animation {
     /// The number of frames [default: one loop of anything that has a period, else 100]
@@ -99,8 +99,8 @@ pub struct PictureArgs {
 
 impl PictureArgs {
     /// The choices, unless the flags are at odds with each other or with the output's name.
-    pub fn for_output(self, output: &Path) -> Outcome<Picture> {
-        let Animation { frames, step, double, camera, fps } = self.animation;
+    pub fn for_output(&self, output: &Path) -> Outcome<Picture> {
+        let Animation { frames, step, double, camera, fps } = self.animation.clone();
         let is_gif = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
         if !is_gif && (frames.is_some() || step.is_some() || double || camera.is_some()) {
             return Err(Exit::usage("an animation needs a file that ends in .gif"));
@@ -110,8 +110,8 @@ impl PictureArgs {
         }
         let pixels = |side: Int| u32::try_from(side).unwrap_or(u32::MAX);
         let mut picture = Picture::default();
-        picture.size = self.size.map(|size| (pixels(size.x), pixels(size.y)));
-        picture.region = self.region;
+        picture.size = self.size.clone().map(|size| (pixels(size.x), pixels(size.y)));
+        picture.region = self.region.clone();
         picture.main_body = self.main_body;
         picture.zoom = self.zoom;
         picture.theme = self.theme.into();

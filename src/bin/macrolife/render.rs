@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{ErrorKind, Format, Int, Pattern, Rect, Universe};
+use macrolife::{Format, Int, Pattern, Picture, Rect, Universe};
 
 use crate::advance::advance;
 use crate::args::{self, Settings, is_standard};
@@ -53,16 +53,39 @@ impl Render {
         }
         let mut pattern = self.settings.load(&self.file)?;
         if self.generations > 0 {
-            let target = pattern.generation() + &self.generations;
-            let mut life = Universe::new(pattern)?;
-            advance(&mut life, &target, self.settings.deadline(), None)?;
-            pattern = life.into_pattern()?;
+            pattern = self.advanced(pattern)?;
         }
+        match self.draw(&pattern, picture) {
+            Err(failure) if self.generations > 0 && failure.message.is_some() && !is_standard(&self.output) => {
+                let kept = save_elsewhere(&|path| pattern.save_as(path, Format::Macrocell), &self.output, "");
+                Err(with_whereabouts(failure, kept))
+            }
+            drawn => drawn,
+        }
+    }
+
+    /// A run that stops on the way is saved under a new name.
+    fn advanced(&self, pattern: Pattern) -> Outcome<Pattern> {
+        let start = pattern.generation().clone();
+        let options = pattern.options().clone().cancel_token(signals::cancel_token());
+        let mut life = Universe::new(pattern.with_options(options))?;
+        match advance(&mut life, &(&start + &self.generations), self.settings.deadline(), None) {
+            Ok(()) => Ok(life.into_pattern()?),
+            Err(error) if *life.generation() == start => Err(error.into()),
+            Err(error) => {
+                let stop = Exit::from(error).context(format_args!("stopped at generation {}", life.generation()));
+                let kept = save_elsewhere(&|path| life.save_as(path, Format::Macrocell), &self.output, ".unfinished");
+                Err(with_whereabouts(stop, kept))
+            }
+        }
+    }
+
+    fn draw(&self, pattern: &Pattern, picture: Picture) -> Outcome {
         if is_standard(&self.output) {
             let cells = if picture.main_body { pattern.main_body()? } else { pattern.bounds() };
             let cells = cells.unwrap_or(Rect::new(0, 0, 1, 1));
             let subject = pattern.rule().whole_grid(Some(cells.clone()));
-            return print_text(&pattern, picture.region.or(subject).unwrap_or(cells));
+            return print_text(pattern, picture.region.or(subject).unwrap_or(cells));
         }
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
         let mut bar = None;
@@ -71,12 +94,6 @@ impl Render {
                 .set_position(done.into());
         });
         drop(bar);
-        match saved {
-            Err(error) if error.kind() == ErrorKind::Io && self.generations > 0 => {
-                let kept = save_elsewhere(&|path| pattern.save_as(path, Format::Macrocell), &self.output, "");
-                Err(with_whereabouts(error.into(), kept))
-            }
-            saved => Ok(saved.map(console::notes)?),
-        }
+        Ok(saved.map(console::notes)?)
     }
 }

@@ -1,10 +1,10 @@
 //! Results, as one JSON object or as a few readable lines.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::io::{self, BufWriter, Write};
 
 use macrolife::{Error, ErrorKind, Format, Int, ObjectCount, Pattern, Rect, Rule, Universe};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::console::{self, Outcome};
 
@@ -51,15 +51,12 @@ fn rle_line(pattern: &Pattern) -> String {
     text.lines().take_while(|line| !line.starts_with('@')).filter(|line| !line.starts_with(['#', 'x'])).collect()
 }
 
-/// A line for each object: its count, its name and code, and any first sample.
-pub fn object_lines(objects: &[ObjectCount]) -> impl Iterator<Item = String> {
-    let width = objects.iter().map(|object| grouped(&object.count).len()).max().unwrap_or(0);
-    objects.iter().map(move |object| {
-        let code = object.apgcode.clone().unwrap_or_else(|| rle_line(&object.pattern));
-        let what = object.name.map_or_else(|| code.clone(), |name| format!("{name} ({code})"));
-        let sample = object.samples.first().map(|seed| format!(", first in {}", seed.escape_debug()));
-        format!("{:>width$} {what}{}", grouped(&object.count), sample.unwrap_or_default())
-    })
+/// A line for an object: its count, as wide as the `highest`, its name and code, and any first sample.
+pub fn object_line(object: &ObjectCount, highest: &Int) -> String {
+    let code = object.apgcode.clone().unwrap_or_else(|| rle_line(&object.pattern));
+    let what = object.name.map_or_else(|| code.clone(), |name| format!("{name} ({code})"));
+    let sample = object.samples.first().map(|seed| format!(", first in {}", seed.escape_debug()));
+    format!("{:>width$} {what}{}", grouped(&object.count), sample.unwrap_or_default(), width = grouped(highest).len())
 }
 
 /// The value of the key `stopped`.
@@ -72,13 +69,34 @@ pub fn reason_for_stop(error: &Error) -> &'static str {
     }
 }
 
-#[derive(Default)]
-pub struct Report {
-    json: Map<String, Value>,
-    lines: Vec<(String, String)>,
+type Items<'a, T> = Box<dyn Iterator<Item = Outcome<T>> + 'a>;
+
+enum Json<'a> {
+    Value(Value),
+    List(Items<'a, Value>),
 }
 
-impl Report {
+struct Field<'a> {
+    key: &'a str,
+    json: Option<Json<'a>>,
+    lines: Items<'a, String>,
+}
+
+/// Its lists are made as they are printed, so they may be of any length.
+#[derive(Default)]
+pub struct Report<'a> {
+    fields: Vec<Field<'a>>,
+}
+
+/// Stops with the failure of an item, or else returns that of the output.
+fn write_each<T>(
+    items: impl Iterator<Item = Outcome<T>>,
+    mut write: impl FnMut(usize, T) -> io::Result<()>,
+) -> Outcome {
+    (0..).zip(items).try_for_each(|(number, item)| write(number, item?).map_err(console::output_failure))
+}
+
+impl<'a> Report<'a> {
     fn summary(generation: &Int, population: &Int, rule: &Rule, bounds: Option<&Rect>) -> Self {
         let mut report = Self::default();
         report.number("generation", Some(generation)).number("population", Some(population)).text("rule", Some(rule));
@@ -109,28 +127,41 @@ impl Report {
     }
 
     /// Adds a key, and a line for each readable text.
-    pub fn field(&mut self, key: &str, value: Value, readable: impl IntoIterator<Item = String>) -> &mut Self {
-        self.json.insert(key.into(), value);
-        self.lines(key, readable)
-    }
-
-    /// Adds lines that JSON does not have.
-    pub fn lines(&mut self, key: &str, readable: impl IntoIterator<Item = String>) -> &mut Self {
-        let labels = std::iter::once(key.replace('_', " ")).chain(std::iter::repeat(String::new()));
-        self.lines.extend(labels.zip(readable));
+    pub fn field(&mut self, key: &'a str, value: Value, readable: impl IntoIterator<Item = String>) -> &mut Self {
+        let lines: Vec<_> = readable.into_iter().map(Ok).collect();
+        self.fields.push(Field { key, json: Some(Json::Value(value)), lines: Box::new(lines.into_iter()) });
         self
     }
 
-    pub fn number(&mut self, key: &str, number: Option<&Int>) -> &mut Self {
+    /// Adds lines that JSON does not have.
+    pub fn lines(&mut self, key: &'a str, readable: impl IntoIterator<Item = Outcome<String>> + 'a) -> &mut Self {
+        self.fields.push(Field { key, json: None, lines: Box::new(readable.into_iter()) });
+        self
+    }
+
+    /// Adds a list, with a value or a line for each of its items.
+    pub fn list<T, I: Iterator<Item = Outcome<T>> + 'a>(
+        &mut self,
+        key: &'a str,
+        items: impl Fn() -> I,
+        value: impl Fn(T) -> Value + 'a,
+        line: impl Fn(T) -> String + 'a,
+    ) -> &mut Self {
+        let json = Some(Json::List(Box::new(items().map(move |item| item.map(&value)))));
+        self.fields.push(Field { key, json, lines: Box::new(items().map(move |item| item.map(&line))) });
+        self
+    }
+
+    pub fn number(&mut self, key: &'a str, number: Option<&Int>) -> &mut Self {
         self.field(key, number.map(Int::to_string).into(), number.map(grouped))
     }
 
-    pub fn text(&mut self, key: &str, text: Option<impl ToString>) -> &mut Self {
+    pub fn text(&mut self, key: &'a str, text: Option<impl ToString>) -> &mut Self {
         let text = text.map(|text| text.to_string());
         self.field(key, text.clone().into(), text)
     }
 
-    pub fn objects(&mut self, key: &str, objects: &[ObjectCount]) -> &mut Self {
+    pub fn objects(&mut self, key: &'a str, objects: &'a [ObjectCount]) -> &mut Self {
         let entry = |object: &ObjectCount| {
             let mut entry =
                 json!({ "apgcode": object.apgcode, "name": object.name, "count": object.count.to_string() });
@@ -139,19 +170,48 @@ impl Report {
             }
             entry
         };
-        self.field(key, objects.iter().map(entry).collect(), object_lines(objects))
+        self.list(key, || objects.iter().map(Ok), entry, |object| object_line(object, &objects[0].count))
     }
 
-    pub fn print(&self, json: bool) -> Outcome {
-        if json { console::print(Value::Object(self.json.clone())) } else { console::print(self) }
+    fn write_json(&mut self, output: &mut impl Write) -> Outcome {
+        let members = self.fields.drain(..).filter_map(|field| Some((field.key, field.json?)));
+        let separator = |number: usize| if number == 0 { "" } else { "," };
+        write!(output, "{{").map_err(console::output_failure)?;
+        for (number, (key, json)) in members.enumerate() {
+            write!(output, "{}\"{key}\":", separator(number)).map_err(console::output_failure)?;
+            match json {
+                Json::Value(value) => write!(output, "{value}"),
+                Json::List(items) => {
+                    write!(output, "[").map_err(console::output_failure)?;
+                    write_each(items, |number, item| write!(output, "{}{item}", separator(number)))?;
+                    write!(output, "]")
+                }
+            }
+            .map_err(console::output_failure)?;
+        }
+        writeln!(output, "}}").map_err(console::output_failure)
     }
-}
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.lines.iter().map(|line| line.0.len()).max().unwrap_or(0);
-        let lines: Vec<_> =
-            self.lines.iter().map(|(label, text)| format!("{label:width$}  {text}").trim_end().to_owned()).collect();
-        f.write_str(&lines.join("\n"))
+    fn write_text(&mut self, output: &mut impl Write) -> Outcome {
+        let mut fields: Vec<_> = self.fields.drain(..).map(|field| (field.key, field.lines.peekable())).collect();
+        fields.retain_mut(|(_, lines)| lines.peek().is_some());
+        let width = fields.iter().map(|(key, _)| key.len()).max().unwrap_or(0);
+        fields.into_iter().try_for_each(|(key, lines)| {
+            write_each(lines, |number, text| {
+                let label = if number == 0 { key.replace('_', " ") } else { String::new() };
+                writeln!(output, "{}", format!("{label:width$}  {text}").trim_end())
+            })
+        })
+    }
+
+    pub fn print(&mut self, json: bool) -> Outcome {
+        let mut output = BufWriter::new(io::stdout().lock());
+        let written = if json { self.write_json(&mut output) } else { self.write_text(&mut output) };
+        written.and(output.flush().map_err(console::output_failure))
+    }
+
+    /// Writes the lines to standard error.
+    pub fn say(&mut self) {
+        let _ = self.write_text(&mut io::stderr());
     }
 }

@@ -16,10 +16,8 @@ fn stem(path: &Path) -> PathBuf {
     let is_file =
         !is_standard(path) && path.metadata().map_or(true, |found| found.is_file()) && !path.starts_with("/dev");
     let mut stem = if is_file { path.to_owned() } else { PathBuf::from("macrolife") };
-    while stem
-        .extension()
-        .is_some_and(|extension| extension == "gz" || extension.to_string_lossy().parse::<Format>().is_ok())
-    {
+    let is_format = |extension: &str| ["gz", "png", "gif"].contains(&extension) || extension.parse::<Format>().is_ok();
+    while stem.extension().is_some_and(|extension| is_format(&extension.to_string_lossy())) {
         stem.set_extension("");
     }
     stem
@@ -60,11 +58,17 @@ pub fn save_elsewhere(save: Save<'_>, meant: &Path, label: &str) -> Outcome<Path
     saved.ok_or_else(|| Exit::failure(format!("{first_error}; the current, temporary and home folders failed too")))
 }
 
-/// Adds where the result is to the message of a failed write.
+/// Adds where the result is to the message of a write that failed or was stopped.
 pub fn with_whereabouts(failure: Exit, kept: Outcome<PathBuf>) -> Exit {
     let cause = failure.message.unwrap_or_default();
-    Exit::failure(match kept {
-        Ok(path) => format!("{cause}; the result is saved as {} instead", shown(&path)),
-        Err(exit) => format!("{cause}; the result could not be saved elsewhere: {}", exit.message.unwrap_or_default()),
-    })
+    match kept {
+        Ok(path) => {
+            let message = format!("{cause}; the result is saved as {} instead", shown(&path));
+            Exit { code: failure.code, message: Some(message) }
+        }
+        Err(exit) => Exit::failure(format!(
+            "{cause}; the result could not be saved elsewhere: {}",
+            exit.message.unwrap_or_default()
+        )),
+    }
 }

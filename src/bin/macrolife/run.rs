@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use macrolife::{Error, ErrorKind, Format, Int, OutputFile, Universe};
+use macrolife::{Checkpoint, Error, ErrorKind, FileLock, Format, Goal, Int, Options, OutputFile, Pattern, Universe};
 
-use crate::advance::{Checkpoints, advance};
-use crate::args::{self, Settings, Target, is_standard};
+use crate::advance::advance;
+use crate::args::{self, Settings, Target, is_same_file, is_standard};
+use crate::checkpoints::Schedule;
 use crate::console::{self, Exit, Outcome, shown};
 use crate::report::{Report, reason_for_stop};
 use crate::rescue::{save_elsewhere, with_whereabouts};
@@ -33,7 +34,7 @@ pub struct Run {
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
-    /// Keep a macrocell file to resume from: at intervals, on any early stop, and at the end
+    /// Save as macrocell at intervals, on any early stop, and at the end; the same command resumes from it
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     /// The interval between checkpoints
@@ -43,122 +44,155 @@ pub struct Run {
     settings: Settings,
 }
 
-/// The path with its folder and any links resolved, as far as it exists.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let absolute = std::path::absolute(path).ok()?;
-    absolute.canonicalize().ok().or_else(|| Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?)))
-}
-
 impl Run {
+    /// Reads the pattern, and locks the checkpoint.
+    fn load(&self) -> Outcome<(Pattern, Option<FileLock>)> {
+        let Some(path) = &self.checkpoint else { return Ok((self.settings.load(&self.file)?, None)) };
+        if is_standard(path) || self.output.as_deref().is_some_and(|output| is_same_file(output, path)) {
+            return Err(Exit::usage("--checkpoint needs a file of its own"));
+        }
+        OutputFile::check(path)?;
+        // A file may be the checkpoint, which another process must not replace once it is read. A stream may keep us
+        // waiting, and until then a signal should end the process.
+        let streamed = (!self.file.is_file()).then(|| self.settings.load(&self.file)).transpose()?;
+        let options = self.settings.cancellable_options();
+        let lock = FileLock::take(path)?;
+        Ok((streamed.map_or_else(|| args::load(&self.file, &options), Ok)?, Some(lock)))
+    }
+
     pub fn run(self) -> Outcome {
         let target =
             self.output.as_deref().map(|path| Target::new(path, self.format, Format::Rle, self.json)).transpose()?;
-        if let Some(checkpoint) = &self.checkpoint {
-            if is_standard(checkpoint)
-                || self.output.as_deref().and_then(resolved).is_some_and(|output| Some(output) == resolved(checkpoint))
-            {
-                return Err(Exit::usage("--checkpoint needs a file of its own"));
-            }
-            OutputFile::check(checkpoint)?;
-        }
-        let pattern = self.settings.load(&self.file)?;
-        if let Some(target) = target.as_ref().filter(|target| target.format.states() < pattern.rule().states()) {
-            return Err(Exit::failure(format!(
-                "{} cannot hold the states of {}; use RLE or macrocell",
-                target.format,
-                pattern.rule()
-            )));
-        }
+        let (pattern, lock) = self.load()?;
         if let Some(target) = &target {
+            if target.format.states() < pattern.rule().states() {
+                let (format, rule) = (target.format, pattern.rule());
+                return Err(Exit::failure(format!("{format} cannot hold the states of {rule}; use RLE or macrocell")));
+            }
             target.check_against(std::slice::from_ref(&pattern))?;
         }
-        if let Some(checkpoint) = &self.checkpoint {
-            pattern.check_overwrite(checkpoint, Format::Macrocell)?;
-        }
-        let start = pattern.generation().clone();
-        let goal = self.to.clone().unwrap_or_else(|| &start + self.generations.clone().unwrap_or_default());
         let options = pattern.options().clone().cancel_token(signals::cancel_token());
-        let mut life = Universe::new(pattern.with_options(options))?;
+        let pattern = pattern.with_options(options);
+        let goal = self.to.clone().map_or_else(|| Goal::After(self.generations.clone().unwrap_or_default()), Goal::At);
+        let (last, checkpoint, pattern) = match lock {
+            Some(lock) => {
+                let (checkpoint, pattern) = Checkpoint::open(lock, pattern, &goal)?;
+                (checkpoint.last_generation().clone(), Some(checkpoint), pattern)
+            }
+            None => (goal.generation(pattern.generation()), None, pattern),
+        };
+        let start = pattern.generation().clone();
+        if let Some(checkpoint) = checkpoint.as_ref().filter(|checkpoint| checkpoint.is_resumed()) {
+            console::notes([format_args!("resuming from {} at generation {start}", shown(checkpoint.path()))]);
+        }
 
-        let checkpoints = self.checkpoint.as_deref().map(|path| Checkpoints::new(path, self.checkpoint_every));
-        match advance(&mut life, &goal, self.settings.deadline(), checkpoints) {
-            Ok(()) => self.finish(&life, target),
+        let mut life = Universe::new(pattern)?;
+        let checkpoints = checkpoint.as_ref().map(|checkpoint| (checkpoint, Schedule::new(self.checkpoint_every)));
+        let advanced = advance(&mut life, &last, self.settings.deadline(), checkpoints);
+        let ending = Ending { life: &life, checkpoint: checkpoint.as_ref(), target, json: self.json };
+        match advanced {
+            Ok(()) => ending.finish(),
             Err(error)
                 if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::TooLarge) && *life.generation() == start =>
             {
                 Err(error.into())
             }
-            Err(error) => self.stop(&life, error),
+            Err(error) => ending.stop(error),
         }
     }
+}
 
-    fn summary(&self, life: &Universe, stopped: Option<&str>) -> Outcome {
-        let mut report = Report::of_universe(life);
+/// A run that has taken its last step.
+struct Ending<'a> {
+    life: &'a Universe,
+    checkpoint: Option<&'a Checkpoint>,
+    target: Option<Target<'a>>,
+    json: bool,
+}
+
+impl Ending<'_> {
+    fn summary(&self, stopped: Option<&str>) -> Outcome {
+        let mut report = Report::of_universe(self.life);
         if stopped.is_some() {
             report.text("stopped", stopped);
         }
-        if self.output.as_deref().is_some_and(is_standard) {
-            console::say(report);
+        if self.target.as_ref().is_some_and(|target| is_standard(target.path)) {
+            report.say();
             return Ok(());
         }
         report.print(self.json)
     }
 
     /// Saves the checkpoint, if one is kept, and returns its path.
-    fn save_checkpoint(&self, life: &Universe) -> Outcome<Option<&Path>> {
-        let Some(path) = self.checkpoint.as_deref() else { return Ok(None) };
-        life.save_as(path, Format::Macrocell)?;
-        Ok(Some(path))
+    fn save_checkpoint(&self) -> Outcome<Option<&Path>> {
+        let Some(checkpoint) = self.checkpoint else { return Ok(None) };
+        checkpoint.save(self.life)?;
+        Ok(Some(checkpoint.path()))
     }
 
-    fn finish(&self, life: &Universe, target: Option<Target<'_>>) -> Outcome {
-        let checkpoint = self.save_checkpoint(life);
-        let written = match target {
-            Some(Target { path, format }) if is_standard(path) => {
-                console::to_stdout(|stdout| life.write(stdout, format))
-            }
-            Some(Target { path, format }) => life.save_as(path, format).map_err(Exit::from),
-            None => Ok(Vec::new()),
+    fn rescue(&self, meant: &Path, label: &str) -> Outcome<PathBuf> {
+        save_elsewhere(&|path| self.life.save_as(path, Format::Macrocell), meant, label)
+    }
+
+    /// Macrocell is what would be saved after a stop, so nothing stops it. Returns why another format was stopped.
+    fn write(&self, &Target { path, format }: &Target<'_>) -> (Outcome, Option<&'static str>) {
+        let options = if format == Format::Macrocell { &Options::new() } else { self.life.options() };
+        let mut reason = None;
+        let note_stop = |error: &Error| reason = Some(reason_for_stop(error)).filter(|&reason| reason != "error");
+        let written = if is_standard(path) {
+            console::to_stdout(|stdout| self.life.write_with(stdout, format, options).inspect_err(note_stop))
+        } else {
+            self.life.save_with(path, format, options).inspect_err(note_stop).map_err(Exit::from)
         };
-        let rescue = |meant: &Path| save_elsewhere(&|path| life.save_as(path, Format::Macrocell), meant, "");
-        let saved = match (written.map(console::notes), checkpoint, &self.output, &self.checkpoint) {
-            (Err(failure), checkpoint, Some(output), _) if failure.message.is_some() => {
+        (written.map(console::notes), reason)
+    }
+
+    fn finish(&self) -> Outcome {
+        let checkpoint = self.save_checkpoint();
+        let (written, stopped) = self.target.as_ref().map_or((Ok(()), None), |target| self.write(target));
+        let saved = match (written, checkpoint, &self.target, self.checkpoint) {
+            (Err(failure), Ok(Some(path)), ..) if stopped.is_some() => Err(with_whereabouts(failure, Ok(path.into()))),
+            (Err(failure), checkpoint, Some(target), _) if failure.message.is_some() => {
                 // A checkpoint holds the same, if there is no room for another copy.
-                let kept = rescue(output).or_else(|exit| checkpoint.ok().flatten().map(Path::to_owned).ok_or(exit));
-                Err(with_whereabouts(failure, kept))
+                let kept = self.rescue(target.path, "");
+                Err(with_whereabouts(
+                    failure,
+                    kept.or_else(|exit| checkpoint.ok().flatten().map(Path::to_owned).ok_or(exit)),
+                ))
             }
-            (_, Err(failure), None, Some(checkpoint)) => Err(with_whereabouts(failure, rescue(checkpoint))),
+            (_, Err(failure), None, Some(checkpoint)) => {
+                Err(with_whereabouts(failure, self.rescue(checkpoint.path(), "")))
+            }
+            (written, Ok(_), _, Some(checkpoint)) => checkpoint.finish(self.life).map_err(Exit::from).and(written),
             (written, checkpoint, ..) => checkpoint.and(written),
         };
-        let printed = self.summary(life, None);
+        let printed = self.summary(stopped);
         saved.and(printed)
     }
 
     /// Saves a run that has stopped early: as its checkpoint, or under a new name.
-    fn save_unfinished(&self, life: &Universe) -> Outcome {
-        let checkpoint = self.save_checkpoint(life);
-        let saved = match (&checkpoint, self.output.as_deref().or(self.checkpoint.as_deref())) {
-            (Ok(Some(path)), _) => path.to_path_buf(),
-            (_, Some(meant)) => {
-                let saved = save_elsewhere(&|path| life.save_as(path, Format::Macrocell), meant, ".unfinished");
-                match (saved, &checkpoint) {
-                    (Err(_), Err(_)) => return checkpoint.map(drop),
-                    (saved, _) => saved?,
-                }
-            }
+    fn save_unfinished(&self) -> Outcome {
+        let checkpoint = self.save_checkpoint();
+        let meant = self.target.as_ref().map(|target| target.path).or(self.checkpoint.map(Checkpoint::path));
+        let (saved, how) = match (&checkpoint, meant) {
+            (Ok(Some(path)), _) => (path.to_path_buf(), "the same command resumes it"),
+            (_, Some(meant)) => match self.rescue(meant, ".unfinished") {
+                Err(_) if checkpoint.is_err() => return checkpoint.map(drop),
+                saved => (saved?, "resume it with `run --to`"),
+            },
             (_, None) => return Ok(()),
         };
-        console::say(format_args!("saved that generation as {}; resume it with `run --to`", shown(&saved)));
+        console::say(format_args!("saved that generation as {}; {how}", shown(&saved)));
         checkpoint.map(drop)
     }
 
-    fn stop(&self, life: &Universe, error: Error) -> Outcome {
+    fn stop(&self, error: Error) -> Outcome {
         let reason = reason_for_stop(&error);
-        let exit = Exit::from(error);
-        console::say(format_args!("stopped at generation {}: {}", life.generation(), exit.message.unwrap_or_default()));
-        let saved = self.save_unfinished(life);
+        let Exit { code, message } = error.into();
+        console::say(format_args!("stopped at generation {}: {}", self.life.generation(), message.unwrap_or_default()));
+        let saved = self.save_unfinished();
         // A closed pipe must not hide why the run stopped.
-        let _ = self.summary(life, Some(reason));
-        saved.and(Err(Exit::silent(exit.code)))
+        let _ = self.summary(Some(reason));
+        saved.and(Err(Exit::silent(code)))
     }
 }

@@ -1,18 +1,18 @@
 //! `search`.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use macrolife::{Error, Int, Kind, OutputFile, Symmetry, Unsettled};
-use serde_json::{Map, Value};
+use macrolife::{Error, FileLock, Int, Kind, OutputFile, Remarks, Symmetry, Unsettled};
 
 use crate::args::{self, Settings, is_standard};
+use crate::checkpoints::Schedule;
 use crate::console::{self, Exit, Outcome, shown};
-use crate::report::{Report, grouped, object_lines, reason_for_stop};
+use crate::report::{Report, grouped, object_line, reason_for_stop};
 use crate::signals;
+use crate::totals::{self, Plan, Request};
 
 /// Where there is no terminal for a bar, a line of progress is written at this interval.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -41,9 +41,12 @@ pub struct Search {
     /// Add the totals that earlier searches wrote as JSON, and take their seed, symmetry and rule
     #[arg(long, value_name = "FILE", num_args = 1..)]
     merge: Vec<PathBuf>,
-    /// Also save the totals as JSON, even after a stop
+    /// Also save the totals as JSON: at intervals, on any early stop, and at the end; the same command resumes from it
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// The interval between saves
+    #[arg(long, value_name = "TIME", default_value = "10m", requires = "output", value_parser = args::duration)]
+    checkpoint_every: Duration,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -64,124 +67,119 @@ fn unsettled_line(soup: &Unsettled) -> String {
     }
 }
 
-fn readable(search: &macrolife::Search) -> Outcome<Report> {
+fn readable(search: &macrolife::Search) -> Report<'_> {
     let mut report = Report::default();
     report.text("seed", Some(search.seed().escape_debug())).text("symmetry", Some(search.symmetry()));
     report.text("rule", Some(search.rule()));
-    report.lines("layout", search.is_mirrored().then(|| "an earlier release's: not the soups of `soup --hash`".into()));
+    report.text("layout", search.is_mirrored().then_some("an earlier release's: not the soups of `soup --hash`"));
     let ranges: Vec<_> = search.ranges().iter().map(|range| format!("{} to {}", range.start, range.end - 1)).collect();
-    report.lines("soups", [format!("{} ({})", grouped(&search.soups().into()), ranges.join(", "))]);
-    report.lines("objects", object_lines(&search.objects()?));
-    let unsettled = search.unsettled();
+    report.text("soups", Some(format!("{} ({})", grouped(&search.soups().into()), ranges.join(", "))));
+    let mut highest = None;
+    let objects = search.each_object().map(move |object| {
+        let object = object?;
+        Ok(object_line(&object, highest.get_or_insert_with(|| object.count.clone())))
+    });
+    report.lines("objects", objects);
+    let unsettled = search.each_unsettled();
     let rest = unsettled.len().saturating_sub(MOST_UNSETTLED_LINES);
     let more = (rest > 0).then(|| format!("and {} more, which --json lists", grouped(&rest.into())));
-    report.lines("unsettled", unsettled.iter().take(MOST_UNSETTLED_LINES).map(unsettled_line).chain(more));
-    Ok(report)
+    report
+        .lines("unsettled", unsettled.take(MOST_UNSETTLED_LINES).map(|soup| unsettled_line(&soup)).chain(more).map(Ok));
+    report
 }
 
-fn totals_json(search: &macrolife::Search, stop: Option<&Error>) -> Outcome<String> {
-    let mut json: Map<String, Value> = serde_json::from_str(&search.to_json()?).map_err(Exit::failure)?;
-    json.extend(stop.map(|error| ("stopped".into(), reason_for_stop(error).into())));
-    Ok(Value::Object(json).to_string())
-}
-
-fn save(json: &str, path: &Path) -> Result<(), Error> {
-    let mut file = OutputFile::create(path)?;
-    writeln!(file, "{json}")?;
-    file.commit()
+/// How far the counting came.
+struct Counted {
+    search: macrolife::Search,
+    /// The soups that this process has done, and the first that it has not.
+    done: u64,
+    next: u64,
+    stop: Option<Error>,
 }
 
 impl Search {
-    fn read(&self, path: &Path) -> Result<macrolife::Search, Error> {
-        if is_standard(path) {
-            return macrolife::Search::read(std::io::stdin().lock(), &self.settings.options());
-        }
-        macrolife::Search::read(File::open(path)?, &self.settings.options())
-    }
-
-    /// The totals to start from. What the flags leave open is taken from the first file.
-    fn merged(&self) -> Outcome<macrolife::Search> {
-        let in_file = |path: &Path, error: Error| Exit::failure(format!("{}: {error}", shown(path)));
-        let earlier = self.merge.iter().map(|path| self.read(path).map_err(|error| in_file(path, error)));
-        let earlier = earlier.collect::<Outcome<Vec<_>>>()?;
-        let first = earlier.first();
-        let seed = self.seed.as_deref().or(first.map(macrolife::Search::seed)).unwrap_or_default();
-        let symmetry = self.symmetry.or(first.map(macrolife::Search::symmetry)).unwrap_or_default();
-        let rule = self.settings.rule()?.or(first.map(|first| first.rule().clone())).unwrap_or_default();
-        let is_as_first =
-            |first: &&macrolife::Search| (first.seed(), first.symmetry(), first.rule()) == (seed, symmetry, &rule);
-        let (mut search, taken) = match first.filter(is_as_first) {
-            Some(first) => (first.clone(), 1),
-            None => (macrolife::Search::new(seed, symmetry, &self.settings.options().rule(rule))?, 0),
-        };
-        for (path, totals) in self.merge.iter().zip(&earlier).skip(taken) {
-            search.merge(totals).map_err(|error| in_file(path, error))?;
-        }
-        Ok(search)
-    }
-
-    /// Returns how many soups were done, and what stopped the rest.
-    fn count(search: &mut macrolife::Search, start: u64, soups: u64) -> (u64, Result<(), Error>) {
+    fn count(&self, plan: Plan, output: Option<&FileLock>) -> Counted {
+        let (earlier, Plan { mut search, wanted, missing }) = (plan.counted(), plan);
         search.set_options(search.options().clone().cancel_token(signals::cancel_token()));
+        let search = RwLock::new(search);
+        let mut remarks = Remarks::default();
+        remarks.unfinished = Some(wanted.clone());
+        let mut schedule = Schedule::new(self.checkpoint_every);
+        let soups = wanted.end - wanted.start;
         let bar = console::progress_bar(soups, "{wide_msg}");
         let started = Instant::now();
         let mut last_logged = started;
-        let mut done = 0;
-        let outcome = search.run(start..start + soups, |so_far| {
-            signals::poll();
-            done = so_far;
-            let [done, soups, rate] = [done.into(), soups.into(), rate(done, started)].map(|number| grouped(&number));
-            let message = format!("{done} of {soups} soups, {rate} per second");
-            if bar.is_hidden() && last_logged.elapsed() >= LOG_INTERVAL {
-                console::say(&message);
-                last_logged = Instant::now();
-            }
-            bar.set_position(so_far);
-            bar.set_message(message);
+        let (mut done, mut next) = (0, wanted.start);
+        let outcome = missing.into_iter().try_for_each(|range| {
+            let before = done;
+            macrolife::Search::run_shared(&search, range.clone(), |so_far| {
+                signals::poll();
+                (done, next) = (before + so_far, range.start + so_far);
+                let numbers = [(earlier + done).into(), soups.into(), rate(done, started)];
+                let [counted, soups, rate] = numbers.map(|number| grouped(&number));
+                let message = format!("{counted} of {soups} soups, {rate} per second");
+                if bar.is_hidden() && last_logged.elapsed() >= LOG_INTERVAL {
+                    console::say(&message);
+                    last_logged = Instant::now();
+                }
+                bar.set_position(earlier + done);
+                bar.set_message(message);
+                if let Some(output) = output.filter(|output| done > 0 && schedule.is_due() && !output.is_stream()) {
+                    let saved =
+                        totals::save(&search.read().unwrap_or_else(PoisonError::into_inner), &remarks, output.path());
+                    bar.suspend(|| schedule.record(format_args!("soup {next}"), saved));
+                }
+            })
         });
-        (done, outcome)
+        Counted { search: search.into_inner().unwrap_or_else(PoisonError::into_inner), done, next, stop: outcome.err() }
     }
 
     pub fn run(self) -> Outcome {
-        let output = self.output.as_deref().filter(|path| !is_standard(path));
-        output.map_or(Ok(()), OutputFile::check)?;
-        let mut search = self.merged()?;
-        let soups = self.soups.unwrap_or(0);
-        let start = self.start.unwrap_or(search.next_soup());
-        if start.checked_add(soups).is_none() {
-            return Err(Exit::usage("the numbers of the soups must stay below 2^64"));
-        }
+        let path = self.output.as_deref().filter(|path| !is_standard(path));
+        path.map_or(Ok(()), OutputFile::check)?;
+        let options = if path.is_some() { self.settings.cancellable_options() } else { self.settings.options() };
+        let output = path.map(FileLock::take).transpose()?;
+        let request = Request {
+            seed: self.seed.as_deref(),
+            symmetry: self.symmetry,
+            rule: self.settings.rule()?,
+            start: self.start,
+            soups: self.soups.unwrap_or(0),
+            merge: &self.merge,
+            options,
+        };
+        let plan = request.plan(output.as_ref())?;
+        let wanted = plan.wanted.clone();
         let started = Instant::now();
-        let (done, outcome) = Self::count(&mut search, start, soups);
-        let rate = (soups > 0).then(|| rate(done, started));
-        let stop = match outcome {
-            Err(error) if reason_for_stop(&error) == "error" && done == 0 => return Err(error.into()),
-            outcome => outcome.err(),
+        let Counted { search, done, next, stop } = self.count(plan, output.as_ref());
+        let rate = (done > 0).then(|| rate(done, started));
+        let stop = match stop {
+            Some(error) if reason_for_stop(&error) == "error" && done == 0 => return Err(error.into()),
+            stop => stop,
         };
 
-        let prints_json = self.json || self.output.as_deref().is_some_and(is_standard);
-        let json = (prints_json || output.is_some()).then(|| totals_json(&search, stop.as_ref())).transpose()?;
-        let saved = output.zip(json.as_deref()).map_or(Ok(()), |(path, json)| save(json, path));
+        let mut remarks = Remarks::default();
+        remarks.stopped = stop.as_ref().map(|error| reason_for_stop(error).into());
+        remarks.unfinished = stop.as_ref().map(|_| wanted.clone());
+        let saved = output.as_ref().map_or(Ok(()), |output| totals::save(&search, &remarks, output.path()));
+        let saved_as = output.map(|output| shown(output.path()));
         // Totals that could not be saved are printed whole.
-        let printed = if let Some(json) = json.filter(|_| prints_json || saved.is_err()) {
-            console::print(json)
+        let printed = if self.json || self.output.as_deref().is_some_and(is_standard) || saved.is_err() {
+            console::to_stdout(|stdout| totals::write(&search, &remarks, stdout))
         } else {
-            readable(&search)?
-                .lines("rate", rate.map(|rate| format!("{} soups per second", grouped(&rate))))
-                .print(false)
+            readable(&search).text("rate", rate.map(|rate| format!("{} soups per second", grouped(&rate)))).print(false)
         };
         saved?;
         let Some(error) = stop else { return printed };
-        let exit = Exit::from(error);
-        let (next, left) = (start + done, soups - done);
-        let how = match output {
-            Some(path) => format!("--merge {0} -o {0}", shown(path)),
-            None => "the same seed, and add the totals with --merge".to_owned(),
+        let Exit { code, message } = error.into();
+        let how = match saved_as {
+            Some(path) => format!("the same command resumes from {path}"),
+            None => format!(
+                "resume with --start {next} --soups {} and the same seed, and add the totals with --merge",
+                wanted.end - next
+            ),
         };
-        let cause = exit.message.unwrap_or_default();
-        console::say(format_args!(
-            "stopped at soup {next}: {cause}; resume with --start {next} --soups {left} and {how}"
-        ));
-        Err(Exit::silent(exit.code))
+        console::say(format_args!("stopped at soup {next}: {}; {how}", message.unwrap_or_default()));
+        Err(Exit::silent(code))
     }
 }

@@ -90,6 +90,6 @@ impl Series {
 fn save(plot: &Plot, path: &Path) -> Outcome {
     let svg = plot.svg().map_err(Exit::failure)?;
     let mut file = OutputFile::create(path)?;
-    file.write_all(svg.as_bytes()).map_err(|error| Exit::failure(format!("{}: {error}", console::shown(path))))?;
+    file.write_all(svg.as_bytes())?;
     Ok(file.commit()?)
 }

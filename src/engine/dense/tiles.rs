@@ -30,6 +30,10 @@ pub(super) const UNCOUNTED: u16 = u16::MAX;
 pub(super) const BOOKKEEPING_BYTES: usize = 128;
 /// A tile's nodes in a tree, with the list that they are assembled from.
 const NODE_BYTES: usize = 160;
+/// A node on the way down to a tile that lies apart from the others.
+const PATH_NODE_BYTES: usize = 32;
+/// Besides the room that is kept for it, a copy may take this much for tables of the least size.
+const LEAST_COPY_BYTES: usize = 1 << 20;
 /// What messages about memory call the tiles.
 pub(super) const PURPOSE: &str = "the tiled pattern";
 const MOST_TILES: usize = 1 << 31;
@@ -82,6 +86,9 @@ pub(in crate::engine) struct Tiles {
     pub(super) lease: Lease,
     /// Whether the lease also covers a copy of the cells as a tree.
     keeps_room_for_copy: bool,
+    /// The nodes that such a copy needs to reach the tiles that were made with no neighbour, and the last of those.
+    path_nodes: usize,
+    last_apart: Position,
 }
 
 fn beside((x, y): Position, side: usize) -> Position {
@@ -119,6 +126,8 @@ impl Tiles {
             scratches: vec![kernel.scratch()],
             lease: budget.lease(PURPOSE),
             keeps_room_for_copy: false,
+            path_nodes: 0,
+            last_apart: (0, 0),
         };
         tiles.push_tile();
         tiles
@@ -139,7 +148,20 @@ impl Tiles {
     }
 
     fn bytes_to_lease(&self) -> usize {
-        self.bytes() + if self.keeps_room_for_copy { self.tiles.len() * copy_bytes(self.planes) } else { 0 }
+        self.bytes() + if self.keeps_room_for_copy { self.room_for_copy() } else { 0 }
+    }
+
+    fn room_for_copy(&self) -> usize {
+        let path_nodes = self.path_nodes.min(self.tiles.len().saturating_mul(i64::BITS as usize));
+        self.tiles.len() * copy_bytes(self.planes) + path_nodes * PATH_NODE_BYTES
+    }
+
+    /// The budget for a passing copy of the cells as a tree: the room that is kept for it, which holds even under a
+    /// cap that has been lowered, and what is idle between steps.
+    pub fn budget_for_copy(&self) -> Budget {
+        let budget = self.lease.budget();
+        let idle = budget.lease(PURPOSE).most() + budget.reserve();
+        Budget::of_room(self.room_for_copy() + idle + LEAST_COPY_BYTES, budget)
     }
 
     /// From now on the lease also covers a copy of the cells as a tree, so that they can always be
@@ -267,6 +289,10 @@ impl Tiles {
                 self.link(tile, side, other);
                 self.link(other, 8 - side, tile);
             }
+        }
+        if self.tiles[tile as usize].missing | 1 << ITSELF == ALL_SIDES {
+            let (x, y) = std::mem::replace(&mut self.last_apart, place);
+            self.path_nodes += (i64::BITS - (x.abs_diff(place.0) | y.abs_diff(place.1)).leading_zeros()) as usize;
         }
         *self.now.awake[tile as usize].get_mut() = true;
         if let Some(edges) = &mut self.edges {

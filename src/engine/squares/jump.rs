@@ -23,6 +23,7 @@ const LEAST_BATCH: usize = 8;
 const MOST_BATCH: usize = 128;
 /// The buffers of one thread, on all levels of a typical tree, for each square in a batch.
 const BUFFER_BYTES_PER_SQUARE: usize = 16 << 10;
+const TYPICAL_LEVELS: u32 = 32;
 /// A square's centre has a border of one part in 2^this of its side.
 const BORDER_LEVELS: u32 = 2;
 
@@ -32,8 +33,19 @@ pub(in crate::engine) fn base_exponent(shape: &Shape) -> Option<u32> {
     BASE_LEVEL.checked_sub(shape.spread(BORDER_LEVELS)).filter(|&exponent| exponent > 0 && !shape.is_checkered)
 }
 
-fn job<'a>(context: &Context<'a>, pause_at: Work) -> Job<'a> {
+/// How many squares go through the stages together, in a step of a square of this level.
+fn batch(context: &Context<'_>, level: u32) -> usize {
     let affordable = context.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / context.threads;
+    if context.attempt.frugal {
+        1
+    } else if context.store.recursion_bytes() > 0 {
+        (affordable / (level / TYPICAL_LEVELS).max(1) as usize).clamp(1, MOST_BATCH)
+    } else {
+        affordable.clamp(LEAST_BATCH, MOST_BATCH)
+    }
+}
+
+fn job<'a>(context: &Context<'a>, level: u32, pause_at: Work) -> Job<'a> {
     let step_depth = context.shape.spread(BORDER_LEVELS);
     let base_generations = (context.attempt.length.to_f64() as u32).min(1 << (BASE_LEVEL - step_depth));
     let kernel_work = Work::from(base_generations) * context.kernel.block_work() * costs::BASE_GENERATION_TENTHS / 10;
@@ -43,7 +55,7 @@ fn job<'a>(context: &Context<'a>, pause_at: Work) -> Job<'a> {
         length: context.attempt.length,
         odd: context.odd,
         step_depth,
-        batch: if context.attempt.frugal { 1 } else { affordable.clamp(LEAST_BATCH, MOST_BATCH) },
+        batch: batch(context, level),
         base_generations,
         base_work: costs::BASE_SQUARE + kernel_work,
     }
@@ -129,7 +141,7 @@ impl Squares {
     /// Runs the recursion until it finishes or halts.
     fn run(&mut self, context: &mut Context<'_>, square: &Tree, threads: usize, pause_at: Work) -> Result<Id, Halt> {
         let pool = Pool::of(threads);
-        let job = job(context, pause_at);
+        let job = job(context, square.level, pause_at);
         let helpers = pool.is_parallel().then_some(&self.helpers);
         let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut self.space, helpers);
         pool.run(|| worker.result(square.level, square.root))

@@ -4,20 +4,24 @@ use std::io::Write;
 
 use ahash::AHashMap;
 
+use super::nodes::SHARED_SMALL;
+use super::signature::{Job, Signature};
 use crate::cells::{LeafPlane, occupied, set_bits, state_at};
 use crate::error::{Error, Result};
 use crate::format::embedded;
 use crate::format::reader::STATE_NUMBERING;
 use crate::format::writer::hash_comments;
+use crate::limits::Limits;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 use crate::tree::{LEAF_LEVEL, Memo, View};
 
-/// The most nodes below leaf size that are remembered for sharing. Writing one again is harmless.
-const SHARED_SMALL: usize = 50_000;
+/// The limits are checked once in this many nodes. A smaller file takes a moment, so it is finished whatever the time.
+const NODES_PER_CHECK: u32 = 1 << 16;
 
 struct Emitter<'a, W> {
     store: &'a Store,
+    limits: &'a Limits,
     /// Without one, the nodes are only counted.
     output: Option<&'a mut W>,
     numbers: Memo<u32>,
@@ -28,6 +32,9 @@ struct Emitter<'a, W> {
 impl<W: Write> Emitter<'_, W> {
     fn next_number(&mut self) -> Result<u32> {
         self.written += 1;
+        if self.written.is_multiple_of(NODES_PER_CHECK) {
+            self.limits.check()?;
+        }
         if self.written < 1 << 31 {
             Ok(self.written)
         } else {
@@ -107,16 +114,27 @@ impl<W: Write> Emitter<'_, W> {
 }
 
 /// Returns the number of nodes.
-fn emit<W: Write>(view: View<'_>, output: Option<&mut W>) -> Result<u32> {
-    let mut emitter =
-        Emitter { store: view.store, output, numbers: Memo::new(view.store), small: AHashMap::new(), written: 0 };
+fn emit<W: Write>(view: View<'_>, limits: &Limits, output: Option<&mut W>) -> Result<u32> {
+    let mut emitter = Emitter {
+        store: view.store,
+        limits,
+        output,
+        numbers: Memo::new(view.store),
+        small: AHashMap::new(),
+        written: 0,
+    };
     emitter.square(view.tree.root, view.tree.level)?;
     Ok(emitter.written)
 }
 
-pub(in crate::format) fn write<W: Write>(view: View<'_>, output: &mut W) -> Result<()> {
-    // The count shows when a file is cut. It is on the one line that no other program carries over when it saves.
-    writeln!(output, "[M2] (macrolife {}, {} nodes)", env!("CARGO_PKG_VERSION"), emit::<W>(view, None)?)?;
+pub(in crate::format) fn write<W: Write>(
+    view: View<'_>,
+    job: Option<&Job>,
+    limits: &Limits,
+    output: &mut W,
+) -> Result<()> {
+    let nodes = Some(emit::<W>(view, limits, None)? as usize);
+    writeln!(output, "{}", Signature { is_ours: true, job: job.cloned(), nodes })?;
     embedded::write_text_as_comments(&view.metadata.rule, "", output)?;
     writeln!(output, "#R {}", view.metadata.rule)?;
     if *view.generation != 0 {
@@ -127,5 +145,5 @@ pub(in crate::format) fn write<W: Write>(view: View<'_>, output: &mut W) -> Resu
         writeln!(output, "{STATE_NUMBERING} golly")?;
     }
     hash_comments(view.metadata, output)?;
-    emit(view, Some(output)).map(drop)
+    emit(view, limits, Some(output)).map(drop)
 }

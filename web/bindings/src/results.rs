@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use js_sys::{Array, Object, Reflect, Uint8Array};
-use macrolife::{Census, Error, Estimate, Figures, Identity, Int, ObjectCount, Rect};
+use macrolife::{Census, Error, Estimate, Figures, Identity, Int, ObjectCount, Rect, Rule};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Result, big};
@@ -27,6 +27,11 @@ fn number<'a>(number: impl Into<Option<&'a Int>>) -> JsValue {
 pub fn rect(area: Option<Rect>) -> JsValue {
     let Some(Rect { left, top, width, height }) = area else { return JsValue::UNDEFINED };
     object([("left", number(&left)), ("top", number(&top)), ("width", number(&width)), ("height", number(&height))])
+}
+
+pub fn rule_file(rule: &Rule) -> JsValue {
+    let Some((name, text)) = rule.to_file() else { return JsValue::UNDEFINED };
+    object([("name", name.into()), ("bytes", Uint8Array::from(text.as_bytes()).into())])
 }
 
 fn objects(counts: Vec<ObjectCount>) -> JsValue {

@@ -41,6 +41,12 @@ impl Universe {
         self.0.rule().to_string()
     }
 
+    /// The file of a rule that was read from one, which may have come within a pattern.
+    #[wasm_bindgen(getter, js_name = ruleFile, unchecked_return_type = "RuleFile | undefined")]
+    pub fn rule_file(&self) -> JsValue {
+        results::rule_file(self.0.rule())
+    }
+
     /// The number of states under the rule.
     #[wasm_bindgen(getter)]
     pub fn states(&self) -> u16 {

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use macrolife::{CancelToken, Error, ErrorKind, Int, Pattern, Point, Universe};
+use macrolife::{CancelToken, Error, ErrorKind, Format, Int, Options, Pattern, Point, Universe};
 
 use crate::console::shown;
+use crate::signals;
 
 /// How many recent generations are kept, to make stepping back quick.
 const RECENT: usize = 4;
@@ -58,7 +59,9 @@ impl Timeline {
                 self.edits.push(self.life.to_pattern()?);
             }
             Order::Save(path) => {
-                let notes = self.life.save(&path)?;
+                // Quitting waits for a save, so only a signal stops one.
+                let options = Options::new().cancel_token(signals::token());
+                let notes = self.life.save_with(&path, Format::from_path(&path)?, &options)?;
                 return Ok(Some(
                     [format!("saved {}", shown(&path))].into_iter().chain(notes).collect::<Vec<_>>().join("; "),
                 ));
