@@ -6,17 +6,28 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use macrolife::{CancelToken, Error, ErrorKind, Int, Motion, Options, Point, Rect, Theme, Transform};
-use pyo3::exceptions::{PyMemoryError, PyTimeoutError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt};
 
 /// How often a long call looks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
+/// Python picks the subclass by the number, and adds that and the file's name to the message.
+fn os_error(error: &Error, cause: &std::io::Error) -> PyErr {
+    let name = if cause.kind() == std::io::ErrorKind::IsADirectory { "EISDIR" } else { "EIO" };
+    let by_name = || Python::attach(|py| py.import("errno")?.getattr(name)?.extract::<i32>()).ok();
+    let number = cause.raw_os_error().or_else(by_name);
+    let message = error.message().replace(&format!(" (os error {})", number.unwrap_or(0)), "");
+    let file = error.file().map(|file| file.as_os_str().to_owned());
+    // Windows has numbers of its own, which Python takes as a fourth argument and otherwise ignores.
+    PyOSError::new_err((number, message, file, cause.raw_os_error()))
+}
+
 pub fn raise(error: Error) -> PyErr {
     let cause = error.source().and_then(|source| source.downcast_ref::<std::io::Error>());
     match (error.kind(), cause) {
-        (_, Some(cause)) => std::io::Error::new(cause.kind(), error.to_string()).into(),
+        (_, Some(cause)) => os_error(&error, cause),
         (ErrorKind::Memory, _) => PyMemoryError::new_err(error.to_string()),
         (ErrorKind::Deadline, _) => PyTimeoutError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),

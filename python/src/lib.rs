@@ -4,6 +4,7 @@
 
 mod board;
 mod convert;
+mod guarded;
 mod pattern;
 mod results;
 mod search;

@@ -22,7 +22,11 @@ impl Pattern {
         Ok(Self(pattern))
     }
 
-    fn pattern(&self) -> Result<macrolife::Pattern, Error> {
+    fn read(&self, _: Python<'_>) -> PyResult<&macrolife::Pattern> {
+        Ok(&self.0)
+    }
+
+    fn pattern(&self, _: Python<'_>) -> PyResult<macrolife::Pattern> {
         Ok(self.0.clone())
     }
 

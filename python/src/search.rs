@@ -2,29 +2,48 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{PoisonError, RwLock};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyRange;
 
 use crate::convert::{self, Integer, Rules, raise, watched};
+use crate::guarded::Changer;
 use crate::results;
 
 /// The totals of the censuses of numbered soups. A soup's seed is `seed` followed by its number, as on Catagolue.
 ///
 /// The totals are the same on any number of threads, and however the soups are split among searches that are merged.
-#[pyclass(module = "macrolife")]
-pub struct Search(macrolife::Search);
+/// They can be read while `run` adds to them, from `progress` or another thread.
+#[pyclass(module = "macrolife", frozen)]
+pub struct Search {
+    /// It is never held for long, nor by a thread that needs the GIL.
+    search: RwLock<macrolife::Search>,
+    changer: Changer,
+}
 
 fn soup_number(number: Integer) -> PyResult<u64> {
     u64::try_from(number.0).map_err(|_| PyValueError::new_err("the numbers of soups must be from 0 to 2**64 - 1"))
 }
 
 impl Search {
+    fn wrap(search: macrolife::Search) -> Self {
+        Self { search: search.into(), changer: Changer::default() }
+    }
+
+    fn read<T: Send>(&self, py: Python<'_>, read: impl FnOnce(&macrolife::Search) -> T + Send) -> T {
+        py.detach(|| read(&self.search.read().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn set_options(&self, options: macrolife::Options) {
+        self.search.write().unwrap_or_else(PoisonError::into_inner).set_options(options);
+    }
+
     /// A range as it is, or so many soups after those that are counted.
     fn numbers(&self, soups: &Bound<'_, PyAny>) -> PyResult<Range<u64>> {
         if !soups.is_instance_of::<PyRange>() {
-            let (start, count) = (self.0.next_soup(), soup_number(soups.extract()?)?);
+            let (start, count) = (self.read(soups.py(), macrolife::Search::next_soup), soup_number(soups.extract()?)?);
             return Ok(start..soup_number(Integer(macrolife::Int::from(start) + count))?);
         }
         if soups.getattr("step")?.ne(1)? {
@@ -47,7 +66,7 @@ impl Search {
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let options = convert::options(Rules { rule, ..Rules::default() }, memory, threads);
-        macrolife::Search::new(seed, symmetry.parse().map_err(raise)?, &options).map(Self).map_err(raise)
+        macrolife::Search::new(seed, symmetry.parse().map_err(raise)?, &options).map(Self::wrap).map_err(raise)
     }
 
     /// Read what `to_json` or the command `search --json` wrote.
@@ -60,75 +79,81 @@ impl Search {
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let options = convert::options(Rules::default(), memory, threads);
-        macrolife::Search::read(text.as_bytes(), &options).map(Self).map_err(raise)
+        macrolife::Search::read(text.as_bytes(), &options).map(Self::wrap).map_err(raise)
     }
 
     /// Count a range of soups, or so many more. `progress` is called now and then with how many of them are done.
     ///
     /// After Ctrl-C, a TimeoutError or any other exception, the totals hold the soups that `ranges` lists.
     #[pyo3(signature = (soups, *, time_limit = None, progress = None))]
-    fn run(&mut self, soups: &Bound<'_, PyAny>, time_limit: Option<f64>, progress: Option<Py<PyAny>>) -> PyResult<()> {
+    fn run(&self, soups: &Bound<'_, PyAny>, time_limit: Option<f64>, progress: Option<Py<PyAny>>) -> PyResult<()> {
+        let (py, deadline) = (soups.py(), convert::deadline(time_limit)?);
+        let turn = self.changer.turn(py)?;
         let numbers = self.numbers(soups)?;
-        let options = self.0.options().clone();
+        let options = self.read(py, |search| search.options().clone());
         let done = AtomicU64::new(0);
         let report =
             |py: Python<'_>| progress.iter().try_for_each(|tell| tell.call1(py, (done.load(Relaxed),)).map(drop));
-        let outcome =
-            watched(soups.py(), &options.clone().deadline(convert::deadline(time_limit)?), report, |options| {
-                self.0.set_options(options);
-                self.0.run(numbers, |so_far| done.store(so_far, Relaxed))
-            });
-        self.0.set_options(options);
-        outcome.and_then(|()| report(soups.py()))
+        let outcome = watched(py, &options.clone().deadline(deadline), report, |options| {
+            self.set_options(options);
+            macrolife::Search::run_shared(&self.search, numbers, |so_far| done.store(so_far, Relaxed))
+        });
+        py.detach(|| self.set_options(options));
+        drop(turn);
+        outcome.and_then(|()| report(py))
     }
 
     /// Add the totals of a search with the same seed, symmetry and rule, and no soup in common.
-    fn merge(this: &Bound<'_, Self>, other: &Bound<'_, Self>) -> PyResult<()> {
+    fn merge(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
         // The two may be one object, which the library then refuses.
-        let other = other.try_borrow()?.0.clone();
-        this.try_borrow_mut()?.0.merge(&other).map_err(raise)
+        let other = other.read(py, Clone::clone);
+        let _turn = self.changer.turn(py)?;
+        py.detach(|| self.search.write().unwrap_or_else(PoisonError::into_inner).merge(&other)).map_err(raise)
     }
 
     /// What the seed of each soup starts with.
     #[getter]
-    fn seed(&self) -> &str {
-        self.0.seed()
+    fn seed(&self, py: Python<'_>) -> String {
+        self.read(py, |search| search.seed().into())
     }
 
     /// Catagolue's name for the symmetry of the soups.
     #[getter]
-    fn symmetry(&self) -> String {
-        self.0.symmetry().to_string()
+    fn symmetry(&self, py: Python<'_>) -> String {
+        self.read(py, |search| search.symmetry().to_string())
     }
 
     /// The rule's canonical name.
     #[getter]
-    fn rule(&self) -> String {
-        self.0.rule().to_string()
+    fn rule(&self, py: Python<'_>) -> String {
+        self.read(py, |search| search.rule().to_string())
     }
 
     /// Whether these are an earlier release's totals, of mirror images of today's soups that leave other objects.
     #[getter]
-    fn is_mirrored(&self) -> bool {
-        self.0.is_mirrored()
+    fn is_mirrored(&self, py: Python<'_>) -> bool {
+        self.read(py, macrolife::Search::is_mirrored)
     }
 
     /// How many soups are counted, with those that do not settle.
     #[getter]
-    fn soups(&self) -> u64 {
-        self.0.soups()
+    fn soups(&self, py: Python<'_>) -> u64 {
+        self.read(py, macrolife::Search::soups)
     }
 
     /// The numbers of those soups, in rising order.
     #[getter]
     fn ranges<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        self.0.ranges().iter().map(|range| py.get_type::<PyRange>().call1((range.start, range.end))).collect()
+        self.read(py, |search| search.ranges().to_vec())
+            .iter()
+            .map(|range| py.get_type::<PyRange>().call1((range.start, range.end)))
+            .collect()
     }
 
     /// What the soups that settle leave, the commonest first.
     #[getter]
     fn objects<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        results::objects(py, self.0.objects().map_err(raise)?)
+        results::objects(py, self.read(py, macrolife::Search::objects).map_err(raise)?)
     }
 
     /// The soups that grow for ever or were given up. Nothing of theirs is among the objects.
@@ -137,19 +162,19 @@ impl Search {
         let convert = |soup: macrolife::Unsettled| {
             results::make(py, "Unsettled", (soup.seed, soup.kind.to_string(), soup.period, soup.grows_for_ever))
         };
-        self.0.unsettled().into_iter().map(convert).collect()
+        self.read(py, macrolife::Search::unsettled).into_iter().map(convert).collect()
     }
 
     /// Return all of the search, as the command `search --json` prints it.
-    fn to_json(&self) -> PyResult<String> {
-        self.0.to_json().map_err(raise)
+    fn to_json(&self, py: Python<'_>) -> PyResult<String> {
+        self.read(py, macrolife::Search::to_json).map_err(raise)
     }
 
-    fn __repr__(&self) -> String {
-        format!("<Search {:?}, {}, {}, {} soups>", self.0.seed(), self.0.symmetry(), self.0.rule(), self.0.soups())
+    fn __repr__(&self, py: Python<'_>) -> String {
+        format!("<Search {:?}, {}, {}, {} soups>", self.seed(py), self.symmetry(py), self.rule(py), self.soups(py))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        Ok((py.get_type::<Self>().getattr("from_json")?, (self.to_json()?,)))
+        Ok((py.get_type::<Self>().getattr("from_json")?, (self.to_json(py)?,)))
     }
 }

@@ -96,7 +96,7 @@ pub fn picture(area: Option<Rect>, rule: &Rule, render: impl FnOnce(&Camera) -> 
 }
 
 /// Gives a class that wraps a pattern or a universe the methods of both, and then its own. The
-/// class has `fn wrap(Pattern) -> PyResult<Self>` and `fn pattern(&self) -> Result<Pattern, Error>`.
+/// class has `wrap` to make one of a pattern, `read` to borrow what it wraps, and `pattern` for a copy of that.
 macro_rules! methods {
     ($class:ident { $($own:tt)* }) => {
         #[pymethods]
@@ -138,42 +138,43 @@ macro_rules! methods {
 
             /// The number of cells that are not dead.
             #[getter]
-            fn population(&self) -> Integer {
-                Integer(self.0.population())
+            fn population(&self, py: Python<'_>) -> PyResult<Integer> {
+                Ok(Integer(self.read(py)?.population()))
             }
 
             /// The number of cells in each state that has any, apart from state 0.
             #[getter]
-            fn population_by_state(&self) -> std::collections::BTreeMap<u8, Integer> {
-                self.0.population_by_state().into_iter().map(|(state, cells)| (state, Integer(cells))).collect()
+            fn population_by_state(&self, py: Python<'_>) -> PyResult<std::collections::BTreeMap<u8, Integer>> {
+                Ok(self.read(py)?.population_by_state().into_iter().map(|(state, cells)| (state, Integer(cells))).collect())
             }
 
             /// The current generation.
             #[getter]
-            fn generation(&self) -> Integer {
-                Integer(self.0.generation().clone())
+            fn generation(&self, py: Python<'_>) -> PyResult<Integer> {
+                Ok(Integer(self.read(py)?.generation().clone()))
             }
 
             /// The rule's canonical name.
             #[getter]
-            fn rule(&self) -> String {
-                self.0.rule().to_string()
+            fn rule(&self, py: Python<'_>) -> PyResult<String> {
+                Ok(self.read(py)?.rule().to_string())
             }
 
             /// The box around the cells as (left, top, width, height), or None if there are none.
             #[getter]
             fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-                results::bounds(py, self.0.bounds())
+                results::bounds(py, self.read(py)?.bounds())
             }
 
             /// All of a bounded grid, or else the bounds.
             fn _whole_grid<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-                results::bounds(py, self.0.rule().whole_grid(self.0.bounds()))
+                let cells = &*self.read(py)?;
+                results::bounds(py, cells.rule().whole_grid(cells.bounds()))
             }
 
             /// Return the state of the cell (x, y): 0 is dead and 1 alive.
-            fn get(&self, x: Integer, y: Integer) -> u8 {
-                self.0.get((x.0, y.0))
+            fn get(&self, py: Python<'_>, x: Integer, y: Integer) -> PyResult<u8> {
+                Ok(self.read(py)?.get((x.0, y.0)))
             }
 
             /// Return the set of (x, y) cells that are not dead, within a (left, top, width, height) region if given.
@@ -181,8 +182,9 @@ macro_rules! methods {
             /// With `states`, return a dict from each of those to its state, which `from_cells` takes too.
             #[pyo3(signature = (region = None, *, states = false))]
             fn cells<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>, states: bool) -> PyResult<Bound<'py, PyAny>> {
-                let region = region.map(convert::rect).or_else(|| self.0.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
-                let cells = self.0.cells_in(&region);
+                let all = &*self.read(py)?;
+                let region = region.map(convert::rect).or_else(|| all.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+                let cells = all.cells_in(&region);
                 if states { shared::cell_states(py, cells) } else { shared::cell_set(py, cells) }
             }
 
@@ -191,9 +193,10 @@ macro_rules! methods {
             /// The default is all of a bounded grid, or else the bounds.
             #[pyo3(signature = (region = None))]
             fn to_array<'py>(&self, py: Python<'py>, region: Option<[Integer; 4]>) -> PyResult<Bound<'py, PyArray2<u8>>> {
-                let default = || self.0.rule().whole_grid(self.0.bounds());
+                let cells = &*self.read(py)?;
+                let default = || cells.rule().whole_grid(cells.bounds());
                 let region = region.map(convert::rect).or_else(default).unwrap_or(Rect::new(0, 0, 0, 0));
-                let rows = py.detach(|| self.0.to_board(&region)).map_err(raise)?;
+                let rows = py.detach(|| cells.to_board(&region)).map_err(raise)?;
                 numpy::PyArray1::from_vec(py, rows.concat()).reshape([rows.len(), region.width.try_into().map_err(raise)?])
             }
 
@@ -201,15 +204,22 @@ macro_rules! methods {
             ///
             /// ValueError if the pattern was read from this file, and the file holds more than would be saved.
             fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-                shared::warn(py, &py.detach(|| self.0.save(path)).map_err(raise)?)
+                let notes = {
+                    let cells = &*self.read(py)?;
+                    interruptible(py, cells.options(), |options| cells.save_with(&path, macrolife::Format::from_path(&path)?, &options))?
+                };
+                shared::warn(py, &notes)
             }
 
             /// Return the text of a file: "rle", "macrocell", "plaintext" or "life106".
             #[pyo3(signature = (format = "rle"))]
             fn to_text(&self, py: Python<'_>, format: &str) -> PyResult<String> {
                 let mut text = Vec::new();
-                let notes = py.detach(|| self.0.write(&mut text, format.parse()?));
-                shared::warn(py, &notes.map_err(raise)?)?;
+                let notes = {
+                    let cells = &*self.read(py)?;
+                    interruptible(py, cells.options(), |options| cells.write_with(&mut text, format.parse()?, &options))?
+                };
+                shared::warn(py, &notes)?;
                 Ok(String::from_utf8(text)?)
             }
 
@@ -218,9 +228,10 @@ macro_rules! methods {
             /// With `period`, check that period instead and reduce it to the least; ValueError if it is wrong.
             #[pyo3(signature = (*, period = None, time_limit = None))]
             fn identify<'py>(&self, py: Python<'py>, period: Option<Integer>, time_limit: Option<f64>) -> PyResult<Bound<'py, PyAny>> {
-                let options = self.0.options().clone().deadline(convert::deadline(time_limit)?);
+                let pattern = self.pattern(py)?;
+                let options = pattern.options().clone().deadline(convert::deadline(time_limit)?);
                 let verdict = interruptible(py, &options, |options| {
-                    let pattern = self.pattern()?.with_options(options);
+                    let pattern = pattern.with_options(options);
                     period.map_or_else(|| pattern.identify().map(Some), |period| pattern.check_period(period.0))
                 })?;
                 let verdict = verdict.ok_or_else(|| pyo3::exceptions::PyValueError::new_err("the pattern does not repeat with that period"))?;
@@ -230,9 +241,10 @@ macro_rules! methods {
             /// Count the objects that a copy of the pattern settles into, or that it has after `generations`.
             #[pyo3(signature = (generations = None, *, time_limit = None))]
             fn census<'py>(&self, py: Python<'py>, generations: Option<Integer>, time_limit: Option<f64>) -> PyResult<Bound<'py, PyAny>> {
-                let options = self.0.options().clone().deadline(convert::deadline(time_limit)?);
+                let pattern = self.pattern(py)?;
+                let options = pattern.options().clone().deadline(convert::deadline(time_limit)?);
                 let census = interruptible(py, &options, |options| {
-                    let pattern = self.pattern()?.with_options(options);
+                    let pattern = pattern.with_options(options);
                     let Some(generations) = generations else { return pattern.census() };
                     shared::advanced(pattern.live_cells()?, generations)?.census_now()
                 })?;
@@ -278,9 +290,10 @@ macro_rules! methods {
                 picture.double = double;
                 picture.motion = camera.map(convert::motion).transpose()?;
                 picture.fps = convert::count(fps);
-                let notes = interruptible(py, self.0.options(), |options| {
+                let pattern = self.pattern(py)?;
+                let notes = interruptible(py, &pattern.options().clone(), |options| {
                     picture.check(&path)?;
-                    shared::advanced(self.pattern()?.with_options(options), generations)?.save_picture(&path, &picture, |_, _| {})
+                    shared::advanced(pattern.with_options(options), generations)?.save_picture(&path, &picture, |_, _| {})
                 })?;
                 shared::warn(py, &notes)
             }
@@ -295,17 +308,20 @@ macro_rules! methods {
             }
 
             fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyBytes>> {
-                let png = py.detach(|| shared::picture(self.0.bounds(), self.0.rule(), |camera| self.0.render(camera, macrolife::Theme::Dark)));
+                let cells = &*self.read(py)?;
+                let png = py.detach(|| shared::picture(cells.bounds(), cells.rule(), |camera| cells.render(camera, macrolife::Theme::Dark)));
                 Ok(pyo3::types::PyBytes::new(py, &png.map_err(raise)?))
             }
 
-            fn __repr__(&self) -> String {
-                format!("<{} {}, generation {}, population {}>", stringify!($class), self.0.rule(), self.0.generation(), self.0.population())
+            fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+                let cells = self.read(py)?;
+                Ok(format!("<{} {}, generation {}, population {}>", stringify!($class), cells.rule(), cells.generation(), cells.population()))
             }
 
             fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
                 let mut text = Vec::new();
-                py.detach(|| self.0.write(&mut text, macrolife::Format::Macrocell)).map_err(raise)?;
+                let cells = &*self.read(py)?;
+                py.detach(|| cells.write(&mut text, macrolife::Format::Macrocell)).map_err(raise)?;
                 Ok((py.get_type::<Self>().getattr("parse")?, (String::from_utf8(text)?,)))
             }
 

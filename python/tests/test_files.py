@@ -1,7 +1,9 @@
 """Boards as Python programs save them, and the notes on a file."""
 
 import csv
+import errno
 import json
+import os
 
 import numpy as np
 import pytest
@@ -38,3 +40,20 @@ def test_a_saved_board_opens_with_its_cells(write, tmp_path):
 def test_notes_are_warnings(kind):
     with pytest.warns(UserWarning, match="second pattern"):
         assert kind.parse("2o!\nx = 3, y = 1\n3o!").population == 2
+
+
+def test_os_errors_have_their_number_and_their_file(tmp_path):
+    glider = Pattern.open("glider")
+    (tmp_path / "folder.rle").mkdir()
+    for call, name, kind, number in [
+        (Pattern.open, "absent.rle", FileNotFoundError, errno.ENOENT),
+        (Pattern.open, "folder.rle", IsADirectoryError, errno.EISDIR),
+        (glider.save, "folder.rle", IsADirectoryError, errno.EISDIR),
+        (glider.save, "absent/a.rle", FileNotFoundError, errno.ENOENT),
+        (glider.render, "absent/a.png", FileNotFoundError, errno.ENOENT),
+    ]:
+        with pytest.raises(kind) as caught:
+            call(tmp_path / name)
+        assert (caught.value.errno, caught.value.filename) == (number, str(tmp_path / name))
+        assert os.strerror(number).lower() in caught.value.strerror.lower()
+        assert str(caught.value).count(name) == 1
