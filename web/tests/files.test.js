@@ -3,11 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { ADDRESS, COLOURS, eventually, inRepository, visit } from "./visit.js";
-
-function file(name, contents) {
-  return { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
-}
+import { ADDRESS, COLOURS, eventually, file, inRepository, visit } from "./visit.js";
 
 visit("patterns are picked, or found by name", async (person, page) => {
   await person.click("Patterns");
@@ -100,10 +96,7 @@ visit("a link holds the pattern, its generation and the view", async (person, pa
   await person.goTo("3e20");
   await person.press("8", "ArrowRight");
   await person.shows({ generation: 3n * 10n ** 20n, scale: "1:8" });
-  await person.menu("Share a link…");
-  await person.button("Copy").waitFor();
-  const link = await page.getByLabel("Link", { exact: true }).inputValue();
-  await person.press("Escape");
+  const link = await person.link();
   await person.shows({ population: 5n * 10n ** 19n + 36n });
   await person.isDrawn();
   const seen = await person.colours(8, 60, 20);

@@ -102,17 +102,12 @@ visit("strokes, runs and rules are undone and redone", async (person, page) => {
   await person.shows({ rule: "B3/S23", population: 3n });
 });
 
-visit("marks come with a History rule, and go with its base rule", async (person, page) => {
-  const changeRule = async (from, to) => {
-    await person.click(from);
-    await page.getByLabel("New rule").fill(to);
-    await person.submit("Change");
-  };
+visit("marks come with a History rule, and go with its base rule", async (person) => {
   await person.type("x = 5, y = 1, rule = LifeHistory\n3A.D!");
   await person.shows({ rule: "LifeHistory", population: 4n });
-  await changeRule("LifeHistory", "Life");
+  await person.changeRule("Life");
   await person.shows({ rule: "B3/S23", population: 3n });
-  await changeRule("B3/S23", "LifeHistory");
+  await person.changeRule("LifeHistory");
   await person.press("Space");
   await person.shows({ rule: "LifeHistory", population: 5n });
 });

@@ -17,6 +17,10 @@ const PATIENCE = 60_000;
 
 export const COLOURS = { dark: { alive: "eaf6ff", dead: "0d1220" }, light: { alive: "16213e", dead: "ffffff" } };
 
+export function file(name, contents) {
+  return { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
+}
+
 export function inRepository(path) {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
@@ -146,6 +150,59 @@ class Visit {
   async isKept() {
     await this.isDrawn();
     await eventually(() => this.page.locator("body").getAttribute("data-kept"), "true");
+  }
+
+  /** Another tab of the same browser. */
+  async newTab(address = ADDRESS) {
+    const page = await this.page.context().newPage();
+    await page.goto(address);
+    const person = new Visit(page);
+    await person.shows({ generation: /\d/ });
+    return person;
+  }
+
+  async changeRule(rule) {
+    await this.page.locator("#rule").click();
+    await this.page.getByLabel("New rule").fill(rule);
+    await this.submit("Change");
+  }
+
+  /** Toggles cells, counted from the one in the middle, at the scale of a small pattern. */
+  async draw(...cells) {
+    await this.isDrawn();
+    await this.click("Draw");
+    for (const [right, down] of cells) await this.page.mouse.click(500 + 24 * right, 350 + 24 * down);
+  }
+
+  async reaches(generation, population) {
+    await this.goTo(String(generation));
+    await this.shows({ generation, population });
+  }
+
+  async link() {
+    await this.menu("Share a link…");
+    await this.button("Copy").waitFor();
+    const link = await this.page.getByLabel("Link", { exact: true }).inputValue();
+    await this.press("Escape");
+    return link;
+  }
+
+  /** Waits for the list of works to have these names. */
+  async lists(names) {
+    const read = async () => {
+      await this.page.locator("#kept").click();
+      await this.page.locator("#works").waitFor();
+      const listed = await this.page.locator("#works li span:first-child").allInnerTexts();
+      await this.press("Escape");
+      return listed.sort();
+    };
+    await eventually(read, names.toSorted());
+  }
+
+  async reopen(name) {
+    await this.menu("Kept works…");
+    await this.page.locator("#works").getByText(name, { exact: true }).click();
+    await this.page.locator("#works").waitFor({ state: "hidden" });
   }
 
   async reload() {

@@ -12,6 +12,7 @@ import { showPicker } from "./picker.js";
 import { copyRle, savePattern, savePicture } from "./saving.js";
 import { session } from "./session.js";
 import { toggleTheme } from "./theme.js";
+import { showWorks } from "./works.js";
 
 /** An arrow key moves the view by this share of its size, or with Shift by a cell. */
 const PAN_SHARE = 1 / 10;
@@ -88,8 +89,10 @@ export const ACTIONS: Record<string, Action> = {
   },
   undo: { keys: ["z", "Ctrl+z"], meaning: "Undo", run: () => session.call("undo") },
   redo: { keys: ["Z", "Ctrl+Z", "Ctrl+y"], meaning: "Redo", run: () => session.call("redo") },
+  dropLaterEdits: { run: () => session.call("dropLaterEdits") },
   rule: { run: askForRule },
   patterns: { keys: ["p"], meaning: "Pick a pattern", run: showPicker },
+  works: { keys: ["w"], meaning: "Kept works", run: showWorks },
   open: { keys: ["Ctrl+o"], meaning: "Open a file", run: chooseFiles },
   paste: { run: askForText },
   soup: { run: askForSoup },

@@ -11,8 +11,8 @@ import { session } from "./session.js";
 
 /** A plot goes up to the present, or this far ahead of a pattern that is younger. */
 const LEAST_PLOTTED = 1000n;
-/** The command takes 5 seconds, at over twice the speed. */
-const IDENTIFYING_MILLISECONDS = 12_000;
+/** A question is put again when the edits have paused for this long. */
+const EDITING_MILLISECONDS = 300;
 
 const panel = find(HTMLElement, "#analysis");
 const caption = find(HTMLElement, "#caption");
@@ -21,17 +21,18 @@ const plotForm = find(HTMLFormElement, "#plot-form");
 const inquiry = new Inquiry();
 /** Stands for the question that is on show. */
 let asked = Symbol();
+let timer: number | undefined;
+let isWorkNew = false;
 
 async function identify(): Promise<string> {
-  const verdict = await inquiry.ask(session.call("write", "macrocell"), (asker) =>
-    asker.call("identify", IDENTIFYING_MILLISECONDS),
-  );
+  const { copy, verdict } = await inquiry.identify();
   answer.replaceChildren(identityList(verdict));
-  return verdict.kind === "undecided" ? "No kind could be proved in the time." : "Proved on the exact cells.";
+  if (verdict.kind === "undecided") return "No kind could be proved in the time.";
+  return `Proved on the exact cells of generation ${grouped(copy.generation)}.`;
 }
 
 async function census(): Promise<string> {
-  const found = await inquiry.ask(session.call("write", "macrocell"), (asker) => asker.call("census"));
+  const found = await inquiry.ask(session.call("copy"), (asker, { bytes }) => asker.call("census", bytes));
   answer.replaceChildren(censusList(found));
   const generation = grouped(found.generation);
   return found.hasSettled
@@ -53,9 +54,15 @@ async function population(): Promise<string> {
     if (!isDrawingDue) requestAnimationFrame(draw);
     isDrawingDue = true;
   };
-  await inquiry.ask(session.call("writeOrigin"), (asker) => asker.call("series", until, isLogarithmic), take);
+  await inquiry.ask(
+    session.call("copyEdits"),
+    (asker, edits) => asker.call("series", edits, until, isLogarithmic),
+    take,
+  );
   draw();
-  return "The population since the pattern was opened or last edited.";
+  const last = samples.at(-1);
+  if (!last || last.countedTo === last.generation) return "Every generation is counted, with the edits replayed.";
+  return `Sampled after generation ${grouped(last.countedTo)}, so later peaks may be missed. The edits are replayed.`;
 }
 
 async function comments(): Promise<string> {
@@ -67,17 +74,23 @@ const QUESTIONS = { identify, census, population, comments };
 type Question = keyof typeof QUESTIONS;
 let current: Question = "identify";
 
-async function ask(question: Question): Promise<void> {
+/** Ends the question on show, and takes its answer away. */
+function withdraw(): void {
   inquiry.end();
+  clearTimeout(timer);
   asked = Symbol();
+  answer.replaceChildren();
+  caption.className = "quiet";
+  caption.textContent = "Working…";
+}
+
+async function ask(question: Question): Promise<void> {
+  withdraw();
   current = question;
   for (const button of panel.querySelectorAll<HTMLElement>("[data-question]")) {
     button.ariaPressed = String(button.dataset.question === question);
   }
   plotForm.hidden = question !== "population";
-  answer.replaceChildren();
-  caption.className = "quiet";
-  caption.textContent = "Working…";
   try {
     caption.textContent = await QUESTIONS[question]();
   } catch (error) {
@@ -95,7 +108,7 @@ function askAfresh(question: Question): void {
 export function toggleAnalysis(): void {
   panel.hidden = !panel.hidden;
   buttonFor("analyse").ariaExpanded = String(!panel.hidden);
-  if (panel.hidden) inquiry.end();
+  if (panel.hidden) withdraw();
   else askAfresh(current);
 }
 
@@ -104,7 +117,13 @@ export function connectAnalysis(): void {
     find(HTMLElement, `[data-question=${question}]`).addEventListener("click", () => askAfresh(question));
   }
   onSubmit(plotForm, () => ask("population"));
-  session.addEventListener("about", () => {
-    if (!panel.hidden) session.addEventListener("frame", () => askAfresh(current), { once: true });
+  session.addEventListener("work", () => {
+    isWorkNew = true;
+  });
+  session.addEventListener("edit", () => {
+    withdraw();
+    if (!panel.hidden && isWorkNew) askAfresh(current);
+    else if (!panel.hidden) timer = setTimeout(() => ask(current), EDITING_MILLISECONDS);
+    isWorkNew = false;
   });
 }

@@ -66,8 +66,8 @@ export function connectControls(): void {
   const goForm = find(HTMLFormElement, "#go-form");
   onSubmit(goForm, () =>
     attempt(async () => {
-      await session.call("goTo", field(goForm, "generation").value);
       dismiss();
+      await session.call("goTo", field(goForm, "generation").value);
       canvas.focus();
     }),
   );

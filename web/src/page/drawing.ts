@@ -14,7 +14,14 @@ export interface Pixel {
   y: number;
 }
 
+const stateInput = find(HTMLInputElement, "#state");
 let tool: Tool = "move";
+
+/** It puts 1 in place of anything that is no state of the rule. */
+function stateToDraw(): number {
+  if (!stateInput.validity.valid) stateInput.value = "1";
+  return stateInput.valueAsNumber;
+}
 
 export function isDrawing(): boolean {
   return tool !== "move";
@@ -48,6 +55,16 @@ export function paint(pixel: Pixel, last?: Pixel): void {
   }
   const cell = cellAt(view, pixel.x, pixel.y);
   const cells = last ? line(cellAt(view, last.x, last.y), cell) : [cell];
-  const state = tool === "erase" ? 0 : find(HTMLInputElement, "#state").valueAsNumber;
+  const state = tool === "erase" ? 0 : stateToDraw();
   if (cells.length > 0) attempt(() => session.call("paint", cells, state, !last));
+}
+
+export function connectDrawing(): void {
+  stateInput.addEventListener("change", stateToDraw);
+  session.addEventListener("edit", () => {
+    const states = session.status?.states ?? 2;
+    stateInput.hidden = states === 2;
+    stateInput.max = String(states - 1);
+    stateToDraw();
+  });
 }

@@ -1,19 +1,18 @@
 // Makes the view fly along with a spaceship, a puffer or a rake, at just its velocity.
 
-import type { Identity, Rect } from "../engine/macrolife.js";
-import { cellsInView } from "../shared/view.js";
+import type { Identity } from "../engine/macrolife.js";
+import { cellsInView, fitted } from "../shared/view.js";
 import { Inquiry } from "./inquiry.js";
-import { mention, tell } from "./messages.js";
+import { mention, retract, tell } from "./messages.js";
 import { session } from "./session.js";
 
-const SEARCH_MILLISECONDS = 2500;
+const LOOKING = "Looking for a spaceship…";
+const ADVICE = "Zoom in until a spaceship is alone in view.";
 
 const inquiry = new Inquiry();
 
-async function movingIn(area?: Rect): Promise<Identity | undefined> {
-  const cells = session.call("write", "macrocell", area);
-  const found = await inquiry.ask(cells, (asker) => asker.call("identify", SEARCH_MILLISECONDS));
-  return found.dx || found.dy ? found : undefined;
+function moves({ dx, dy }: Identity): boolean {
+  return Boolean(dx || dy);
 }
 
 /** What is in view comes first, and then the whole pattern. */
@@ -24,17 +23,24 @@ export async function toggleFollowing(): Promise<void> {
     session.view = stillView;
     return;
   }
-  tell("Looking for a spaceship…");
-  const ship = (await movingIn(cellsInView(stillView))) ?? (await movingIn());
-  const { dx = 0n, dy = 0n, period } = ship ?? {};
-  if (!ship || !period) {
-    mention("Nothing here flies as one. Zoom in until a spaceship is alone in view.");
+  tell(LOOKING);
+  const seen = await inquiry.identify(cellsInView(stillView));
+  const { copy, verdict } = moves(seen.verdict) || seen.copy.isWhole ? seen : await inquiry.identify();
+  const { dx = 0n, dy = 0n, period } = verdict;
+  if (!moves(verdict) || !period) {
+    const isOpen = [seen.verdict, verdict].some(({ kind }) => kind === "undecided");
+    mention(`${isOpen ? "The time ran out before any flight was proved." : "Nothing here flies as one."} ${ADVICE}`);
     return;
   }
-  session.move((view) => ({ ...view, drift: { dx, dy, period, generation: status.generation } }));
-  mention(`Following the ${ship.name ?? ship.kind}, at ${ship.speed}.`);
+  // The drift starts from where the ship was when it was copied.
+  const { x, y, scale } = seen.verdict.kind === "empty" ? fitted(stillView, copy.subject) : stillView;
+  session.view = { ...session.stillView, x, y, scale, drift: { dx, dy, period, generation: copy.generation } };
+  mention(`Following the ${verdict.name ?? verdict.kind}, at ${verdict.speed}.`);
 }
 
 export function connectFollowing(): void {
-  session.addEventListener("about", () => inquiry.end());
+  session.addEventListener("edit", () => {
+    inquiry.end();
+    retract(LOOKING);
+  });
 }

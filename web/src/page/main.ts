@@ -3,7 +3,7 @@
 import { connectAnalysis } from "./analysis.js";
 import { connectControls } from "./controls.js";
 import { connectDialogs } from "./dialogs.js";
-import { takeTool } from "./drawing.js";
+import { connectDrawing, takeTool } from "./drawing.js";
 import { connectFollowing } from "./follow.js";
 import { isLinked, openLink } from "./link.js";
 import { attempt } from "./messages.js";
@@ -13,6 +13,7 @@ import { connectReadout } from "./readout.js";
 import { canvas, wantedSize } from "./screen.js";
 import { session } from "./session.js";
 import { connectTheme } from "./theme.js";
+import { connectWorks } from "./works.js";
 
 const started = session.start();
 connectTheme();
@@ -23,6 +24,8 @@ connectPointer();
 connectOpening();
 connectAnalysis();
 connectFollowing();
+connectWorks();
+connectDrawing();
 takeTool("move");
 canvas.focus();
 

@@ -22,6 +22,10 @@ export function tell(message: string, isError = false): void {
   text.classList.toggle("error", isError);
 }
 
+export function retract(message: string): void {
+  if (text.textContent === message) dismiss();
+}
+
 export function mention(message: string): void {
   tell(message);
   timer = setTimeout(dismiss, BRIEF_MILLISECONDS);

@@ -3,7 +3,7 @@
 import type { RuleFile } from "../engine/macrolife.js";
 import type { Source } from "../shared/protocol.js";
 import { find, hasOpenDialog, isTyping } from "./dom.js";
-import { attempt, tell } from "./messages.js";
+import { attempt, messageOf, tell } from "./messages.js";
 import { session } from "./session.js";
 
 const RULE_FILE = /\.(rule|table|tree)$/i;
@@ -11,13 +11,16 @@ const RULE_FILE = /\.(rule|table|tree)$/i;
 const MOST_MEBIBYTES = 512;
 
 const chooser = find(HTMLInputElement, "#files");
-/** A pattern that could not be opened, perhaps for want of a rule file that is still to come. */
-let waiting: Source | undefined;
+/** A pattern that could not be opened, and why. It waits for a rule file until anything else is opened or edited. */
+let waiting: { source: Source; cause: string } | undefined;
 
 async function open(source: Source, ruleFiles: RuleFile[] = []): Promise<void> {
-  waiting = source;
-  await session.open({ source, ruleFiles });
-  waiting = undefined;
+  try {
+    await session.open({ source, ruleFiles });
+  } catch (error) {
+    waiting = { source, cause: messageOf(error) };
+    throw error;
+  }
 }
 
 async function contents(file: File): Promise<RuleFile> {
@@ -29,8 +32,9 @@ async function contents(file: File): Promise<RuleFile> {
 
 async function addRules(ruleFiles: RuleFile[]): Promise<void> {
   await session.call("addRuleFiles", ruleFiles);
-  if (waiting) return open(waiting);
   const names = ruleFiles.map(({ name }) => name.replace(RULE_FILE, ""));
+  const wasMissed = (name: string) => waiting?.cause.toLowerCase().includes(` ${name.toLowerCase()}.rule`);
+  if (waiting && names.some(wasMissed)) return open(waiting.source);
   tell(`Added ${names.join(", ")}. Open a pattern that needs it, or change the rule to that name.`);
 }
 
@@ -60,6 +64,9 @@ function openTransfer(transfer: DataTransfer | null): void {
 }
 
 export function connectOpening(): void {
+  session.addEventListener("edit", () => {
+    waiting = undefined;
+  });
   chooser.addEventListener("change", () => {
     const files = [...(chooser.files ?? [])];
     chooser.value = "";

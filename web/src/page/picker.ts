@@ -2,7 +2,6 @@
 
 import { FormDialog } from "./dialogs.js";
 import { field, find, make } from "./dom.js";
-import { openFiles } from "./opening.js";
 import { session } from "./session.js";
 
 /** They come first, each with what it is. */
@@ -19,23 +18,24 @@ const FEATURED = new Map([
   ["WireWorld clock", "a rule table"],
 ]);
 /** Those that are not built into the engine. */
-const IN_FILES = new Map([["WireWorld clock", ["wireworld-clock.rle", "WireWorld.rule"]]]);
+const IN_FILES = new Map([["WireWorld clock", { pattern: "wireworld-clock.rle", rule: "WireWorld.rule" }]]);
 
 const dialog = new FormDialog("picker", () => open(matches()[0] ?? search.value));
 const search = field(dialog.element, "search");
 let names = [...FEATURED.keys()];
 
-async function bundled(name: string): Promise<File> {
+async function bundled(name: string): Promise<{ name: string; bytes: Uint8Array }> {
   const response = await fetch(`patterns/${name}`);
   if (!response.ok) throw new Error(`${name} could not be fetched: ${response.status} ${response.statusText}`);
-  return new File([await response.blob()], name);
+  return { name, bytes: new Uint8Array(await response.arrayBuffer()) };
 }
 
 /** For a name that is not known, the library suggests others. */
 async function open(name: string): Promise<void> {
   const files = IN_FILES.get(name);
-  if (files) await openFiles(await Promise.all(files.map(bundled)));
-  else await session.open({ source: { kind: "name", name } });
+  if (!files) return session.open({ source: { kind: "name", name } });
+  const [pattern, rule] = await Promise.all([bundled(files.pattern), bundled(files.rule)]);
+  await session.open({ source: { kind: "file", ...pattern }, bundled: [rule] });
 }
 
 function plain(name: string): string {

@@ -29,7 +29,8 @@ function share(value: bigint, most: bigint, isLogarithmic: boolean): number {
 export function plot(samples: Sample[], isLogarithmic: boolean): SVGElement {
   const { left, right, top, bottom } = FRAME;
   const first = samples[0]?.generation ?? 0n;
-  const last = samples.at(-1) ?? { generation: 0n, population: 0n };
+  const last = samples.at(-1) ?? { generation: 0n, population: 0n, countedTo: 0n };
+  const isSampled = last.countedTo < last.generation;
   let most = 0n;
   for (const { population } of samples) {
     if (population > most) most = population;
@@ -39,7 +40,9 @@ export function plot(samples: Sample[], isLogarithmic: boolean): SVGElement {
     const y = bottom - (bottom - top) * share(population, most, isLogarithmic);
     return `${x.toFixed(1)},${y.toFixed(1)}`;
   });
-  const summary = `Population up to generation ${grouped(last.generation)}: at most ${grouped(most)}, and then ${grouped(last.population)}`;
+  const peak = isSampled ? "sampled, the highest sample is" : "at most";
+  const axis = ["generation", isLogarithmic && "log-log", isSampled && "sampled"].filter(Boolean).join(", ");
+  const summary = `Population up to generation ${grouped(last.generation)}: ${peak} ${grouped(most)}, and then ${grouped(last.population)}`;
   const below = bottom + LABEL_GAP + LABEL_HEIGHT;
   return shape(
     "svg",
@@ -49,7 +52,7 @@ export function plot(samples: Sample[], isLogarithmic: boolean): SVGElement {
     label(brief(most), left - LABEL_GAP, top + LABEL_HEIGHT / 2, "end"),
     label("0", left - LABEL_GAP, bottom, "end"),
     label(brief(first), left, below, "start"),
-    label(isLogarithmic ? "generation, log-log" : "generation", (left + right) / 2, below, "middle"),
+    label(axis, (left + right) / 2, below, "middle"),
     label(brief(last.generation), right, below, "end"),
   );
 }

@@ -43,10 +43,7 @@ function showControls(status: Status): void {
   buttonFor("double").ariaPressed = String(status.isDoubling);
   buttonFor("follow").ariaPressed = String(session.view.drift !== undefined);
   buttonFor("fit").classList.toggle("lit", session.view.staysFitted === true);
-  const state = find(HTMLInputElement, "#state");
-  state.hidden = status.states === 2;
-  state.max = String(status.states - 1);
-  if (state.validity.rangeOverflow) state.value = "1";
+  buttonFor("dropLaterEdits").hidden = status.laterEdits === 0;
 }
 
 export function connectReadout(): void {

@@ -1,13 +1,16 @@
 // The page's link to the engine: the view, the last frame, and a new start if the worker fails.
 
 import { Channel } from "../shared/channel.js";
-import type { About, EngineEvent, Frame, Opening, Status } from "../shared/protocol.js";
-import { FIRST_VIEW, still, type View } from "../shared/view.js";
-import type { Commands, Opened } from "../worker/commands.js";
-import { tell } from "./messages.js";
+import type { About, EngineEvent, Frame, Keeping, Opening, Status } from "../shared/protocol.js";
+import { FIRST_VIEW, isSamePlace, still, type View } from "../shared/view.js";
+import type { Commands } from "../worker/commands.js";
+import { retract, tell } from "./messages.js";
 import { canvas, keepFrame, show, wantedSize } from "./screen.js";
+import { recall, remember } from "./storage.js";
 
 const MEBIBYTE = 2 ** 20;
+/** In the storage of this tab, which outlasts a reload. */
+const WORK_KEY = "macrolife-work";
 
 function memoryInAddress(): number | undefined {
   const mebibytes = Number(new URLSearchParams(location.search).get("memory"));
@@ -15,14 +18,20 @@ function memoryInAddress(): number | undefined {
 }
 
 function isSame(one: View, other: View): boolean {
-  const keys = ["x", "y", "scale", "width", "height", "theme", "staysFitted"] as const;
-  return keys.every((key) => one[key] === other[key]) && one.drift?.generation === other.drift?.generation;
+  return isSamePlace(one, other) && (["width", "height", "theme"] as const).every((key) => one[key] === other[key]);
 }
 
-/** It sends "frame" when what is on the screen has changed, and "about" when another pattern has come. */
+/**
+ * It sends "frame" when what is on the screen has changed, "edit" when the cells have other than by running, "work" when
+ * another work has come, "about" when its name has changed, and "keeping" when that has.
+ */
 export class Session extends EventTarget {
   readonly memory = memoryInAddress();
   about: About = { title: "", comments: [] };
+  keeping: Keeping = "kept";
+  #keptId = recall("sessionStorage", WORK_KEY);
+  #showing = 0;
+  #edition: number | undefined;
   #engine!: Promise<Channel<Commands, EngineEvent>>;
   #view: View = { ...FIRST_VIEW, ...wantedSize() };
   #frame: Frame | undefined;
@@ -58,6 +67,7 @@ export class Session extends EventTarget {
   /** Returns whether there was no earlier work. */
   async start(resumes = true): Promise<boolean> {
     let hasStarted = false;
+    this.#edition = undefined;
     const engine = new Channel<Commands, EngineEvent>(new URL("../worker/main.js", import.meta.url), {
       onEvent: (event) => this.#hear(event),
       onCrash: (cause) => {
@@ -66,12 +76,10 @@ export class Session extends EventTarget {
         tell(`The engine failed, and ${sequel}: ${cause}`, true);
       },
     });
-    const started = engine.call("start", { view: this.#view, memory: this.memory, resumes });
+    const started = engine.call("start", { view: this.#view, memory: this.memory, resumes, keptId: this.#keptId });
     this.#engine = started.then(() => engine);
-    const { isNew, ...opened } = await started;
+    const isNew = await started;
     hasStarted = true;
-    this.#take(opened);
-    if (opened.notes.length > 0) tell(opened.notes.join("\n"), true);
     return isNew;
   }
 
@@ -83,23 +91,28 @@ export class Session extends EventTarget {
   }
 
   async open(opening: Opening): Promise<void> {
-    const opened = await this.call("open", opening);
-    this.#take(opened);
-    tell(opened.notes.join("\n"));
-  }
-
-  #take({ view }: Opened): void {
-    const { width, height, theme } = this.#view;
-    this.view = { ...view, width, height, theme };
+    tell((await this.call("open", opening)).join("\n"));
   }
 
   #hear(event: EngineEvent): void {
     if ("warning" in event) {
       tell(event.warning, true);
-    } else if ("isKept" in event) {
-      document.body.dataset.kept = String(event.isKept);
+    } else if ("notice" in event) {
+      tell(event.notice);
+    } else if ("retraction" in event) {
+      retract(event.retraction);
+    } else if ("keeping" in event) {
+      this.keeping = event.keeping;
+      this.dispatchEvent(new Event("keeping"));
+    } else if ("showing" in event) {
+      const { width, height, theme } = this.#view;
+      this.#showing = event.showing;
+      this.view = { ...event.view, width, height, theme };
+      this.dispatchEvent(new Event("work"));
     } else if ("about" in event) {
       this.about = event.about;
+      this.#keptId = event.keptId ?? this.#keptId;
+      if (event.keptId) remember("sessionStorage", WORK_KEY, event.keptId);
       this.dispatchEvent(new Event("about"));
     } else {
       this.#frame = event.frame;
@@ -115,7 +128,7 @@ export class Session extends EventTarget {
 
   #refresh(): void {
     const frame = this.#frame;
-    if (this.#isViewNew) this.call("look", this.#view);
+    if (this.#isViewNew) this.call("look", this.#view, this.#showing);
     if (frame && this.#isFrameNew) {
       keepFrame(frame);
       this.call("frameWasShown");
@@ -126,6 +139,8 @@ export class Session extends EventTarget {
     if (!frame) return;
     show(this.stillView, still(frame.view, frame.status));
     canvas.ariaBusy = String(!isSame(this.#view, frame.view));
+    if (frame.status.edition !== this.#edition) this.dispatchEvent(new Event("edit"));
+    this.#edition = frame.status.edition;
     this.dispatchEvent(new Event("frame"));
   }
 }

@@ -2,17 +2,9 @@
 
 import type { View } from "../shared/view.js";
 import { session } from "./session.js";
+import { recall, remember } from "./storage.js";
 
 const KEY = "macrolife-theme";
-
-/** A browser may refuse all storage, and the choice then lasts for this visit. */
-function storage(): Storage | undefined {
-  try {
-    return localStorage;
-  } catch {
-    return undefined;
-  }
-}
 
 function apply(theme: View["theme"]): void {
   document.documentElement.dataset.theme = theme;
@@ -21,13 +13,13 @@ function apply(theme: View["theme"]): void {
 
 export function toggleTheme(): void {
   apply(session.view.theme === "dark" ? "light" : "dark");
-  storage()?.setItem(KEY, session.view.theme);
+  remember("localStorage", KEY, session.view.theme);
 }
 
 export function connectTheme(): void {
   const system = matchMedia("(prefers-color-scheme: light)");
   const choose = () => {
-    const chosen = storage()?.getItem(KEY);
+    const chosen = recall("localStorage", KEY);
     apply((chosen ? chosen === "light" : system.matches) ? "light" : "dark");
   };
   system.addEventListener("change", choose);

@@ -1,6 +1,6 @@
 // What the page and the engine's worker tell each other.
 
-import type { RuleFile } from "../engine/macrolife.js";
+import type { Rect, RuleFile } from "../engine/macrolife.js";
 import type { Scene, View } from "./view.js";
 
 export type Source =
@@ -13,6 +13,8 @@ export type Source =
 export interface Opening {
   source: Source;
   ruleFiles?: RuleFile[];
+  /** Those that come with the page. They are for this pattern, and take the place of none of the user's. */
+  bundled?: RuleFile[];
 }
 
 /** The pattern's side of a status, which is the same until its cells change. */
@@ -30,9 +32,13 @@ export interface Status extends Facts {
   jump?: { from: bigint; to: bigint };
   canUndo: boolean;
   canRedo: boolean;
+  /** A new number whenever the cells change other than by running. */
+  edition: number;
+  /** How many edits a run would replay. */
+  laterEdits: number;
 }
 
-/** What a pattern's file says of it. */
+/** A work's name, and what its file says of it. */
 export interface About {
   title: string;
   comments: string[];
@@ -45,9 +51,47 @@ export interface Frame {
   pixels: Uint8ClampedArray<ArrayBuffer>;
 }
 
-export type EngineEvent = { frame: Frame } | { about: About } | { warning: string } | { isKept: boolean };
+/** A work, as the list shows it. One from format version 2 has no generation or rule until it is next kept. */
+export interface Summary {
+  id: string;
+  name: string;
+  /** In milliseconds since 1970. */
+  usedAt: number;
+  generation?: bigint;
+  rule?: string;
+}
+
+export interface Listed extends Summary {
+  isKept: boolean;
+  isPresent?: boolean;
+}
+
+/** With "playing", all that is not kept is the last moments of play. */
+export type Keeping = "kept" | "keeping" | "playing" | "failed";
+
+export type EngineEvent =
+  | { frame: Frame }
+  /** Another work has come. */
+  | { view: View; showing: number }
+  /** The id is absent until there is something to keep. */
+  | { about: About; keptId: string | undefined }
+  | { keeping: Keeping }
+  | { notice: string }
+  | { warning: string }
+  /** This warning no longer holds. */
+  | { retraction: string };
+
+/** Macrocell text of some or all of the cells, and the box around all. */
+export interface Copy {
+  bytes: Uint8Array;
+  generation: bigint;
+  isWhole: boolean;
+  subject: Rect;
+}
 
 export interface Sample {
   generation: bigint;
   population: bigint;
+  /** Every generation up to this one has been counted. */
+  countedTo: bigint;
 }

@@ -45,6 +45,11 @@ export interface Scene {
 
 export const FIRST_VIEW: View = { x: 0n, y: 0n, scale: CLOSEST_FIT, width: 1, height: 1, theme: "dark" };
 
+export function isSamePlace(one: View, other: View): boolean {
+  const keys = ["x", "y", "scale", "staysFitted"] as const;
+  return keys.every((key) => one[key] === other[key]) && one.drift?.generation === other.drift?.generation;
+}
+
 export function cellSide(scale: number): number {
   return CELL_SIDES[scale] ?? 2 ** scale;
 }

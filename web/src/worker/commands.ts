@@ -1,30 +1,37 @@
 // What the page can ask of the engine's worker.
 
 import { Pattern, type Rect, type RuleFile, type Written } from "../engine/macrolife.js";
-import { isRefusal, Refusal } from "../shared/channel.js";
+import { emit, isRefusal, Refusal } from "../shared/channel.js";
 import { grouped } from "../shared/integers.js";
-import type { Opening } from "../shared/protocol.js";
-import { FIRST_SPEED, stepOf } from "../shared/speed.js";
-import { type Cell, FIRST_VIEW, fitted, type View } from "../shared/view.js";
+import type { Copy, EngineEvent, Listed, Opening } from "../shared/protocol.js";
+import { stepOf } from "../shared/speed.js";
+import type { Cell, View } from "../shared/view.js";
+import { resumedWork } from "./desk.js";
 import { parseGeneration } from "./generation.js";
-import { type Kept, readKept } from "./keeper.js";
-import { momentOf } from "./sources.js";
+import type { StoredCells } from "./shelf.js";
+import { lending } from "./snapshot.js";
+import { ownRuleFiles, withRuleFiles, workOf } from "./sources.js";
 import { Studio } from "./studio.js";
-import { lending } from "./timeline.js";
+import type { Work, WorkOptions } from "./work.js";
 
 const FIRST_PATTERN = "Gosper glider gun";
 
 export interface Start {
   view: View;
   memory: number | undefined;
-  /** Whether to bring back the work that was kept. */
+  /** Whether to bring back a work that was kept, and the one that this tab had. */
   resumes: boolean;
+  keptId: string | undefined;
 }
 
-/** The view to take, and what the user should know. */
-export interface Opened {
-  view: View;
-  notes: string[];
+function standIn(options: WorkOptions): Work {
+  const work = workOf({ source: { kind: "name", name: FIRST_PATTERN } }, options);
+  work.isStandIn = true;
+  return work;
+}
+
+function laterEdits(count: number): string {
+  return count === 1 ? "a later edit" : `${count} later edits`;
 }
 
 export class Commands {
@@ -32,28 +39,23 @@ export class Commands {
   /** What the current stroke sets its cells to. */
   #strokeState = 1;
 
-  /** Comes first, and must be answered before any other. */
-  async start({ view, memory, resumes }: Start): Promise<Opened & { isNew: boolean }> {
-    const notes = [];
-    let kept: Kept | undefined;
+  /** Comes first, and must be answered before any other. Returns whether there was no work to bring back. */
+  async start({ view, memory, resumes, keptId }: Start): Promise<boolean> {
+    let resumed: Work | undefined;
+    let isNew = resumes;
     try {
-      kept = resumes ? await readKept({ memory }) : undefined;
+      resumed = resumes ? await resumedWork(keptId, memory) : undefined;
     } catch (error) {
       if (!isRefusal(error)) throw error;
-      notes.push(`Earlier work could not be brought back: ${error.message}`);
+      emit<EngineEvent>({ warning: `Earlier work could not be brought back, and is left as it is: ${error.message}` });
+      isNew = false;
     }
-    const options = { memory, ruleFiles: kept?.ruleFiles ?? [] };
-    this.#studio = new Studio(kept?.moment ?? momentOf({ kind: "name", name: FIRST_PATTERN }, options), options);
-    const { width, height, theme } = view;
-    const first = kept?.view ? { ...kept.view, width, height, theme } : fitted(view, this.#studio.life.subject);
-    this.look(first);
-    return { view: first, notes, isNew: !kept };
+    this.#studio = new Studio(resumed ?? standIn({ memory, ruleFiles: [] }), view);
+    return isNew && !resumed;
   }
 
-  look(view: View): void {
-    this.#studio.painter.view = view;
-    this.#studio.keeper.note("view", this.#studio.player.isPlaying || this.#studio.player.stretch !== undefined);
-    this.#studio.show();
+  look(view: View, showing: number): void {
+    this.#studio.look(view, showing);
   }
 
   frameWasShown(): void {
@@ -65,38 +67,64 @@ export class Commands {
     return Pattern.names();
   }
 
-  #withRuleFiles(added: RuleFile[]): RuleFile[] {
-    const isKept = (file: RuleFile) => added.every(({ name }) => name !== file.name);
-    return [...this.#studio.options.ruleFiles.filter(isKept), ...added];
-  }
-
   /** Each must be a whole rule, or give colours to one. */
   addRuleFiles(added: RuleFile[]): void {
-    const ruleFiles = this.#withRuleFiles(added);
+    const { work, desk } = this.#studio;
+    const ruleFiles = withRuleFiles(work.options.ruleFiles, added);
     new Pattern({ ruleFiles }).free();
-    this.#studio.options.ruleFiles = ruleFiles;
-    this.#studio.keeper.note("all");
+    work.options.ruleFiles = ruleFiles;
+    desk.keeper.note(work, "cells");
+    this.#studio.wake();
   }
 
-  open({ source, ruleFiles = [] }: Opening): Opened {
+  /** As a new work. Returns what the user should know of how it was read. */
+  open(opening: Opening): string[] {
+    const { desk, work, life } = this.#studio;
+    const opened = workOf(opening, work.options, life);
+    const notes = lending(opened.editor.timeline.edits()[0].pattern(opened.options), (start) => start.notes);
+    desk.open(opened);
+    return notes;
+  }
+
+  listWorks(): Promise<{ works: Listed[]; failure?: string }> {
+    return this.#studio.desk.list();
+  }
+
+  reopenWork(id: string): Promise<void> {
+    return this.#studio.desk.reopen(id);
+  }
+
+  async renameWork(id: string, name: string): Promise<void> {
+    await this.#studio.desk.rename(id, name);
+    this.#studio.wake();
+  }
+
+  deleteWork(id: string): Promise<void> {
+    const { desk } = this.#studio;
+    return desk.delete(id, () => standIn(desk.present.options));
+  }
+
+  /** Makes an edit, and says if that has dropped later ones. */
+  #edit(edit: () => void): void {
     const studio = this.#studio;
-    const options = { ...studio.options, ruleFiles: this.#withRuleFiles(ruleFiles) };
-    const moment = momentOf(source, options, studio.life.rule);
-    const { notes } = moment.now;
-    studio.change(() => studio.editor.replace(moment));
-    studio.options.ruleFiles = options.ruleFiles;
-    studio.player.speed = Math.min(studio.player.speed, FIRST_SPEED);
-    studio.player.isDoubling = false;
-    const { width, height, theme } = studio.painter.view;
-    this.look(fitted({ ...FIRST_VIEW, width, height, theme }, studio.life.subject));
-    return { view: studio.painter.view, notes };
+    const before = studio.timeline.laterEdits.length;
+    studio.change(edit);
+    if (studio.timeline.laterEdits.length >= before) return;
+    emit<EngineEvent>({ notice: `This drops ${laterEdits(before)}. Undo takes that back.` });
   }
 
   setRule(rule: string): void {
-    const { editor, life, options } = this.#studio;
-    editor.timeline.noteEdits();
+    const { editor, timeline, life, work } = this.#studio;
+    const options = { ...work.options, ruleFiles: [...ownRuleFiles(life), ...work.options.ruleFiles] };
     const changed = lending(life.toPattern(), (pattern) => pattern.withRule(rule, options));
-    this.#studio.change(() => editor.replace(editor.timeline.momentWith(changed)));
+    const isSame = changed.rule === life.rule && !life.ruleFile;
+    if (isSame) changed.free();
+    else this.#edit(() => editor.replace(timeline.momentWith(changed)));
+  }
+
+  dropLaterEdits(): void {
+    const { editor, timeline } = this.#studio;
+    if (timeline.laterEdits.length > 0) this.#edit(() => editor.dropLaterEdits());
   }
 
   play(): void {
@@ -107,7 +135,7 @@ export class Commands {
   }
 
   stop(): void {
-    this.#studio.change(() => undefined);
+    this.#studio.stop();
   }
 
   /** Stops whatever runs, and otherwise plays. */
@@ -133,14 +161,28 @@ export class Commands {
     this.#studio.show();
   }
 
+  /** Says what has been left behind, if that is more than a run. */
+  #goBackBefore(generation: bigint): void {
+    const studio = this.#studio;
+    const [{ rule }, before] = [studio.life, studio.timeline.laterEdits.length];
+    studio.change(() => studio.editor.replace(studio.timeline.momentBefore(generation)));
+    const later = studio.timeline.laterEdits;
+    if (!later[0] || later.length === before) return;
+    const ruleNote = studio.life.rule === rule ? "" : `The rule is ${studio.life.rule} again. `;
+    const from = grouped(later[0].generation);
+    emit<EngineEvent>({
+      notice: `${ruleNote}Running on replays ${laterEdits(later.length)}, from generation ${from}.`,
+    });
+  }
+
   goTo(generation: bigint | string): void {
     const to = typeof generation === "string" ? parseGeneration(generation) : generation;
     const studio = this.#studio;
     const { editor, player } = studio;
     if (to < studio.life.generation) {
-      const first = lending(editor.timeline.origin(), (start) => start.generation);
+      const first = studio.timeline.edits()[0].generation;
       if (to < first) throw new Refusal(`This pattern starts at generation ${grouped(first)}.`);
-      studio.change(() => editor.replace(editor.timeline.momentBefore(to)));
+      this.#goBackBefore(to);
     } else if (to > studio.life.generation) {
       editor.beforeRun();
     }
@@ -150,8 +192,10 @@ export class Commands {
   }
 
   reset(): void {
-    const { editor, player } = this.#studio;
-    this.#studio.change(() => editor.replace(editor.timeline.momentBefore()));
+    const { timeline, life, player } = this.#studio;
+    const first = timeline.edits()[0].generation;
+    if (life.generation > first) this.#goBackBefore(first);
+    else this.stop();
     if (player.isDoubling) player.speed = 0;
   }
 
@@ -159,7 +203,7 @@ export class Commands {
   paint(cells: Cell[], state: number, isFirst: boolean): void {
     const { editor, life } = this.#studio;
     this.#studio.player.stop();
-    this.#studio.change(() => {
+    this.#edit(() => {
       if (isFirst) {
         editor.endStroke();
         this.#strokeState = cells[0] && life.get(...cells[0]) === state ? 0 : state;
@@ -169,23 +213,35 @@ export class Commands {
   }
 
   undo(): void {
-    this.#studio.change(() => this.#studio.editor.undo());
+    this.#studio.change(() => this.#studio.desk.undo());
   }
 
   redo(): void {
-    this.#studio.change(() => this.#studio.editor.redo());
+    this.#studio.change(() => this.#studio.desk.redo());
+  }
+
+  write(format: "rle" | "macrocell"): Written {
+    return lending(this.#studio.life.toPattern(), (pattern) => pattern.write(format));
   }
 
   /** The present cells, or those in an area. */
-  write(format: "rle" | "macrocell", area?: Rect): Written {
-    const write = (pattern: Pattern) => pattern.write(format);
-    return lending(this.#studio.life.toPattern(), (all) => (area ? lending(all.crop(area), write) : write(all)));
+  copy(area?: Rect): Copy {
+    const { generation, population, subject } = this.#studio.life;
+    const copy = (part: Pattern) => {
+      const { bytes } = part.write("macrocell");
+      return { bytes, generation, subject, isWhole: part.population === population };
+    };
+    return lending(this.#studio.life.toPattern(), (all) => (area ? lending(all.crop(area), copy) : copy(all)));
+  }
+
+  /** The start, and the pattern after each generation's edits. */
+  copyEdits(): StoredCells[] {
+    return this.#studio.timeline.edits().map((edit) => edit.stored());
   }
 
   /** The macrocell text of a pattern that runs to the present. */
   writeOrigin(): { bytes: Uint8Array<ArrayBuffer>; generation: bigint } {
     const { generation } = this.#studio.life;
-    const { bytes } = lending(this.#studio.editor.timeline.origin(generation), (base) => base.write("macrocell"));
-    return { bytes, generation };
+    return { bytes: this.#studio.timeline.origin(generation).stored().bytes.slice(), generation };
   }
 }

@@ -1,8 +1,9 @@
 // The timeline that is being worked on, with undo and redo of strokes, runs and replacements.
 
+import type { Options } from "../engine/macrolife.js";
 import { isRefusal } from "../shared/channel.js";
 import type { Cell } from "../shared/view.js";
-import { freeMoment, type Moment, Timeline } from "./timeline.js";
+import { freeMoment, type History, type Moment, Timeline } from "./timeline.js";
 
 /** Each moment may be a copy of a large pattern, outside the memory cap. */
 const MOST_MOMENTS = 12;
@@ -10,6 +11,7 @@ const MOST_MOMENTS = 12;
 interface Stroke {
   /** The states to give back, in the order in which they were changed. */
   cells: { cell: Cell; state: number }[];
+  history: History;
 }
 
 type Change = Stroke | Moment;
@@ -26,9 +28,11 @@ export class Editor {
   readonly #redos: Change[] = [];
   /** The last change, while more may be added to it. Runs that follow each other are undone together. */
   #open: Stroke | "run" | undefined;
+  readonly #options: Options;
 
-  constructor(moment: Moment) {
-    this.timeline = new Timeline(moment);
+  constructor(moment: Moment, options: Options) {
+    this.#options = options;
+    this.timeline = new Timeline(moment, options);
     freeMoment(moment);
   }
 
@@ -63,7 +67,7 @@ export class Editor {
 
   /** Returns the moment that it leaves. On failure nothing is changed. */
   #switchTo(moment: Moment): Moment | undefined {
-    const timeline = new Timeline(moment);
+    const timeline = new Timeline(moment, this.#options);
     const left = this.#present();
     this.timeline.free();
     this.timeline = timeline;
@@ -80,7 +84,7 @@ export class Editor {
   }
 
   beforeRun(): void {
-    this.timeline.noteEdits();
+    this.timeline.edits();
     if (this.#open !== "run") this.#record(this.#present());
     this.#open = "run";
   }
@@ -92,24 +96,32 @@ export class Editor {
   paint(cell: Cell, state: number): void {
     const before = this.timeline.life.get(...cell);
     if (before === state) return;
+    const { history } = this.timeline;
     this.timeline.set(...cell, state);
     if (typeof this.#open !== "object") {
-      const stroke = { cells: [] };
+      const stroke = { cells: [], history };
       this.#record(stroke);
       this.#open = stroke;
     }
     this.#open.cells.push({ cell, state: before });
   }
 
+  dropLaterEdits(): void {
+    this.#record({ cells: [], history: this.timeline.history });
+    this.timeline.dropLaterEdits();
+  }
+
   /** Returns the change that reverses it. */
   #apply(change: Change): Change | undefined {
     if (!("cells" in change)) return this.#switchTo(change);
+    const { history } = this.timeline;
     const cells = change.cells.toReversed().map(({ cell, state }) => {
       const before = this.timeline.life.get(...cell);
       this.timeline.set(...cell, state);
       return { cell, state: before };
     });
-    return { cells };
+    this.timeline.history = change.history;
+    return { cells, history };
   }
 
   #move(from: Change[], to: Change[]): void {
@@ -128,5 +140,21 @@ export class Editor {
 
   redo(): void {
     this.#move(this.#redos, this.#undos);
+  }
+
+  /** Frees what running has remembered, if there is room to copy the cells. */
+  freeCaches(): void {
+    try {
+      const copy = this.timeline.copy();
+      this.timeline.free();
+      this.timeline = copy;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+    }
+  }
+
+  free(): void {
+    forget([...this.#undos.splice(0), ...this.#redos.splice(0)]);
+    this.timeline.free();
   }
 }

@@ -1,107 +1,121 @@
-// Keeps the work in the browser, so that a reload brings it back.
+// Keeps the works in the browser as they change, and says how that is going.
 
-import { type Options, Pattern, type RuleFile } from "../engine/macrolife.js";
-import { emit, isRefusal, Refusal, reportCrash } from "../shared/channel.js";
-import type { About, EngineEvent } from "../shared/protocol.js";
-import type { View } from "../shared/view.js";
-import { readRecord, writeRecords } from "./database.js";
-import { freeMoment, type Moment } from "./timeline.js";
+import { emit, isRefusal, reportCrash } from "../shared/channel.js";
+import type { EngineEvent, Keeping } from "../shared/protocol.js";
+import { database } from "./database.js";
+import { update } from "./shelf.js";
+import type { Part, Work } from "./work.js";
 
 /** The user's changes are gathered for this long. */
 const GATHERING_MILLISECONDS = 50;
-/** A run is saved at most this often, and that takes at most one part in so many of the time. */
+/** A run is saved, or a failure tried again, at most this often. That takes at most one part in so many of the time. */
 const RUNNING_MILLISECONDS = 1000;
 const SAVING_PARTS = 20;
 
-/** Later versions must go on reading this. Patterns are macrocell, and one that is absent is the one before it. */
-interface Work {
-  about: About;
-  start: Uint8Array;
-  base?: Uint8Array;
-  now?: Uint8Array;
-  ruleFiles: RuleFile[];
-}
+/** What made a change: the user, a jump that they wait for, or play that merely goes on. */
+export type Cause = "user" | "jump" | "play";
 
-export interface Kept {
-  moment: Moment;
-  ruleFiles: RuleFile[];
-  view: View | undefined;
-}
-
-export interface Present {
-  moment(): Moment;
-  ruleFiles(): RuleFile[];
-  view(): View;
-}
-
-export async function readKept(options: Options): Promise<Kept | undefined> {
-  const records = Promise.all([readRecord<Work>("work"), readRecord<View>("view")]);
-  const [work, view] = await records.catch((error) => Promise.reject(new Refusal(String(error))));
-  if (!work) return undefined;
-  const read = (bytes: Uint8Array) => Pattern.read(bytes, { ...options, ruleFiles: work.ruleFiles });
-  const start = read(work.start);
-  const base = work.base ? read(work.base) : start.clone();
-  const now = work.now ? read(work.now) : base.clone();
-  return { moment: { about: work.about, start, base, now }, ruleFiles: work.ruleFiles, view };
-}
-
-function workOf(moment: Moment, ruleFiles: RuleFile[]): Work {
-  const { about, start, base, now } = moment;
-  const text = (pattern: Pattern) => pattern.write("macrocell").bytes;
-  const unlessSame = (pattern: Pattern, earlier: Pattern) =>
-    pattern.generation === earlier.generation ? undefined : text(pattern);
-  try {
-    return { about, start: text(start), base: unlessSame(base, start), now: unlessSame(now, base), ruleFiles };
-  } finally {
-    freeMoment(moment);
-  }
+export interface Owner {
+  works(): readonly Work[];
+  /** Another tab has changed what was kept of it. */
+  makeCopy(work: Work): void;
+  /** A save has ended. */
+  onSaved(): void;
 }
 
 export class Keeper {
-  readonly #present: Present;
-  #due: "view" | "all" | undefined;
-  #isUrgent = false;
-  #isSaving = false;
-  #hasWarned = false;
+  readonly #owner: Owner;
+  /** The causes of the changes since the last save began, and of those in that save. */
+  #causes = new Set<Cause>();
+  #saving: { causes: Set<Cause>; work?: Work } | undefined;
+  /** Why the last save failed, if it did. */
+  #failure: string | undefined;
+  #announced: Keeping | undefined;
   #restMilliseconds = RUNNING_MILLISECONDS;
   #timer: number | undefined;
 
-  constructor(present: Present) {
-    this.#present = present;
+  constructor(owner: Owner) {
+    this.#owner = owner;
+    database.addEventListener("close", () => {
+      for (const work of owner.works().filter(({ isStandIn }) => !isStandIn)) this.note(work, "view");
+    });
+    this.announce();
+  }
+
+  isKept(work: Work): boolean {
+    return work.unkept.size === 0 && this.#saving?.work !== work;
   }
 
   /** A change that the user has made is saved soon. One that comes from running may wait. */
-  note(changed: "view" | "all", isRunning = false): void {
-    if (!this.#due) emit<EngineEvent>({ isKept: false });
-    if (this.#due !== "all") this.#due = changed;
-    this.#isUrgent ||= !isRunning;
-    if (!this.#isSaving && (!isRunning || this.#timer === undefined)) this.#saveLater();
+  note(work: Work, changed: Part, cause: Cause = "user"): void {
+    work.unkept.add(changed);
+    work.isStandIn = false;
+    this.#causes.add(cause);
+    if (!this.#saving && (cause === "user" || this.#timer === undefined)) this.#saveLater();
+    this.announce();
+  }
+
+  announce(): void {
+    const causes = [...this.#causes, ...(this.#saving?.causes ?? [])];
+    let keeping: Keeping = causes.every((cause) => cause === "play") ? "playing" : "keeping";
+    if (this.#owner.works().every((work) => this.isKept(work))) keeping = "kept";
+    else if (this.#failure !== undefined) keeping = "failed";
+    if (keeping !== this.#announced) emit<EngineEvent>({ keeping });
+    this.#announced = keeping;
   }
 
   #saveLater(): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#save(), this.#isUrgent ? GATHERING_MILLISECONDS : this.#restMilliseconds);
+    const wait = this.#causes.has("user") ? GATHERING_MILLISECONDS : this.#restMilliseconds;
+    this.#timer = setTimeout(() => this.#saveAll().catch(reportCrash), wait);
   }
 
-  async #save(): Promise<void> {
-    const present = this.#present;
-    const [due, started] = [this.#due, performance.now()];
-    this.#due = undefined;
-    this.#timer = undefined;
-    this.#isUrgent = false;
-    this.#isSaving = true;
+  async #save(work: Work): Promise<void> {
+    const parts = new Set(work.unkept);
+    work.unkept.clear();
     try {
-      const work = due === "all" ? { work: workOf(present.moment(), present.ruleFiles()) } : {};
-      await writeRecords({ ...work, view: present.view() });
-      if (!this.#due) emit<EngineEvent>({ isKept: true });
+      const [records, confirm] = work.update(parts);
+      const outcome = await update(records);
+      if (!this.#owner.works().includes(work)) return;
+      if (typeof outcome === "object") {
+        confirm();
+        const isRenamedElsewhere = outcome.name !== records.entry.name && !work.unkept.has("name");
+        if (isRenamedElsewhere) work.about = { ...work.about, title: outcome.name };
+        return;
+      }
+      if (outcome === "changed") this.#owner.makeCopy(work);
+      else work.forgetKept();
+      this.note(work, "cells");
     } catch (error) {
-      if (!isRefusal(error) && !(error instanceof DOMException)) return reportCrash(error);
-      const warning = `This cannot be kept for a reload, so save it to a file: ${error.message}`;
-      if (!this.#hasWarned) emit<EngineEvent>({ warning });
-      this.#hasWarned = true;
+      for (const part of parts) work.unkept.add(part);
+      throw error;
     }
-    this.#isSaving = false;
-    if (due === "all") this.#restMilliseconds = RUNNING_MILLISECONDS + SAVING_PARTS * (performance.now() - started);
-    if (this.#due) this.#saveLater();
+  }
+
+  async #saveAll(): Promise<void> {
+    const [causes, started] = [this.#causes, performance.now()];
+    this.#causes = new Set();
+    this.#timer = undefined;
+    let failure: string | undefined;
+    for (const work of [...this.#owner.works()]) {
+      if (work.unkept.size === 0 || !this.#owner.works().includes(work)) continue;
+      this.#saving = { causes, work };
+      try {
+        await this.#save(work);
+      } catch (error) {
+        if (!isRefusal(error)) throw error;
+        failure ??= `“${work.about.title}” is not kept, so save it to a file: ${error.message}`;
+      }
+    }
+    this.#saving = undefined;
+    // Only a further try, or more of the same run, fails without a word.
+    const isNews = failure !== this.#failure || causes.has("user");
+    if (failure !== undefined && isNews) emit<EngineEvent>({ warning: failure });
+    if (failure === undefined && this.#failure !== undefined) emit<EngineEvent>({ retraction: this.#failure });
+    this.#failure = failure;
+    this.#restMilliseconds = RUNNING_MILLISECONDS + SAVING_PARTS * (performance.now() - started);
+    if (this.#owner.works().some(({ unkept }) => unkept.size > 0)) this.#saveLater();
+    this.#owner.onSaved();
+    this.announce();
   }
 }

@@ -2,6 +2,7 @@
 
 import type { Universe } from "../engine/macrolife.js";
 import { delayOf, FIRST_SPEED, SLOWEST, stepOf } from "../shared/speed.js";
+import type { Timeline } from "./timeline.js";
 
 /** Short enough to answer the page within two or three frames. */
 const SLICE_MILLISECONDS = 12;
@@ -36,8 +37,10 @@ export class Player {
     return undefined;
   }
 
-  work(life: Universe): void {
-    if (!this.stretch || !life.advanceTowards(this.stretch.to, SLICE_MILLISECONDS)) return;
+  work(timeline: Timeline): void {
+    if (!this.stretch) return;
+    timeline.replayUpTo(this.stretch.to);
+    if (!timeline.life.advanceTowards(this.stretch.to, SLICE_MILLISECONDS)) return;
     this.stretch = undefined;
     if (this.isPlaying && this.isDoubling) this.speed = Math.max(this.speed, 0) + 1;
   }

@@ -1,39 +1,57 @@
 // All that is in the engine's worker, and the loop that takes turns at stepping, drawing and listening.
 
-import type { Options, RuleFile, Universe } from "../engine/macrolife.js";
+import type { Universe } from "../engine/macrolife.js";
 import { emit, isRefusal, reportCrash } from "../shared/channel.js";
 import type { About, EngineEvent } from "../shared/protocol.js";
-import { Editor } from "./editor.js";
-import { Keeper } from "./keeper.js";
+import { FIRST_SPEED } from "../shared/speed.js";
+import { FIRST_VIEW, fitted, isSamePlace, type View } from "../shared/view.js";
+import { Desk } from "./desk.js";
+import type { Editor } from "./editor.js";
+import type { Cause } from "./keeper.js";
 import { Painter } from "./painter.js";
 import { Player } from "./player.js";
-import type { Moment } from "./timeline.js";
+import type { Timeline } from "./timeline.js";
+import type { Work } from "./work.js";
 
 export class Studio {
-  readonly editor: Editor;
+  readonly desk: Desk;
   readonly player = new Player();
   readonly painter = new Painter();
-  readonly keeper: Keeper;
-  readonly options: Options & { ruleFiles: RuleFile[] };
+  /** It counts the works that have been shown, so that a view of an earlier one is known for that. */
+  #showing = 0;
+  #shown: Work | undefined;
   /** A message comes back sooner than a timer, and still lets the page's messages in between. */
   readonly #alarm = new MessageChannel();
   #isAwake = false;
   #timer: number | undefined;
-  #announced: About | undefined;
+  #announced: { about: About; keptId: string | undefined } | undefined;
 
-  constructor(moment: Moment, options: Studio["options"]) {
-    this.editor = new Editor(moment);
-    this.options = options;
-    this.keeper = new Keeper({
-      moment: () => this.editor.timeline.moment(),
-      ruleFiles: () => this.options.ruleFiles,
-      view: () => this.painter.view,
-    });
+  constructor(first: Work, view: View) {
+    this.desk = new Desk(first, () => this.#showPresent());
+    this.painter.view = view;
     this.#alarm.port1.onmessage = () => this.#takeTurn();
+    this.#showPresent();
+  }
+
+  get work(): Work {
+    return this.desk.present;
+  }
+
+  get editor(): Editor {
+    return this.work.editor;
+  }
+
+  get timeline(): Timeline {
+    return this.editor.timeline;
   }
 
   get life(): Universe {
-    return this.editor.timeline.life;
+    return this.timeline.life;
+  }
+
+  get #cause(): Cause {
+    if (this.player.isPlaying) return "play";
+    return this.player.stretch ? "jump" : "user";
   }
 
   wake(): void {
@@ -46,14 +64,54 @@ export class Studio {
     this.wake();
   }
 
+  #showPresent(): void {
+    const { work, player, painter } = this;
+    this.wake();
+    if (work === this.#shown) return;
+    this.#shown = work;
+    player.stop();
+    player.speed = Math.min(player.speed, FIRST_SPEED);
+    player.isDoubling = false;
+    const { width, height, theme } = painter.view;
+    work.view ??= fitted({ ...FIRST_VIEW, width, height, theme }, this.life.subject);
+    painter.view = { ...work.view, width, height, theme };
+    painter.noteNewCells();
+    painter.ask();
+    emit<EngineEvent>({ view: painter.view, showing: ++this.#showing });
+    this.#announce();
+  }
+
+  look(view: View, showing: number): void {
+    if (showing !== this.#showing) return;
+    const { work } = this;
+    if (!work.view || !isSamePlace(work.view, view)) this.desk.keeper.note(work, "view", this.#cause);
+    work.view = view;
+    this.painter.view = view;
+    this.show();
+  }
+
+  /** Stops any run, and keeps what it has reached without waiting. */
+  stop(): void {
+    this.player.stop();
+    if (this.work.unkept.size > 0) this.desk.keeper.note(this.work, "view");
+    this.painter.noteNewCells();
+    this.show();
+  }
+
   /** Stops any run, and changes the cells. */
   change(edit: () => void): void {
+    const { work, timeline } = this;
+    const { edition, history } = timeline;
     try {
       edit();
-      this.player.stop();
+      this.stop();
     } finally {
+      const isChanged = work.editor.timeline.edition !== edition || timeline.history !== history;
+      if (work === this.work && isChanged) {
+        work.usedAt = Date.now();
+        this.desk.keeper.note(work, "cells");
+      }
       this.painter.noteNewCells();
-      this.keeper.note("all");
       this.show();
     }
   }
@@ -70,37 +128,46 @@ export class Studio {
         return;
       }
       emit<EngineEvent>({ warning: `Paused: ${error.message}` });
-      const wasRunning = this.player.stretch !== undefined;
-      this.player.stop();
-      if (wasRunning) this.change(() => undefined);
+      if (this.player.stretch) this.stop();
+      else this.player.stop();
     }
   }
 
   #step(): void {
-    const { player, painter, life } = this;
+    const { player, painter } = this;
     // Each step is seen. While one frame is being shown, the next step is worked out.
     if (player.isPlaying && !player.stretch && painter.isUpToDate) {
-      const wait = player.startStep(life);
+      const wait = player.startStep(this.life);
       clearTimeout(this.#timer);
       if (wait !== undefined) this.#timer = setTimeout(() => this.wake(), wait);
     }
     if (!player.stretch) return;
-    const before = life.generation;
-    player.work(life);
-    if (life.generation !== before) {
-      painter.noteNewCells();
-      this.keeper.note("all", player.isPlaying || player.stretch !== undefined);
+    const before = this.life.generation;
+    try {
+      player.work(this.timeline);
+    } finally {
+      if (this.life.generation !== before) {
+        painter.noteNewCells();
+        this.work.usedAt = Date.now();
+        this.desk.keeper.note(this.work, "cells", this.#cause);
+      }
     }
     if (!player.stretch) painter.ask();
   }
 
+  #announce(): void {
+    const { about, id, isStandIn } = this.work;
+    const now = { about, keptId: isStandIn ? undefined : id };
+    if (about !== this.#announced?.about || now.keptId !== this.#announced.keptId) emit<EngineEvent>(now);
+    this.#announced = now;
+  }
+
   #paint(): void {
-    const { about } = this.editor.timeline;
-    if (about !== this.#announced) emit<EngineEvent>({ about });
-    this.#announced = about;
+    this.#announce();
     const { isPlaying, isDoubling, speed, stretch } = this.player;
-    const { canUndo, canRedo } = this.editor;
-    const controls = { isPlaying, isDoubling, speed, jump: isPlaying ? undefined : stretch, canUndo, canRedo };
+    const { canUndo, canRedo } = this.desk;
+    const history = { canUndo, canRedo, edition: this.timeline.edition, laterEdits: this.timeline.laterEdits.length };
+    const controls = { isPlaying, isDoubling, speed, jump: isPlaying ? undefined : stretch, ...history };
     this.painter.paintIfDue(this.life, controls, stretch !== undefined);
   }
 }

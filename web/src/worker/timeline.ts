@@ -1,93 +1,130 @@
-// A universe, and the earlier patterns from which any of its past generations can be made again.
+// A universe, and the edits from which any of its generations can be made again.
 
-import { type Pattern, Universe } from "../engine/macrolife.js";
-import type { About } from "../shared/protocol.js";
+import { type Options, type Pattern, Universe } from "../engine/macrolife.js";
+import { lending, Snapshot } from "./snapshot.js";
 
-/** A timeline without its caches. It owns its patterns. */
+/** The start, and then the pattern after each generation's edits, in order. Moments share them. */
+export type Edits = readonly [Snapshot, ...Snapshot[]];
+
+/** A timeline without its caches. */
 export interface Moment {
-  about: About;
-  /** What a reset goes back to. */
-  start: Pattern;
-  /** The pattern as it was last edited. It runs to the present. */
-  base: Pattern;
-  now: Pattern;
+  edits: Edits;
+  /** One of those, or a copy that the moment owns. */
+  now: Snapshot;
 }
 
-export function firstMoment(pattern: Pattern, about: About): Moment {
-  return { about, start: pattern, base: pattern.clone(), now: pattern.clone() };
+/** What a stroke changes besides its cells. */
+export interface History {
+  edits: Edits;
+  /** Whether the present cells have been edited, and are not among the edits yet. */
+  isEdited: boolean;
 }
 
-export function freeMoment(moment: Moment): void {
-  for (const pattern of [moment.start, moment.base, moment.now]) pattern.free();
+let editions = 0;
+
+export function firstMoment(pattern: Pattern): Moment {
+  const start = Snapshot.of(pattern);
+  return { edits: [start], now: start };
 }
 
-/** Lends a value to a function, and frees it then. */
-export function lending<Value extends { free(): void }, Result>(value: Value, use: (value: Value) => Result): Result {
-  try {
-    return use(value);
-  } finally {
-    value.free();
-  }
+export function freeMoment({ edits, now }: Moment): void {
+  if (!edits.includes(now)) now.free();
+}
+
+/** Those before this one's generation, and then this one. */
+function endingIn([start, ...later]: Edits, edit: Snapshot): Edits {
+  if (edit.generation === start.generation) return [edit];
+  return [start, ...later.filter(({ generation }) => generation < edit.generation), edit];
 }
 
 export class Timeline {
-  readonly about: About;
-  readonly life: Universe;
-  #start: Pattern;
-  #base: Pattern;
-  /** Whether the cells have changed since the base was taken, other than by running. */
-  #isEdited = false;
+  life: Universe;
+  /** A new number whenever the cells change other than by running. */
+  edition = ++editions;
+  history: History;
+  readonly #options: Options;
 
-  constructor(moment: Moment) {
-    this.life = new Universe(moment.now);
-    this.about = moment.about;
-    this.#start = moment.start.clone();
-    this.#base = moment.base.clone();
+  constructor({ edits, now }: Moment, options: Options) {
+    this.#options = options;
+    this.life = this.#universeOf(now);
+    this.history = { edits, isEdited: false };
+  }
+
+  #universeOf(cells: Snapshot): Universe {
+    return lending(cells.pattern(this.#options), (pattern) => new Universe(pattern));
+  }
+
+  /** Those that a run from the present would replay. */
+  get laterEdits(): Snapshot[] {
+    const { generation } = this.life;
+    return this.history.edits.filter((edit) => edit.generation > generation);
+  }
+
+  /** They were made to cells that no longer come about. */
+  dropLaterEdits(): void {
+    const [start, ...later] = this.history.edits;
+    const { generation } = this.life;
+    this.history = { ...this.history, edits: [start, ...later.filter((edit) => edit.generation <= generation)] };
+    this.edition = ++editions;
   }
 
   set(x: bigint, y: bigint, state: number): void {
     this.life.set(x, y, state);
-    this.#isEdited = true;
+    this.dropLaterEdits();
+    this.history = { ...this.history, isEdited: true };
   }
 
-  /** Must come before the universe is run. Edits at the first generation become part of the start. */
-  noteEdits(): void {
-    if (!this.#isEdited) return;
-    const edited = this.life.toPattern();
-    this.#base.free();
-    this.#base = edited;
-    this.#isEdited = false;
-    if (edited.generation === this.#start.generation) {
-      this.#start.free();
-      this.#start = edited.clone();
-    }
+  /** With the present one. It must be asked for before the universe is run. */
+  edits(): Edits {
+    const { edits, isEdited } = this.history;
+    if (isEdited) this.history = { edits: endingIn(edits, Snapshot.of(this.life.toPattern())), isEdited: false };
+    return this.history.edits;
+  }
+
+  /** The last edit that runs to this generation, or else the start. */
+  origin(generation: bigint): Snapshot {
+    const edits = this.edits();
+    return edits.findLast((edit) => edit.generation <= generation) ?? edits[0];
+  }
+
+  /** Goes to the last edit on the way to a generation, if there is one. */
+  replayUpTo(generation: bigint): void {
+    const edit = this.origin(generation);
+    if (edit.generation <= this.life.generation) return;
+    const life = this.#universeOf(edit);
+    this.life.free();
+    this.life = life;
+    this.edition = ++editions;
   }
 
   moment(): Moment {
-    this.noteEdits();
-    const now = this.life.generation === this.#base.generation ? this.#base.clone() : this.life.toPattern();
-    return { about: this.about, start: this.#start.clone(), base: this.#base.clone(), now };
+    const origin = this.origin(this.life.generation);
+    const now = origin.generation === this.life.generation ? origin : Snapshot.of(this.life.toPattern());
+    return { edits: this.edits(), now };
   }
 
-  /** The latest pattern that runs to this generation, or else the start. */
-  origin(generation?: bigint): Pattern {
-    this.noteEdits();
-    return (generation !== undefined && generation >= this.#base.generation ? this.#base : this.#start).clone();
+  /** One at the same moment, without the caches. */
+  copy(): Timeline {
+    const moment = this.moment();
+    try {
+      return new Timeline(moment, this.#options);
+    } finally {
+      freeMoment(moment);
+    }
   }
 
-  /** The moment of that pattern. */
-  momentBefore(generation?: bigint): Moment {
-    const base = this.origin(generation);
-    return { about: this.about, start: this.#start.clone(), base, now: base.clone() };
+  /** The moment from which an earlier generation is reached by running. */
+  momentBefore(generation: bigint): Moment {
+    return { edits: this.edits(), now: this.origin(generation) };
   }
 
   /** The moment in which the present cells are replaced. */
-  momentWith(now: Pattern): Moment {
-    const start = now.generation === this.#start.generation ? now : this.#start;
-    return { about: this.about, start: start.clone(), base: now.clone(), now };
+  momentWith(pattern: Pattern): Moment {
+    const now = Snapshot.of(pattern);
+    return { edits: endingIn(this.history.edits, now), now };
   }
 
   free(): void {
-    for (const owned of [this.life, this.#start, this.#base]) owned.free();
+    this.life.free();
   }
 }
