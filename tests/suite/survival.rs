@@ -137,8 +137,8 @@ fn a_later_interrupt_quits_a_save_that_hangs() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_limit_on_addresses_stops_a_run_with_a_checkpoint() {
-    // Cells that each grow into a square at the speed of light.
-    let cells = (0..2500).map(|at| (at % 50 * 1024, at / 50 * 1024));
+    // Cells that each grow into a square at the speed of light, from the middle of a tile.
+    let cells = (0..2500).map(|at| (at % 50 * 1024 + 32, at / 50 * 1024 + 32));
     let seed = Pattern::from_cells(cells).unwrap().with_rule("B12/S".parse().unwrap()).unwrap();
     for (limit, flags) in [("-v 90000", ""), ("-v 150000", "--memory 8G"), ("-d 70000", "")] {
         let (folder, path, _) = chaos("B2/S");
