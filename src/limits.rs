@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::platform::clock::{self, Instant};
 use crate::platform::memory;
 
-/// Counted operations, each weighed by the nanoseconds that it typically takes on one core.
+/// CountedObject operations, each weighed by the nanoseconds that it typically takes on one core.
 pub(crate) type Work = u64;
 
 /// The work that takes about a millisecond.
@@ -36,7 +36,7 @@ impl CancelToken {
 
 /// What one job obeys. Clones share the budget and the count of work.
 #[derive(Clone)]
-pub(crate) struct Limits {
+pub(crate) struct JobLimits {
     pub budget: Budget,
     pub deadline: Option<Instant>,
     pub cancel: Option<CancelToken>,
@@ -47,7 +47,7 @@ pub(crate) struct Limits {
     deadline_from: Work,
 }
 
-impl Limits {
+impl JobLimits {
     pub fn new(budget: Budget) -> Self {
         Self { budget, deadline: None, cancel: None, work: Arc::default(), quota: Work::MAX, deadline_from: 0 }
     }
@@ -307,7 +307,7 @@ mod tests {
 
     #[test]
     fn a_deadline_waits_for_the_work_of_its_grace() {
-        let mut late = Limits::new(Budget::unlimited()).with_grace(100);
+        let mut late = JobLimits::new(Budget::unlimited()).with_grace(100);
         late.deadline = Some(clock::deadline_in(std::time::Duration::ZERO));
         assert!(late.check().is_ok());
         late.count(100);
@@ -316,7 +316,7 @@ mod tests {
 
     #[test]
     fn an_inner_quota_stops_first_and_counts_towards_the_outer() {
-        let outer = Limits::new(Budget::unlimited()).with_quota(100);
+        let outer = JobLimits::new(Budget::unlimited()).with_quota(100);
         let inner = outer.with_quota(60);
         inner.count(70);
         assert_eq!(inner.check().unwrap_err().kind(), ErrorKind::Deadline);

@@ -1,4 +1,4 @@
-"""Make patterns/lexicon.tsv from the Life Lexicon in Debian's golly package, and from patterns/*.rle.
+"""Make lexicon/lexicon.tsv from the Life Lexicon in Debian's golly package, and from patterns/*.rle.
 
     cargo build --release && python tools/lexicon.py
 
@@ -22,7 +22,7 @@ from typing import Any
 ROOT = Path(__file__).parents[1]
 HEAD = """\
 # Names and cells from the Life Lexicon, release 29, copyright (C) Stephen Silver 1997-2018, and from LifeWiki.
-# This table is under the CC BY-SA 3.0 licence. LEXICON.md has the full credit. tools/lexicon.py makes it.
+# This table is under the CC BY-SA 3.0 licence. README.md has the full credit. tools/lexicon.py makes it.
 name\tsynonyms\tpopulation\tapgcode\tperiod\tobjects\tcells
 """
 
@@ -159,7 +159,7 @@ def main() -> None:
         sys.exit(f"{arguments.lexicon} has no Life Lexicon; install Debian's golly package, or pass --lexicon")
     engine = Engine(arguments.macrolife)
     table = HEAD + "".join(rows(collect(arguments.lexicon, engine), engine))
-    (ROOT / "patterns/lexicon.tsv").write_text(table)
+    (ROOT / "lexicon/lexicon.tsv").write_text(table)
 
 
 if __name__ == "__main__":

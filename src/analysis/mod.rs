@@ -1,41 +1,17 @@
-//! Questions about a pattern's behaviour: its period, its fate and its objects.
+//! Questions about a pattern's behaviour. Each folder uses only those that are listed before it here: `objects`,
+//! `period`, `fate`, `census` and `editing`.
 
 pub(crate) mod census;
-mod clusters;
-mod counted;
-mod counting;
-mod emitter;
-mod escapees;
-mod families;
-mod figures;
-mod fingerprint;
-mod footprint;
-mod growth;
-pub(crate) mod identify;
-#[cfg(feature = "image")]
-pub(crate) mod laps;
-pub(crate) mod lists;
-mod names;
-mod object;
-pub(crate) mod occurrences;
-mod period;
-pub(crate) mod rewind;
-mod separate;
-mod settle;
-mod soups;
-mod study;
-mod superposition;
-mod symmetry;
-mod track;
-mod trend;
-pub(crate) mod variants;
-mod verdict;
+pub(crate) mod editing;
+pub(crate) mod fate;
+pub(crate) mod objects;
+pub(crate) mod period;
 
-pub(crate) use counted::Counted;
-pub use figures::Figures;
-pub(crate) use object::Species;
-pub(crate) use soups::{SoupCounter, Unrest};
-pub use symmetry::Symmetry;
-pub use trend::{Estimate, Growth};
-pub(crate) use verdict::Verdict;
-pub use verdict::{Fate, Kind};
+pub(crate) use census::soups::{SoupCounter, UnsettledFate};
+pub(crate) use fate::verdict::Verdict;
+pub use fate::verdict::{Fate, Kind};
+pub(crate) use objects::counted::CountedObject;
+pub(crate) use objects::object::Species;
+pub use objects::symmetry::Symmetry;
+pub use period::figures::Figures;
+pub use period::trend::{Estimate, Growth};

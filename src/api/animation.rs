@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::pattern::Pattern;
 use super::universe::Universe;
-use crate::analysis::laps::{Core, Laps, laps};
+use crate::analysis::fate::laps::{Core, Laps, laps};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;

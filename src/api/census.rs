@@ -2,8 +2,8 @@
 
 use super::options::Options;
 use super::pattern::Pattern;
-use crate::analysis::Counted;
-use crate::analysis::census::{self, Inventory};
+use crate::analysis::CountedObject;
+use crate::analysis::census::whole::{self, ObjectCensus};
 use crate::error::Result;
 use crate::number::Int;
 
@@ -24,7 +24,7 @@ pub struct ObjectCount {
 }
 
 impl ObjectCount {
-    pub(super) fn new(Counted { apgcode, name, cells, count }: Counted) -> Self {
+    pub(super) fn new(CountedObject { apgcode, name, cells, count }: CountedObject) -> Self {
         let options = Options::new().rule(cells.rule().clone());
         Self { apgcode, name, pattern: Pattern::new(cells, &options), count, samples: Vec::new() }
     }
@@ -43,7 +43,7 @@ pub struct Census {
 }
 
 impl Census {
-    fn new(Inventory { generation, objects, unidentified_cells }: Inventory) -> Self {
+    fn new(ObjectCensus { generation, objects, unidentified_cells }: ObjectCensus) -> Self {
         Self { generation, objects: objects.into_iter().map(ObjectCount::new).collect(), unidentified_cells }
     }
 }
@@ -59,13 +59,13 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn census(&self) -> Result<Census> {
-        census::census(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
+        whole::census(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
     }
 
     /// Counts the objects that the pattern has now, settled or not. Time follows the distinct parts
     /// of the tree. Above 50,000 cells, it finds objects up to about 125 cells across, and periods from 65 to 256
     /// only if little else is left unidentified.
     pub fn census_now(&self) -> Result<Census> {
-        census::census_now(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
+        whole::census_now(&self.live_cells()?.snapshot, &self.options.settings()).map(Census::new)
     }
 }

@@ -2,9 +2,10 @@
 
 use super::census::ObjectCount;
 use super::pattern::Pattern;
-use crate::analysis::rewind::rewind;
-use crate::analysis::variants::variants;
-use crate::analysis::{Estimate, Fate, Figures, Kind, Verdict, identify};
+use crate::analysis::editing::rewind::rewind;
+use crate::analysis::editing::variants::variants;
+use crate::analysis::fate::identify;
+use crate::analysis::{Estimate, Fate, Figures, Kind, Verdict};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::number::Int;

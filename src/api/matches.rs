@@ -4,12 +4,12 @@ use std::fmt;
 
 use super::options::Options;
 use super::pattern::Pattern;
-use crate::analysis::census::check_rule;
-use crate::analysis::occurrences::{Occurrences, in_reading_order, occurrences, replaced};
-use crate::analysis::variants::moves;
+use crate::analysis::census::whole::check_rule;
+use crate::analysis::editing::occurrences::{Occurrences, in_reading_order, occurrences, replaced};
+use crate::analysis::editing::variants::moves;
 use crate::error::Result;
 use crate::geometry::{Rect, Transform};
-use crate::limits::{Lease, Limits};
+use crate::limits::{JobLimits, Lease};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::tree::seams::folded;
@@ -89,7 +89,7 @@ impl fmt::Debug for MatchList {
 }
 
 /// Fails unless the cap has room for a list of the first so many of `count` items.
-pub(super) fn lease_list(count: &Int, listed: usize, bytes_each: usize, limits: &Limits) -> Result<Lease> {
+pub(super) fn lease_list(count: &Int, listed: usize, bytes_each: usize, limits: &JobLimits) -> Result<Lease> {
     let length = usize::try_from(count).map_or(listed, |count| count.min(listed));
     limits.budget.take("so long a list", length.saturating_mul(bytes_each))
 }

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use crate::engine::{Algorithm, Settings};
 use crate::error::{Error, Result};
 use crate::format::{Input, RuleOptions, WantedRule};
-use crate::limits::{Budget, CancelToken, Limits};
+use crate::limits::{Budget, CancelToken, JobLimits};
 use crate::platform::clock::Instant;
 use crate::platform::{memory, threads};
 use crate::rule::{Origin, Rule, RuleFile};
-use crate::store::limit_heaps;
 
 const MOST_THREADS: usize = 256;
 
@@ -75,8 +74,6 @@ impl Options {
 
     /// Lets `token` stop work, as a [`deadline`](Self::deadline) does.
     pub fn cancel_token(mut self, token: impl Into<Option<CancelToken>>) -> Self {
-        // So that it holds for the thread that is to trigger the token.
-        enforced_address_limit();
         self.cancel = token.into();
         self
     }
@@ -127,12 +124,12 @@ impl Options {
 
     fn cap(&self) -> u64 {
         let cap = self.memory.unwrap_or_else(memory::default_cap);
-        enforced_address_limit().map_or(cap, |limit| cap.min(limit.cap))
+        memory::address_limit().map_or(cap, |limit| cap.min(limit.cap))
     }
 
     fn thread_count(&self) -> usize {
         let threads = if self.threads == 0 { threads::cores() } else { self.threads };
-        enforced_address_limit().map_or(threads, |limit| threads.min(limit.threads))
+        memory::address_limit().map_or(threads, |limit| threads.min(limit.threads))
     }
 
     /// A new budget, for one job.
@@ -141,8 +138,8 @@ impl Options {
     }
 
     /// The limits of a new job.
-    pub(super) fn limits(&self) -> Limits {
-        let mut limits = Limits::new(self.budget());
+    pub(super) fn limits(&self) -> JobLimits {
+        let mut limits = JobLimits::new(self.budget());
         limits.deadline = self.deadline;
         limits.cancel = self.cancel.clone();
         limits
@@ -193,9 +190,4 @@ impl Rule {
     pub fn file_text(text: &str, options: &Options) -> Result<Option<String>> {
         Ok(options.rules.file_text(text)?.map(|lines| lines.join("\n")))
     }
-}
-
-/// The limit on addresses, if there is one, with the heaps of threads held to their share of it from now on.
-pub(super) fn enforced_address_limit() -> Option<memory::AddressLimit> {
-    memory::address_limit().inspect(|limit| limit_heaps(limit.heaps))
 }

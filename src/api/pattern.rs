@@ -9,6 +9,7 @@ use std::str::FromStr;
 
 use super::options::Options;
 use crate::board::{self, Cell};
+use crate::cells::Parity;
 use crate::error::{Error, Result};
 use crate::format::lexicon;
 use crate::geometry::{Point, Rect};
@@ -128,7 +129,7 @@ impl Pattern {
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
         let rule = options.rules.rule()?;
         let limits = options.limits();
-        let cells = board::read_rows(board, Point::default(), &rule.unbounded(), false, &limits)?;
+        let cells = board::read_rows(board, Point::default(), &rule.unbounded(), Parity::Even, &limits)?;
         let size = [board.first().map_or(0, |row| row.as_ref().len()) as u64, board.len() as u64];
         Ok(Self::new(cells.placed(size, rule, &limits)?, options))
     }

@@ -6,15 +6,15 @@ use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
 use super::census::ObjectCount;
-use super::options::{Options, enforced_address_limit};
+use super::options::Options;
 use super::pattern::Pattern;
-use crate::analysis::lists::built;
-use crate::analysis::{Counted, Kind, Species, Symmetry, Unrest};
+use crate::analysis::objects::lists::built;
+use crate::analysis::{CountedObject, Kind, Species, Symmetry, UnsettledFate};
 use crate::engine::Settings;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::rule::Rule;
-use crate::search::{self, Found, Haul, Remarks, Soups, area_of_soups, check_symmetry, hashsoup, record};
+use crate::search::{self, Found, Remarks, Soups, Totals, area_of_soups, check_symmetry, hashsoup, record};
 use crate::tree::corner_of_board;
 
 /// [`Search::each_object`] makes this many at a time.
@@ -56,7 +56,7 @@ pub struct Unsettled {
 #[derive(Clone)]
 pub struct Search {
     soups: Soups,
-    haul: Haul,
+    totals: Totals,
     options: Options,
 }
 
@@ -64,11 +64,9 @@ impl Search {
     /// A search that has counted nothing yet, under the options' rule. That must allow a census, and have
     /// the symmetry.
     pub fn new(seed: &str, symmetry: Symmetry, options: &Options) -> Result<Self> {
-        // As when a pattern is made, so that it holds for threads that the caller starts before the first run.
-        enforced_address_limit();
         let soups = Soups::new(seed, symmetry, options.rules.rule()?)?;
         soups.check_runnable()?;
-        Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, haul: Haul::default() })
+        Ok(Self { options: options.clone().rule(soups.rule.clone()), soups, totals: Totals::default() })
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote. The rule is the one that the text names.
@@ -78,8 +76,8 @@ impl Search {
 
     /// Like [`read`](Self::read), with what was passed to [`write_json`](Self::write_json).
     pub fn read_with_remarks(input: impl Read, options: &Options) -> Result<(Self, Remarks)> {
-        let (soups, haul, remarks) = record::read(input, &options.rules, &options.settings())?;
-        Ok((Self { options: options.clone().rule(soups.rule.clone()), soups, haul }, remarks))
+        let (soups, totals, remarks) = record::read(input, &options.rules, &options.settings())?;
+        Ok((Self { options: options.clone().rule(soups.rule.clone()), soups, totals }, remarks))
     }
 
     /// Counts the soups with these numbers, none of which may be counted already. `progress` is told now and then
@@ -96,7 +94,7 @@ impl Search {
     /// the moment that each batch of soups takes to join the totals.
     pub fn run_shared(search: &RwLock<Self>, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
         let (series, settings) = search.read().unwrap_or_else(PoisonError::into_inner).prepare(&soups)?;
-        let add = &mut |batch: &Haul| search.write().unwrap_or_else(PoisonError::into_inner).add(batch);
+        let add = &mut |batch: &Totals| search.write().unwrap_or_else(PoisonError::into_inner).add(batch);
         search::run(&series, soups, add, &settings, &mut progress)
     }
 
@@ -105,7 +103,7 @@ impl Search {
         if !soups.is_empty() {
             self.soups.check_runnable()?;
         }
-        self.haul.check_new(soups)?;
+        self.totals.check_new(soups)?;
         Ok((self.soups.clone(), self.options.settings()))
     }
 
@@ -113,12 +111,12 @@ impl Search {
     /// counted some soup.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.soups.check_same(&other.soups)?;
-        self.add(&other.haul).map(drop)
+        self.add(&other.totals).map(drop)
     }
 
     /// Returns the bytes that the totals then take.
-    fn add(&mut self, haul: &Haul) -> Result<usize> {
-        self.haul.merge(haul, &self.options.budget()).map(|()| self.haul.bytes())
+    fn add(&mut self, totals: &Totals) -> Result<usize> {
+        self.totals.merge(totals, &self.options.budget()).map(|()| self.totals.bytes())
     }
 
     /// Whether this has counted all the soups of another search, with the same seed, symmetry and rule.
@@ -128,7 +126,7 @@ impl Search {
 
     /// Those of these soups that are not counted, in rising order.
     pub fn missing(&self, soups: &Range<u64>) -> Vec<Range<u64>> {
-        self.haul.missing(soups)
+        self.totals.missing(soups)
     }
 
     /// What the seed of each soup starts with.
@@ -154,23 +152,23 @@ impl Search {
 
     /// How many soups are counted, with those that do not settle.
     pub fn soups(&self) -> u64 {
-        self.haul.soups()
+        self.totals.soups()
     }
 
     /// The numbers of those soups, in rising order.
     pub fn ranges(&self) -> &[Range<u64>] {
-        self.haul.ranges()
+        self.totals.ranges()
     }
 
     /// The number after the highest of them: where to go on.
     pub fn next_soup(&self) -> u64 {
-        self.haul.next()
+        self.totals.next()
     }
 
     fn described(&self, objects: &[(&Species, &Found)]) -> Result<Vec<ObjectCount>> {
         let counts = objects.iter().map(|&(species, found)| (species.clone(), found.count.into()));
-        let counted = Counted::all(counts, &self.rule().base(), &self.options.unstoppable().limits())?;
-        let with_samples = |(counted, &(_, found)): (Counted, &(&Species, &Found))| ObjectCount {
+        let counted = CountedObject::all(counts, &self.rule().base(), &self.options.unstoppable().limits())?;
+        let with_samples = |(counted, &(_, found)): (CountedObject, &(&Species, &Found))| ObjectCount {
             samples: found.samples.iter().map(|&number| self.soups.seed(number)).collect(),
             ..ObjectCount::new(counted)
         };
@@ -179,12 +177,12 @@ impl Search {
 
     /// What the soups that settle leave, the commonest first.
     pub fn objects(&self) -> Result<Vec<ObjectCount>> {
-        self.described(&self.haul.commonest_first())
+        self.described(&self.totals.commonest_first())
     }
 
     /// The same, one at a time, for totals whose list would not fit in the memory cap.
     pub fn each_object(&self) -> impl Iterator<Item = Result<ObjectCount>> {
-        let objects = self.haul.commonest_first();
+        let objects = self.totals.commonest_first();
         (0..objects.len()).step_by(OBJECTS_AT_ONCE).flat_map(move |first| {
             match self.described(&objects[first..objects.len().min(first + OBJECTS_AT_ONCE)]) {
                 Ok(some) => some.into_iter().map(Ok).collect(),
@@ -200,13 +198,13 @@ impl Search {
 
     /// The same, one at a time.
     pub fn each_unsettled(&self) -> impl ExactSizeIterator<Item = Unsettled> {
-        let describe = |(&number, &Unrest { kind, period, grows_for_ever })| Unsettled {
+        let describe = |(&number, &UnsettledFate { kind, period, grows_for_ever })| Unsettled {
             seed: self.soups.seed(number),
             kind,
             period,
             grows_for_ever,
         };
-        self.haul.unsettled.iter().map(describe)
+        self.totals.unsettled.iter().map(describe)
     }
 
     /// All of the search, as the command `search --json` prints it.
@@ -218,7 +216,7 @@ impl Search {
 
     /// Streams the same, with any remarks. No deadline or cancellation stops that.
     pub fn write_json(&self, output: impl Write, remarks: &Remarks) -> Result<()> {
-        record::write(&self.soups, &self.haul, remarks, &self.options.unstoppable().limits(), output)
+        record::write(&self.soups, &self.totals, remarks, &self.options.unstoppable().limits(), output)
     }
 
     /// The limits and settings in force, with the search's rule.

@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::options::Options;
 use super::pattern::Pattern;
 use crate::board::{self, Cell};
+use crate::cells::Parity;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -170,7 +171,8 @@ impl Universe {
     pub fn set_board<T: Cell, R: AsRef<[T]>>(&mut self, corner: impl Into<Point>, board: &[R]) -> Result<()> {
         let corner = corner.into();
         let area = Rect::new(&corner.x, &corner.y, board.first().map_or(0, |row| row.as_ref().len()), board.len());
-        let patch = board::read_rows(board, corner, self.rule(), self.generation().bit(0), &self.options.limits())?;
+        let patch =
+            board::read_rows(board, corner, self.rule(), Parity::of(self.generation()), &self.options.limits())?;
         self.engine.replace(&area, &patch)
     }
 

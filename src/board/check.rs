@@ -3,10 +3,10 @@
 use super::cell::Cell;
 use super::sharing::{CACHED_CELLS, threads_for};
 use crate::error::{Error, Result};
-use crate::kernel::{InstructionSet, with_machine};
+use crate::kernel::{InstructionSet, with_backend};
 
 fn all_within<T: Cell>(cells: &[T], states: u16) -> bool {
-    with_machine!(InstructionSet::best(), _machine => T::all_within(cells, (states - 1) as u8))
+    with_backend!(InstructionSet::best(), _backend => T::all_within(cells, (states - 1) as u8))
 }
 
 pub(super) fn check_row<T: Cell>(row: &[T], y: usize, width: usize, states: u16) -> Result<()> {

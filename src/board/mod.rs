@@ -8,10 +8,11 @@ mod sharing;
 mod sweep;
 mod wide;
 
+use crate::cells::Parity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::rule::Rule;
 use crate::tree::{Runs, Snapshot, View};
 pub use cell::Cell;
@@ -189,11 +190,11 @@ pub(crate) fn read_rows<T: Cell, R: AsRef<[T]>>(
     board: &[R],
     corner: Point,
     rule: &Rule,
-    odd: bool,
-    limits: &Limits,
+    parity: Parity,
+    limits: &JobLimits,
 ) -> Result<Snapshot> {
     let width = board.first().map_or(0, |row| row.as_ref().len());
-    let background = rule.background(odd);
+    let background = rule.background(parity);
     Snapshot::build(rule, corner, limits, |builder| {
         for (y, row) in board.iter().map(R::as_ref).enumerate() {
             check_row(row, y, width, rule.states())?;
@@ -217,7 +218,7 @@ pub(crate) fn write_rows(view: View<'_>, window: &Rect, cap: usize) -> Result<Ve
     if (&window.width + size_of::<Vec<u8>>()) * (&window.height + 1) > cap {
         return Err(Error::memory("the window", cap).with_kind(ErrorKind::TooLarge));
     }
-    let background = view.metadata.rule.background(view.generation.bit(0));
+    let background = view.metadata.rule.background(Parity::of(view.generation));
     let mut board = vec![vec![background; (&window.width).try_into()?]; (&window.height).try_into()?];
     for run in Runs::new(view.store, view.tree, window) {
         let row = &mut board[usize::try_from(run.y - &window.top)?];

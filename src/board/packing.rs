@@ -2,16 +2,16 @@
 
 use super::cell::Cell;
 use crate::cells::Block;
-use crate::kernel::{Machine, pack_plane, unpack_states};
+use crate::kernel::{SimdBackend, pack_plane, unpack_states};
 
 /// Bit x is set where cell x is not dead.
 #[inline(always)]
-fn pack<T: Cell>(machine: impl Machine, cells: &[T; 64]) -> u64 {
+fn pack<T: Cell>(backend: impl SimdBackend, cells: &[T; 64]) -> u64 {
     let mut states = [0; 64];
     for (state, cell) in states.iter_mut().zip(cells) {
         *state = cell.state();
     }
-    machine.pack(&states)
+    backend.pack(&states)
 }
 
 #[inline(always)]
@@ -23,7 +23,7 @@ pub(super) fn set_states<T: Cell>(cells: &mut [T], states: &[u8]) {
 
 /// Packs from `CELLS` to twice as many cells, as two pieces that may overlap.
 #[inline(always)]
-fn pack_ends<T: Cell, const CELLS: usize>(machine: impl Machine, cells: &[T]) -> u64 {
+fn pack_ends<T: Cell, const CELLS: usize>(backend: impl SimdBackend, cells: &[T]) -> u64 {
     let first: &[T; CELLS] = cells.first_chunk().expect("there is a whole piece");
     let last: &[T; CELLS] = cells.last_chunk().expect("there is a whole piece");
     let mut states = [0; 64];
@@ -31,35 +31,35 @@ fn pack_ends<T: Cell, const CELLS: usize>(machine: impl Machine, cells: &[T]) ->
         states[x] = first[x].state();
         states[CELLS + x] = last[x].state();
     }
-    let bits = machine.pack(&states);
+    let bits = backend.pack(&states);
     bits & ((1 << CELLS) - 1) | bits >> CELLS << (cells.len() - CELLS)
 }
 
 #[inline(always)]
-fn unpack_ends<T: Cell, const CELLS: usize>(machine: impl Machine, bits: u64, cells: &mut [T]) {
+fn unpack_ends<T: Cell, const CELLS: usize>(backend: impl SimdBackend, bits: u64, cells: &mut [T]) {
     let last_start = cells.len() - CELLS;
-    let states = machine.unpack(bits & ((1 << CELLS) - 1) | bits >> last_start << CELLS);
+    let states = backend.unpack(bits & ((1 << CELLS) - 1) | bits >> last_start << CELLS);
     set_states(&mut cells[..CELLS], &states[..CELLS]);
     set_states(&mut cells[last_start..][..CELLS], &states[CELLS..2 * CELLS]);
 }
 
 /// Packs fewer than 64 cells. Pieces of fixed sizes go straight into registers, where a copy would stall.
 #[inline(always)]
-fn pack_rest<T: Cell>(machine: impl Machine, cells: &[T]) -> u64 {
+fn pack_rest<T: Cell>(backend: impl SimdBackend, cells: &[T]) -> u64 {
     match cells.len() {
-        32.. => pack_ends::<T, 32>(machine, cells),
-        16.. => pack_ends::<T, 16>(machine, cells),
-        8.. => pack_ends::<T, 8>(machine, cells),
+        32.. => pack_ends::<T, 32>(backend, cells),
+        16.. => pack_ends::<T, 16>(backend, cells),
+        8.. => pack_ends::<T, 8>(backend, cells),
         _ => cells.iter().rev().fold(0, |bits, cell| bits << 1 | u64::from(cell.state())),
     }
 }
 
 #[inline(always)]
-fn unpack_rest<T: Cell>(machine: impl Machine, bits: u64, cells: &mut [T]) {
+fn unpack_rest<T: Cell>(backend: impl SimdBackend, bits: u64, cells: &mut [T]) {
     match cells.len() {
-        32.. => unpack_ends::<T, 32>(machine, bits, cells),
-        16.. => unpack_ends::<T, 16>(machine, bits, cells),
-        8.. => unpack_ends::<T, 8>(machine, bits, cells),
+        32.. => unpack_ends::<T, 32>(backend, bits, cells),
+        16.. => unpack_ends::<T, 16>(backend, bits, cells),
+        8.. => unpack_ends::<T, 8>(backend, bits, cells),
         _ => {
             for (x, cell) in cells.iter_mut().enumerate() {
                 *cell = T::from_state((bits >> x & 1) as u8);
@@ -120,24 +120,24 @@ impl Band {
     /// Fills the rows from `y` on. Narrow rows have loops of their own, as choosing how to pack one costs more
     /// than packing it.
     #[inline(always)]
-    pub fn load<'r, T: Cell>(&mut self, machine: impl Machine, y: usize, rows: impl Iterator<Item = &'r [T]>) {
+    pub fn load<'r, T: Cell>(&mut self, backend: impl SimdBackend, y: usize, rows: impl Iterator<Item = &'r [T]>) {
         let (width, span, stride) = (self.width, self.span, self.stride());
         let words = &mut self.words[y * stride..];
         match width {
             _ if self.planes > 1 => {
                 for (words, cells) in words.chunks_exact_mut(stride).zip(rows) {
-                    pack_planes(machine, cells, words, span);
+                    pack_planes(backend, cells, words, span);
                 }
             }
-            16..=32 => pack_narrow::<T, 16>(machine, rows, words),
-            33..=64 => pack_narrow::<T, 32>(machine, rows, words),
+            16..=32 => pack_narrow::<T, 16>(backend, rows, words),
+            33..=64 => pack_narrow::<T, 32>(backend, rows, words),
             _ => {
                 for (words, cells) in words.chunks_exact_mut(stride).zip(rows) {
                     let (whole, rest) = cells.as_chunks::<64>();
                     for (word, cells) in words[1..].iter_mut().zip(whole) {
-                        *word = pack(machine, cells);
+                        *word = pack(backend, cells);
                     }
-                    words[whole.len() + 1] = pack_rest(machine, rest);
+                    words[whole.len() + 1] = pack_rest(backend, rest);
                 }
             }
         }
@@ -145,23 +145,23 @@ impl Band {
 
     /// Writes out the rows from `y` on.
     #[inline(always)]
-    pub fn store<'r, T: Cell>(&self, machine: impl Machine, y: usize, rows: impl Iterator<Item = &'r mut [T]>) {
+    pub fn store<'r, T: Cell>(&self, backend: impl SimdBackend, y: usize, rows: impl Iterator<Item = &'r mut [T]>) {
         let words = &self.words[y * self.stride()..];
         match self.width {
             _ if self.planes > 1 => {
                 for (words, cells) in words.chunks_exact(self.stride()).zip(rows) {
-                    unpack_planes(machine, words, self.span, cells);
+                    unpack_planes(backend, words, self.span, cells);
                 }
             }
-            16..=32 => unpack_narrow::<T, 16>(machine, words, rows),
-            33..=64 => unpack_narrow::<T, 32>(machine, words, rows),
+            16..=32 => unpack_narrow::<T, 16>(backend, words, rows),
+            33..=64 => unpack_narrow::<T, 32>(backend, words, rows),
             _ => {
                 for (words, cells) in words.chunks_exact(self.stride()).zip(rows) {
                     let (whole, rest) = cells.as_chunks_mut::<64>();
                     for (&word, cells) in words[1..].iter().zip(&mut *whole) {
-                        set_states(cells, &machine.unpack(word));
+                        set_states(cells, &backend.unpack(word));
                     }
-                    unpack_rest(machine, words[whole.len() + 1], rest);
+                    unpack_rest(backend, words[whole.len() + 1], rest);
                 }
             }
         }
@@ -193,28 +193,28 @@ impl Band {
 /// Packs rows of `CELLS` to twice as many cells, each into the middle one of three words.
 #[inline(always)]
 fn pack_narrow<'r, T: Cell, const CELLS: usize>(
-    machine: impl Machine,
+    backend: impl SimdBackend,
     rows: impl Iterator<Item = &'r [T]>,
     words: &mut [u64],
 ) {
     for ([_, word, _], cells) in words.as_chunks_mut().0.iter_mut().zip(rows) {
-        *word = pack_ends::<T, CELLS>(machine, cells);
+        *word = pack_ends::<T, CELLS>(backend, cells);
     }
 }
 
 #[inline(always)]
 fn unpack_narrow<'r, T: Cell, const CELLS: usize>(
-    machine: impl Machine,
+    backend: impl SimdBackend,
     words: &[u64],
     rows: impl Iterator<Item = &'r mut [T]>,
 ) {
     for (&[_, word, _], cells) in words.as_chunks().0.iter().zip(rows) {
-        unpack_ends::<T, CELLS>(machine, word, cells);
+        unpack_ends::<T, CELLS>(backend, word, cells);
     }
 }
 
 #[inline(always)]
-fn pack_planes<T: Cell>(machine: impl Machine, cells: &[T], words: &mut [u64], span: usize) {
+fn pack_planes<T: Cell>(backend: impl SimdBackend, cells: &[T], words: &mut [u64], span: usize) {
     words.fill(0);
     for (column, cells) in (1..).zip(cells.chunks(64)) {
         let mut states = [0; 64];
@@ -222,14 +222,14 @@ fn pack_planes<T: Cell>(machine: impl Machine, cells: &[T], words: &mut [u64], s
             *state = cell.state();
         }
         for (plane, word) in words[column..].iter_mut().step_by(span).enumerate() {
-            *word = pack_plane(machine, &states, plane);
+            *word = pack_plane(backend, &states, plane);
         }
     }
 }
 
 #[inline(always)]
-fn unpack_planes<T: Cell>(machine: impl Machine, words: &[u64], span: usize, cells: &mut [T]) {
+fn unpack_planes<T: Cell>(backend: impl SimdBackend, words: &[u64], span: usize, cells: &mut [T]) {
     for (column, cells) in (1..).zip(cells.chunks_mut(64)) {
-        set_states(cells, &unpack_states(machine, words[column..].iter().step_by(span).copied()));
+        set_states(cells, &unpack_states(backend, words[column..].iter().step_by(span).copied()));
     }
 }

@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::cell::Cell;
 use super::packing::{BAND_ROWS, Band};
 use super::rows::Rows;
-use crate::cells::Block;
-use crate::kernel::{Kernel, Scratch, with_machine};
+use crate::cells::{Block, Parity};
+use crate::kernel::{Kernel, Scratch, with_backend};
 
 /// Some rows of the boards, and the row of the band at which they start.
 struct Run {
@@ -83,7 +83,7 @@ impl<'a> Sweep<'a> {
 
     #[inline(never)]
     fn load<'r, T: Cell>(&mut self, rows: impl Iterator<Item = &'r [T]>) {
-        with_machine!(self.kernel.instructions, machine => self.band.load(machine, self.filled, rows));
+        with_backend!(self.kernel.instructions, backend => self.band.load(backend, self.filled, rows));
     }
 
     /// Writes a band that is full, and moves its last two rows to the top.
@@ -105,9 +105,9 @@ impl<'a> Sweep<'a> {
     #[inline(never)]
     fn finish<T: Cell>(&mut self, rows: &mut impl Rows<T>) {
         self.step_band();
-        with_machine!(self.kernel.instructions, machine => {
+        with_backend!(self.kernel.instructions, backend => {
             for run in &self.runs {
-                self.next.store(machine, run.y, rows.targets(run.rows.clone()));
+                self.next.store(backend, run.y, rows.targets(run.rows.clone()));
             }
         });
         self.runs.clear();
@@ -130,7 +130,7 @@ impl<'a> Sweep<'a> {
             }
             if column >= 2 {
                 let around = std::array::from_fn(|side| &window[place(column - 2 + side % 3)]);
-                self.kernel.step_tile(around, false, stepped, &mut self.scratch);
+                self.kernel.step_tile(around, Parity::Even, stepped, &mut self.scratch);
                 self.next.write_tile(column - 1, stepped);
             }
         }

@@ -3,6 +3,7 @@
 use super::cell::Cell;
 use super::packing::set_states;
 use super::rows::Rows;
+use crate::cells::Parity;
 use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Target};
 use crate::platform::threads::Pool;
 
@@ -36,7 +37,7 @@ pub(super) fn step<T: Cell>(kernel: &Cellwise, rows: &mut impl Rows<T>, width: u
         for (top, next) in (top..).step_by(band).zip(next.chunks_mut(band * width)) {
             let patch =
                 Patch { cells: &cells[top * stride..], stride, width, height: next.len() / width, starts_odd: false };
-            kernel.step_patch(patch, false, Target { cells: next, stride: width }, &mut scratch.sums);
+            kernel.step_patch(patch, Parity::Even, Target { cells: next, stride: width }, &mut scratch.sums);
         }
     });
     for (row, states) in rows.targets(0..height).zip(next.chunks_exact(width)) {

@@ -1,7 +1,5 @@
 //! One plane of 64x64 cells, laid out for the vector kernels.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::planes::{LeafPlane, decode, set_bits};
 use super::position::{LiveCell, Position};
 
@@ -10,7 +8,7 @@ const FIRST_ROWS: [u32; 8] = [0, 16, 32, 48, 8, 24, 40, 56];
 
 /// One plane of 64x64 cells. Each eight words are rows i, i + 16, i + 32 and i + 48, and then the rows 8
 /// below those. So vertical neighbours are whole vectors, whether those have four words or eight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, align(64))]
 pub(crate) struct Block(pub [u64; 64]);
 

@@ -38,7 +38,7 @@ impl Engine {
         while self.generation < *target {
             self.settings.limits.check()?;
             if step.is_none() {
-                self.with_caches_as_reserve(|engine| engine.skip_repeats(target))?;
+                self.dropping_caches_if_needed(|engine| engine.skip_repeats(target))?;
             }
             let remaining = target - &self.generation;
             if remaining == 0 {

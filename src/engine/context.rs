@@ -3,9 +3,10 @@
 use super::costs;
 use super::pause::Turn;
 use super::policy::Attempt;
+use crate::cells::Parity;
 use crate::error::Result;
 use crate::kernel::Kernel;
-use crate::limits::{Limits, Work};
+use crate::limits::{JobLimits, Work};
 use crate::rule::Shape;
 use crate::store::{Roots, Store};
 
@@ -18,14 +19,14 @@ pub(super) struct Context<'a> {
     pub kept: &'a mut dyn Roots,
     pub kernel: &'a Kernel,
     pub shape: &'a Shape,
-    pub limits: &'a Limits,
+    pub limits: &'a JobLimits,
     pub threads: usize,
     pub attempt: Attempt,
     /// The count of work at which the step is given up.
     pub give_up_at: Work,
     pub turn: Turn,
-    /// Whether the step starts from an odd generation, under a rule that tells them apart.
-    pub odd: bool,
+    /// That of the first generation, under a rule that tells them apart.
+    pub parity: Parity,
     /// How many collections the step has taken.
     pub collections: u32,
     /// Called now and then, with the bytes in use.

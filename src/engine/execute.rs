@@ -82,7 +82,7 @@ impl Engine {
     }
 
     fn make_tiles(&mut self) -> Result<(), Setback> {
-        let tiles = self.with_caches_as_reserve(|engine| {
+        let tiles = self.dropping_caches_if_needed(|engine| {
             let tree = engine.field.make_tree(&mut engine.store, &mut engine.repeat)?;
             Tiles::from_tree(&mut engine.store, tree, &engine.kernel, engine.grid)
         });
@@ -116,7 +116,7 @@ impl Engine {
                 Ok(self.step_tree(Effort { attempt, work, collections }, remaining, turn, observe)?)
             }
             Plan::Tiles(slice) => {
-                Ok(self.with_caches_as_reserve(|engine| engine.step_tiles(slice, remaining, turn.start))?)
+                Ok(self.dropping_caches_if_needed(|engine| engine.step_tiles(slice, remaining, turn.start))?)
             }
         }
     }
@@ -151,7 +151,7 @@ impl Engine {
             shape: &self.shape,
             limits: &self.settings.limits,
             attempt,
-            odd: self.shape.is_odd(&self.generation),
+            parity: self.shape.parity(&self.generation),
             give_up_at: self.settings.limits.work().saturating_add(attempt.quota.saturating_sub(effort.work)),
             turn,
             collections: effort.collections,
@@ -166,12 +166,12 @@ impl Engine {
         let ending = stepped.or_else(|error| match error.kind() {
             // The next check of the limits reports it.
             ErrorKind::Cancelled | ErrorKind::Deadline => Ok(Ending::Interrupted),
-            ErrorKind::Memory if !attempt.frugal => Ok(Ending::NoRoom),
+            ErrorKind::Memory if !attempt.low_memory => Ok(Ending::NoRoom),
             _ => Err(error),
         })?;
         match ending {
             Ending::Done => self.generation += attempt.length.to_int(),
-            Ending::NoRoom if attempt.frugal => return Err(self.store.out_of_room()),
+            Ending::NoRoom if attempt.low_memory => return Err(self.store.out_of_room()),
             Ending::NoRoom => self.repeat = Repeat::default(),
             Ending::OverQuota | Ending::Interrupted => {}
         }
@@ -189,7 +189,7 @@ impl Engine {
         let most = slice.generations.min(until_look).min(remaining.clamped(0, i64::MAX) as u64);
         let Field::Tiles(tiles) = &mut self.field else { unreachable!("the field was converted to tiles") };
         tiles.keep_room_for_copy()?;
-        let mut odd = self.shape.is_odd(&self.generation);
+        let mut parity = self.shape.parity(&self.generation);
         let mut sample = Sample::default();
         let mut generations = 0;
         let mut stepping = 0;
@@ -199,7 +199,7 @@ impl Engine {
             }
         };
         while generations + PASS <= most && stepping < slice.quota {
-            let Some(work) = tiles.pass(&self.kernel, odd, &pool) else { break };
+            let Some(work) = tiles.pass(&self.kernel, parity, &pool) else { break };
             stepping += work;
             generations += PASS;
             watch(tiles, PASS);
@@ -207,9 +207,9 @@ impl Engine {
         if generations == 0 {
             let outcome: Result<()> = pool.run(|| {
                 while generations < most && stepping < slice.quota {
-                    stepping += tiles.step(&self.kernel, odd, pool.is_parallel())?;
+                    stepping += tiles.step(&self.kernel, parity, pool.is_parallel())?;
                     generations += 1;
-                    odd = !odd;
+                    parity = parity.after(1);
                     watch(tiles, 1);
                 }
                 Ok(())

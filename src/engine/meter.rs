@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::limits::{Limits, MILLISECOND, Work};
+use crate::limits::{JobLimits, MILLISECOND, Work};
 use crate::store::Full;
 
 /// A step halts after this much, to report progress.
@@ -13,14 +13,14 @@ const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
 /// Why a recursion stops. The results found so far stay, so going on is cheap.
 /// If threads differ, the least reason counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Halt {
+pub(super) enum Unwind {
     /// A table needs to grow or be collected.
     Full,
     /// A limit or a pause was reached, or another thread halted.
     Interrupted,
 }
 
-impl From<Full> for Halt {
+impl From<Full> for Unwind {
     fn from(_: Full) -> Self {
         Self::Full
     }
@@ -28,14 +28,14 @@ impl From<Full> for Halt {
 
 /// When the threads of a step stop.
 pub(super) struct Watch<'a> {
-    limits: &'a Limits,
+    limits: &'a JobLimits,
     /// The count of work at which to halt.
     pause_at: Work,
     halted: AtomicBool,
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(limits: &'a Limits, pause_at: Work) -> Self {
+    pub fn new(limits: &'a JobLimits, pause_at: Work) -> Self {
         Self { limits, pause_at, halted: false.into() }
     }
 
@@ -62,15 +62,15 @@ impl Meter {
 
     /// Counts work, and fails if the step should halt.
     #[inline(always)]
-    pub fn count(&mut self, watch: &Watch<'_>, work: Work) -> Result<(), Halt> {
+    pub fn count(&mut self, watch: &Watch<'_>, work: Work) -> Result<(), Unwind> {
         self.add(work);
         if self.unreported >= WORK_BETWEEN_CHECKS {
             self.report(watch);
             if watch.limits.check().is_err() || watch.limits.work() >= watch.pause_at {
-                return Err(Halt::Interrupted);
+                return Err(Unwind::Interrupted);
             }
         }
-        if watch.halted.load(Relaxed) { Err(Halt::Interrupted) } else { Ok(()) }
+        if watch.halted.load(Relaxed) { Err(Unwind::Interrupted) } else { Ok(()) }
     }
 
     pub fn report(&mut self, watch: &Watch<'_>) {

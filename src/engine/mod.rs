@@ -26,14 +26,14 @@ pub(crate) use dense::Sandbox;
 use field::Field;
 use pause::Pause;
 pub use policy::Algorithm;
-use policy::{Grain, Policy};
+use policy::{Policy, RuleCosts};
 use repeat::Repeat;
 use squares::Squares;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{CubeKernel, Kernel};
-use crate::limits::{Budget, Limits, Work};
+use crate::limits::{Budget, JobLimits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
 use crate::store::{Keep, Store};
@@ -47,7 +47,7 @@ pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Int, usize);
 pub(crate) struct Settings {
     pub algorithm: Algorithm,
     pub threads: usize,
-    pub limits: Limits,
+    pub limits: JobLimits,
 }
 
 pub(crate) struct Engine {
@@ -96,7 +96,7 @@ impl Engine {
         let cube_kernel = kernel.for_cubes();
         let cube_exponent = cube_kernel.as_deref().map_or(square_exponent, CubeKernel::leaf_level);
         let favours_cubes = cube_kernel.is_some() && kernel.cellwise.is_some();
-        let grain = Grain { tile_work: kernel.block_work(), square_exponent, cube_exponent, favours_cubes };
+        let rule_costs = RuleCosts { tile_work: kernel.block_work(), square_exponent, cube_exponent, favours_cubes };
         Ok(Self {
             cubes: Cubes::new(budget),
             before_step: (0, 0),
@@ -108,7 +108,7 @@ impl Engine {
             has_first_cells: true,
             store,
             field: Field::Tree(tree),
-            policy: Policy::new(grain),
+            policy: Policy::new(rule_costs),
             squares: Squares::new(&kernel),
             novelty: Novelty::default(),
             repeat: Repeat::default(),
@@ -177,14 +177,16 @@ impl Engine {
     pub fn set(&mut self, cell: &Point, state: u8) -> Result<()> {
         self.repeat = Repeat::default();
         self.date_comments();
-        self.with_caches_as_reserve(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
+        self.dropping_caches_if_needed(|engine| engine.field.set(&mut engine.store, &mut engine.repeat, cell, state))
     }
 
     /// Replaces all the cells of a rectangle with those of `patch`, which lie within it.
     pub fn replace(&mut self, area: &Rect, patch: &Snapshot) -> Result<()> {
         self.repeat = Repeat::default();
         self.date_comments();
-        self.with_caches_as_reserve(|engine| engine.field.replace(&mut engine.store, &mut engine.repeat, area, patch))
+        self.dropping_caches_if_needed(|engine| {
+            engine.field.replace(&mut engine.store, &mut engine.repeat, area, patch)
+        })
     }
 
     /// Goes to other cells under the same rule, and keeps the caches.
@@ -194,7 +196,7 @@ impl Engine {
         self.field = Field::Tree(Tree::EMPTY);
         self.generation = snapshot.generation().clone();
         let import = |store: &mut Store, _| store.import(&snapshot.store, snapshot.tree);
-        self.with_caches_as_reserve(|engine| engine.field.change(&mut engine.store, &mut engine.repeat, import))
+        self.dropping_caches_if_needed(|engine| engine.field.change(&mut engine.store, &mut engine.repeat, import))
     }
 
     /// Says that requests will go on to this generation, which helps the policy with short ones.
@@ -203,7 +205,7 @@ impl Engine {
     }
 
     /// Runs `work`, and again without the caches if memory runs out.
-    fn with_caches_as_reserve<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+    fn dropping_caches_if_needed<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         match work(self) {
             Err(error) if error.kind() == ErrorKind::Memory && self.drop_caches() => work(self),
             outcome => outcome,

@@ -9,7 +9,7 @@ use super::field::Field;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
-use crate::limits::{Limits, Work};
+use crate::limits::{JobLimits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Lap, Shape, Topology};
 use crate::store::{Id, Roots, Store};
@@ -66,7 +66,7 @@ pub(super) struct Scene<'a> {
     pub grid: &'a Grid,
     pub kernel: &'a Kernel,
     pub shape: &'a Shape,
-    pub limits: &'a Limits,
+    pub limits: &'a JobLimits,
 }
 
 impl Roots for Repeat {

@@ -3,7 +3,7 @@
 use super::costs;
 use super::dense::{TILE_LEVEL, is_compact};
 use super::policy::{Survey, Tiling};
-use crate::cells::Block;
+use crate::cells::{Block, Parity};
 use crate::kernel::Kernel;
 use crate::limits::Work;
 use crate::platform::stack::deeper;
@@ -89,7 +89,7 @@ pub(super) fn survey(store: &Store, tree: Tree, kernel: &Kernel, radius: u32, gr
         let leaves = store.children(counter.nth_tile(tree, (sample as f32 + 0.5) / samples as f32 * tiles));
         let planes: Vec<_> = (0..store.planes()).map(|plane| store.block(leaves, plane)).collect();
         scratch.square().copy_from_slice(&planes);
-        let later = kernel.advance_square(SLEEP_PERIOD as u32, false, &mut scratch);
+        let later = kernel.advance_square(SLEEP_PERIOD as u32, Parity::Even, &mut scratch);
         let spoilt = SLEEP_PERIOD * radius as usize;
         let changes = planes.iter().zip(later).any(|(before, after)| has_changed(before, after, spoilt));
         awake += u32::from(changes || kernel.wide().is_some());

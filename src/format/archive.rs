@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use super::gzip::most_unpacked;
 use crate::error::{Error, Result, excerpt};
-use crate::limits::{Lease, Limits};
+use crate::limits::{JobLimits, Lease};
 use crate::rule::{MAX_RULE_BYTES, RuleFile};
 
 const MAX_PACKED_BYTES: usize = 256 << 20;
@@ -41,7 +41,7 @@ pub(super) struct Archive {
 }
 
 impl Archive {
-    pub fn new(mut input: impl Read, limits: &Limits) -> Result<Self> {
+    pub fn new(mut input: impl Read, limits: &JobLimits) -> Result<Self> {
         let mut bytes = Vec::new();
         input.by_ref().take(MAX_PACKED_BYTES.min(limits.budget.cap()) as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > MAX_PACKED_BYTES {

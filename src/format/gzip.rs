@@ -19,18 +19,18 @@ pub(super) fn most_unpacked(packed_bytes: u64) -> u64 {
 }
 
 /// Counts the bytes that pass.
-pub(super) struct Counted<T> {
+pub(super) struct CountedObject<T> {
     pub inner: T,
     pub bytes: u64,
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for CountedObject<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.inner.read(buffer).inspect(|&read| self.bytes += read as u64)
     }
 }
 
-impl<W: Write> Write for Counted<W> {
+impl<W: Write> Write for CountedObject<W> {
     fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
         self.inner.write(buffer).inspect(|&written| self.bytes += written as u64)
     }
@@ -43,7 +43,7 @@ impl<W: Write> Write for Counted<W> {
 /// Unpacks every member in turn. Like `gzip`, it passes over the zeros that tapes and archives pad with.
 struct Members<R> {
     /// `None` after the last.
-    member: Option<GzDecoder<BufReader<Counted<R>>>>,
+    member: Option<GzDecoder<BufReader<CountedObject<R>>>>,
     packed_bytes: u64,
 }
 
@@ -77,12 +77,12 @@ impl<R: Read> Read for Members<R> {
     }
 }
 
-pub(super) struct Decoder<R>(Counted<Members<R>>);
+pub(super) struct Decoder<R>(CountedObject<Members<R>>);
 
 impl<R: Read> Decoder<R> {
     pub fn new(compressed: R) -> Self {
-        let first = GzDecoder::new(BufReader::new(Counted { inner: compressed, bytes: 0 }));
-        Self(Counted { inner: Members { member: Some(first), packed_bytes: 0 }, bytes: 0 })
+        let first = GzDecoder::new(BufReader::new(CountedObject { inner: compressed, bytes: 0 }));
+        Self(CountedObject { inner: Members { member: Some(first), packed_bytes: 0 }, bytes: 0 })
     }
 }
 
@@ -106,11 +106,14 @@ impl<R: Read> Read for Decoder<R> {
 }
 
 /// Compresses, but never so well that [`Decoder`] would refuse the result.
-pub(super) struct Encoder<W: Write>(Counted<GzEncoder<Counted<W>>>);
+pub(super) struct Encoder<W: Write>(CountedObject<GzEncoder<CountedObject<W>>>);
 
 impl<W: Write> Encoder<W> {
     pub fn new(output: W) -> Self {
-        Self(Counted { inner: GzEncoder::new(Counted { inner: output, bytes: 0 }, Compression::new(4)), bytes: 0 })
+        Self(CountedObject {
+            inner: GzEncoder::new(CountedObject { inner: output, bytes: 0 }, Compression::new(4)),
+            bytes: 0,
+        })
     }
 
     pub fn finish(self) -> io::Result<()> {

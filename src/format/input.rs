@@ -12,7 +12,7 @@ use super::text::{Text, sniff};
 use super::{detect, magic, rest};
 use crate::cells::planes_for;
 use crate::error::{ErrorKind, Result};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::platform::files;
 use crate::rule::RuleFile;
 use crate::store::Store;
@@ -21,7 +21,7 @@ use crate::tree::{Snapshot, SourceFile};
 /// How to read a pattern.
 pub(crate) struct Input {
     pub rules: RuleOptions,
-    pub limits: Limits,
+    pub limits: JobLimits,
 }
 
 /// Splits `ARCHIVE.zip/NAME` in two.

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::writer::MAX_BYTES;
 use crate::cells::occupied;
@@ -82,11 +82,11 @@ impl<'a> Fold<'a> {
 }
 
 /// The occupied squares of one level, each with what is known of its place, and how many such there are.
-struct Squares<Place>(AHashMap<(Id, Place), f64>);
+struct Squares<Place>(HashMap<(Id, Place), f64>);
 
 impl<Place: Eq + Hash> Squares<Place> {
     fn new() -> Self {
-        Self(AHashMap::new())
+        Self(HashMap::default())
     }
 
     fn add(&mut self, square: Id, place: Place, copies: f64) {
@@ -218,7 +218,7 @@ mod tests {
 
     use super::*;
     use crate::format::{Input, RuleOptions};
-    use crate::limits::{Budget, Limits};
+    use crate::limits::{Budget, JobLimits};
 
     #[test]
     fn the_bounds_are_below_the_lengths_and_not_far_below() {
@@ -235,7 +235,7 @@ mod tests {
                 let mut text = Vec::new();
                 pattern.write(&mut text, format).map(|_| text).unwrap()
             };
-            let input = Input { rules: RuleOptions::default(), limits: Limits::new(Budget::unlimited()) };
+            let input = Input { rules: RuleOptions::default(), limits: JobLimits::new(Budget::unlimited()) };
             let cells = input.read(&mut &text(Format::Macrocell)[..]).unwrap();
             let rle = of_rle(&cells.store, cells.tree, &cells.bounds().unwrap()) / text(Format::Rle).len() as f64;
             let life106 = of_life106(&cells.store, cells.tree) / text(Format::Life106).len() as f64;

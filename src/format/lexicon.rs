@@ -2,11 +2,15 @@
 
 use std::sync::LazyLock;
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use crate::error::excerpt;
 
-const TABLE: &str = include_str!("../../patterns/lexicon.tsv");
+#[cfg(feature = "lexicon")]
+const TABLE: &str = macrolife_lexicon::TABLE;
+/// Without the feature, no pattern has a name.
+#[cfg(not(feature = "lexicon"))]
+const TABLE: &str = "";
 const CREDIT: &str = "Cells from Stephen Silver's Life Lexicon (CC BY-SA 3.0) and LifeWiki.";
 /// A name is suggested if it is at least this alike, on a scale to 1, or holds what was typed.
 const LEAST_LIKENESS: f64 = 0.7;
@@ -51,7 +55,7 @@ pub(crate) fn entries() -> &'static [Entry] {
 }
 
 pub(crate) fn name_of_code(apgcode: &str) -> Option<&'static str> {
-    static NAMES: LazyLock<AHashMap<&str, &str>> =
+    static NAMES: LazyLock<HashMap<&str, &str>> =
         LazyLock::new(|| entries().iter().rev().map(|entry| (entry.apgcode, entry.name)).collect());
     NAMES.get(apgcode).copied()
 }
@@ -67,6 +71,7 @@ pub(crate) fn find(name: &str) -> Option<&'static Entry> {
 }
 
 /// The end of a message that suggests names like this one, if there are any.
+#[cfg(feature = "lexicon")]
 pub(crate) fn suggestion(name: &str) -> Option<String> {
     let wanted = plain(&excerpt(name));
     let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&plain(known), &wanted);
@@ -79,4 +84,9 @@ pub(crate) fn suggestion(name: &str) -> Option<String> {
     names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
     let quoted: Vec<_> = names.iter().take(MOST_SUGGESTIONS).map(|name| format!("`{name}`")).collect();
     (!quoted.is_empty()).then(|| format!("did you mean the pattern named {}?", quoted.join(" or ")))
+}
+
+#[cfg(not(feature = "lexicon"))]
+pub(crate) fn suggestion(_: &str) -> Option<String> {
+    Some("to open a pattern by its name, macrolife needs its `lexicon` feature".into())
 }

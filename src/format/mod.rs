@@ -48,7 +48,7 @@ pub(crate) use macrocell::Job;
 
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::platform::output::OutputFile;
 use crate::tree::View;
 
@@ -56,13 +56,13 @@ use crate::tree::View;
 #[derive(Clone, Copy)]
 pub(crate) struct Output<'a> {
     pub format: Format,
-    pub limits: &'a Limits,
+    pub limits: &'a JobLimits,
     /// The run that a macrocell file is the checkpoint of.
     pub job: Option<&'a Job>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(format: Format, limits: &'a Limits) -> Self {
+    pub fn new(format: Format, limits: &'a JobLimits) -> Self {
         Self { format, limits, job: None }
     }
 }

@@ -9,7 +9,7 @@ use super::text::{LINE, Text, after, decode};
 use crate::cells::{MAX_PLANES, planes_for};
 use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, JobLimits};
 use crate::number::Int;
 use crate::rule::{MAX_RULE_BYTES, RuleFile};
 use crate::store::Store;
@@ -29,7 +29,7 @@ pub(super) type Cells = (Store, Tree);
 
 pub(super) struct Reader<'a> {
     pub text: Text<'a>,
-    limits: &'a Limits,
+    limits: &'a JobLimits,
     pub choice: Choice,
     has_lifelib_numbering: bool,
     /// Its rule is the [provisional](Choice::provisional) one.
@@ -51,7 +51,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: Text<'a>, choice: Choice, limits: &'a Limits) -> Self {
+    pub fn new(text: Text<'a>, choice: Choice, limits: &'a JobLimits) -> Self {
         let metadata = Metadata::of_rule(choice.provisional());
         Self {
             text,

@@ -1,6 +1,7 @@
 //! Builds a pattern from the rows of a board, for the formats that keep boards as numbers.
 
 use super::reader::{Cells, Reader};
+use crate::cells::Parity;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::tree::Builder;
@@ -39,7 +40,7 @@ impl Rows {
         Self {
             builder: reader.builder(Point::default()),
             states: rule.states(),
-            background: rule.background(reader.metadata.generation.bit(0)),
+            background: rule.background(Parity::of(&reader.metadata.generation)),
             width: None,
             height: 0,
             pairs: may_be_coordinates.then(Vec::new),

@@ -4,7 +4,7 @@
 //! vectorises the reading of the text.
 
 use crate::cells::set_bits;
-use crate::kernel::{InstructionSet, Machine, with_machine};
+use crate::kernel::{InstructionSet, SimdBackend, with_backend};
 
 /// The bytes that are read at once.
 const CHUNK: usize = 64;
@@ -31,7 +31,7 @@ struct Chunk {
 
 impl Chunk {
     #[inline(always)]
-    fn read(machine: impl Machine, text: &[u8]) -> Self {
+    fn read(backend: impl SimdBackend, text: &[u8]) -> Self {
         let mut window = [0; MOST_DIGITS + CHUNK];
         match text.first_chunk::<CHUNK>() {
             Some(whole) => window[MOST_DIGITS..].copy_from_slice(whole),
@@ -50,9 +50,9 @@ impl Chunk {
             states[at] = is_live.into();
             stops[at] = u8::from(!(is_run | is_break | byte.is_ascii_digit() & !has_tens));
         }
-        let stop = machine.pack(&stops).trailing_zeros() as usize;
+        let stop = backend.pack(&stops).trailing_zeros() as usize;
         let unfinished = text[..stop].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let runs = machine.pack(&lengths) & !u64::MAX.unbounded_shl(stop as u32);
+        let runs = backend.pack(&lengths) & !u64::MAX.unbounded_shl(stop as u32);
         Self { lengths, states, runs, taken: stop - unfinished }
     }
 }
@@ -87,10 +87,10 @@ impl ShortRuns {
 
     /// Takes runs from the start of `text`, and puts them from cell `first` on, which is in the first word.
     pub fn read(&mut self, text: &[u8], first: usize) -> Stretch<'_> {
-        let (bytes, end) = with_machine!(self.instructions, machine => {
-            let (bytes, end) = self.spell_out(machine, text, first);
+        let (bytes, end) = with_backend!(self.instructions, backend => {
+            let (bytes, end) = self.spell_out(backend, text, first);
             for (word, cells) in self.words[..end.div_ceil(64)].iter_mut().zip(self.cells.as_chunks_mut().0) {
-                *word = machine.pack(cells);
+                *word = backend.pack(cells);
                 *cells = [0; 64];
             }
             (bytes, end)
@@ -100,11 +100,11 @@ impl ShortRuns {
 
     /// Returns the bytes taken, and the cell after the last.
     #[inline(always)]
-    fn spell_out(&mut self, machine: impl Machine, text: &[u8], first: usize) -> (usize, usize) {
+    fn spell_out(&mut self, backend: impl SimdBackend, text: &[u8], first: usize) -> (usize, usize) {
         let cells = &mut *self.cells;
         let (mut taken, mut end) = (0, first);
         while end + CHUNK_CELLS < ROOM {
-            let chunk = Chunk::read(machine, &text[taken..]);
+            let chunk = Chunk::read(backend, &text[taken..]);
             for at in set_bits(chunk.runs) {
                 let run = &LONGEST_RUNS[usize::from(chunk.states[at] & 1)];
                 cells[end % ROOM..][..LONGEST_LIVE_RUN].copy_from_slice(run);

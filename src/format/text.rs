@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{gzip, magic};
 use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 
 /// The longest line that is parsed whole. Bodies and comments may be of any length.
 pub(super) const LINE: usize = 32 << 10;
@@ -56,7 +56,7 @@ pub(super) fn is_end(ahead: &[u8]) -> bool {
 
 pub(super) struct Text<'a> {
     input: Input<'a>,
-    limits: &'a Limits,
+    limits: &'a JobLimits,
     buffer: Vec<u8>,
     at: usize,
     ended: bool,
@@ -70,7 +70,7 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(input: Input<'a>, limits: &'a Limits) -> Result<Self> {
+    pub fn new(input: Input<'a>, limits: &'a JobLimits) -> Result<Self> {
         let (mut start, mut input) = sniff(input)?;
         let compressed = start.starts_with(&[0x1f, 0x8b]);
         if compressed {

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::gzip::Counted;
+use super::gzip::CountedObject;
 use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::tree::{Metadata, Subject, View};
 
 /// The largest file in a format that spells out every cell.
@@ -23,13 +23,13 @@ pub(super) fn check_size(bytes: f64, format: &str) -> Result<()> {
 
 /// Stops a writer when the limits say so, and at the largest size, for the patterns whose estimate fell short.
 pub(super) struct Limited<'a, W> {
-    output: Counted<W>,
-    limits: &'a Limits,
+    output: CountedObject<W>,
+    limits: &'a JobLimits,
 }
 
 impl<'a, W> Limited<'a, W> {
-    pub fn new(output: W, limits: &'a Limits) -> Self {
-        Self { output: Counted { inner: output, bytes: 0 }, limits }
+    pub fn new(output: W, limits: &'a JobLimits) -> Self {
+        Self { output: CountedObject { inner: output, bytes: 0 }, limits }
     }
 }
 

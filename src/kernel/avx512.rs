@@ -10,7 +10,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use bytemuck::cast;
 use fearless_simd::{Avx2, Level, SimdInto, u64x4};
 
-use super::vectors::{Machine, Portable, TruthTable, Vectors};
+use super::vectors::{Portable, SimdBackend, TruthTable, Vectors};
 
 /// `if a { b } else { c }`
 const SELECT: TruthTable = 0b1100_1010;
@@ -97,7 +97,7 @@ impl Vectors for Avx512 {
     }
 }
 
-impl Machine for Avx512 {
+impl SimdBackend for Avx512 {
     type Simd = Avx2;
     type Narrow = Narrow;
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::cellwise::{ByteScratch, Cellwise, Method};
 use super::circuit::{self, Outcome, Sink};
 use super::count::Counter;
-use super::instructions::{InstructionSet, with_machine};
+use super::instructions::{InstructionSet, with_backend};
 use super::program::{Program, REGISTER_WORDS};
 use super::sources::{Alone, Plane, Source, Surrounded};
 use super::synthesis::compile;
-use super::vectors::{Machine, Vectors};
+use super::vectors::{SimdBackend, Vectors};
 use super::walk::Walker;
-use crate::cells::{Block, MAX_PLANES, occupied_in, planes_for};
+use crate::cells::{Block, MAX_PLANES, Parity, occupied_in, planes_for};
 use crate::limits::Work;
 use crate::rule::table::Table;
 use crate::rule::{Behaviour, Rule};
@@ -87,7 +87,7 @@ fn planes_mut(blocks: &mut [Block]) -> &mut [Plane<64>] {
 impl Kernel {
     /// Steps the cells that a universe stores: under B0, those that differ from the background.
     pub fn new(rule: &Rule) -> Self {
-        Self::against(rule, [false, true].map(|odd| rule.background(odd)))
+        Self::against(rule, Parity::BOTH.map(|parity| rule.background(parity)))
     }
 
     /// Steps true cell states, as an array holds them.
@@ -100,7 +100,9 @@ impl Kernel {
         let states = rule.states();
         let method = match &rule.behaviour {
             &Behaviour::Bits(table) if backgrounds == [0; 2] => return Self::from_tables([table; 2], states),
-            Behaviour::Bits(table) => return Self::from_tables([table.stored(false), table.stored(true)], states),
+            Behaviour::Bits(table) => {
+                return Self::from_tables([table.stored(Parity::Even), table.stored(Parity::Odd)], states);
+            }
             &Behaviour::History { base, neighbours } => return Self::of_history(base, neighbours, states),
             Behaviour::Diagram(diagram) => Method::Walk(Walker::new(diagram, states)),
             Behaviour::Range(range) => Method::Count(Arc::new(Counter::new(range, states, backgrounds))),
@@ -150,7 +152,7 @@ impl Kernel {
         if let Some(history) = &self.history {
             return MARKING_WORK + history.base.block_work();
         }
-        let Some(program) = self.program(false) else { return LIFE_WORK };
+        let Some(program) = self.program(Parity::Even) else { return LIFE_WORK };
         COUNTING_WORK + ACCESS_WORK * program.cost() as Work + PLANE_WORK * self.planes() as Work
     }
 
@@ -165,8 +167,8 @@ impl Kernel {
 
     /// The program for an even or odd generation, unless the rule is B3/S23.
     #[inline(always)]
-    pub(super) fn program(&self, odd: bool) -> Option<&Program> {
-        self.programs.as_ref().map(|programs| &*programs[usize::from(odd)])
+    pub(super) fn program(&self, parity: Parity) -> Option<&Program> {
+        self.programs.as_ref().map(|programs| &*programs[parity.index()])
     }
 
     /// Runs a program whose inputs are filled, `COUNT` vectors at once, and writes the generation after
@@ -197,9 +199,9 @@ impl Kernel {
 
     /// Writes the generation after `cells` to `next`. Returns the [changes](Sink::changed).
     #[inline(always)]
-    fn generation<M: Machine>(
+    fn generation<M: SimdBackend>(
         &self,
-        machine: M,
+        backend: M,
         program: Option<&Program>,
         source: impl Source<M, 64>,
         cells: &[Block],
@@ -208,42 +210,42 @@ impl Kernel {
     ) -> [M::Vector; 3] {
         if let Some(program) = program {
             let registers = bytemuck::cast_slice_mut(registers);
-            circuit::inputs(machine, source, program, registers);
+            circuit::inputs(backend, source, program, registers);
             return self.run_program::<_, 64, VECTORS_AT_ONCE>(
-                machine,
+                backend,
                 program,
                 planes(cells),
                 planes_mut(next),
                 registers,
             );
         }
-        let mut sink = Sink::new(machine, &mut next[0].0);
-        circuit::life(machine, source, &mut sink);
+        let mut sink = Sink::new(backend, &mut next[0].0);
+        circuit::life(backend, source, &mut sink);
         sink.changed
     }
 
     /// Advances the [square](Scratch::square) in the scratch, and returns its planes. Only the cells
     /// that nothing outside the square can reach in that time are right.
-    pub fn advance_square<'s>(&self, generations: u32, odd: bool, scratch: &'s mut Scratch) -> &'s [Block] {
+    pub fn advance_square<'s>(&self, generations: u32, parity: Parity, scratch: &'s mut Scratch) -> &'s [Block] {
         if let Some(history) = &self.history {
             for _ in 0..generations {
                 let cells: [Block; 4] = *scratch.planes.first_chunk().expect("History has four planes");
                 // What lies around the square does not matter.
-                let next = with_machine!(self.instructions, _machine => history.step([&cells; 9], scratch));
+                let next = with_backend!(self.instructions, _backend => history.step([&cells; 9], scratch));
                 scratch.square().copy_from_slice(&next);
             }
             return scratch.square();
         }
         let (mut cells, mut next) = scratch.planes.split_at_mut(self.planes());
         if let Some(cellwise) = &self.cellwise {
-            cellwise.advance_square(cells, generations, odd, &mut scratch.bytes);
+            cellwise.advance_square(cells, generations, parity, &mut scratch.bytes);
             return cells;
         }
         let registers = &mut scratch.registers;
-        with_machine!(self.instructions, machine => {
+        with_backend!(self.instructions, backend => {
             for generation in 0..generations {
-                let program = self.program(odd ^ (generation % 2 == 1));
-                self.generation(machine, program, Alone(&cells[0]), cells, next, registers);
+                let program = self.program(parity.after(generation.into()));
+                self.generation(backend, program, Alone(&cells[0]), cells, next, registers);
                 std::mem::swap(&mut cells, &mut next);
             }
         });
@@ -253,15 +255,15 @@ impl Kernel {
     /// Steps the middle one of nine tiles, each of which starts with its planes, under any rule of radius 1.
     /// Returns the tiles that the change to `next` can affect.
     #[inline(never)]
-    pub fn step_tile(&self, around: [&[Block]; 9], odd: bool, next: &mut [Block], scratch: &mut Scratch) -> Reach {
-        with_machine!(self.instructions, _machine => match (&self.history, &self.cellwise) {
+    pub fn step_tile(&self, around: [&[Block]; 9], parity: Parity, next: &mut [Block], scratch: &mut Scratch) -> Reach {
+        with_backend!(self.instructions, _backend => match (&self.history, &self.cellwise) {
             (Some(history), _) => replace(next, &history.step(around, scratch)),
             (_, Some(cellwise)) => {
                 let stepped = &mut [Block::EMPTY; MAX_PLANES][..next.len()];
                 cellwise.step_tile(around, stepped, &mut scratch.bytes);
                 replace(next, stepped)
             }
-            (None, None) => self.step_block(&around.map(|planes| &planes[0]), around[4], odd, next, scratch),
+            (None, None) => self.step_block(&around.map(|planes| &planes[0]), around[4], parity, next, scratch),
         })
     }
 
@@ -272,13 +274,13 @@ impl Kernel {
         &self,
         around: &[&Block; 9],
         cells: &[Block],
-        odd: bool,
+        parity: Parity,
         next: &mut [Block],
         scratch: &mut Scratch,
     ) -> Reach {
         let registers = &mut scratch.registers;
-        with_machine!(self.instructions, machine => {
-            reach_of_changes(machine, self.generation(machine, self.program(odd), Surrounded(around), cells, next, registers))
+        with_backend!(self.instructions, backend => {
+            reach_of_changes(backend, self.generation(backend, self.program(parity), Surrounded(around), cells, next, registers))
         })
     }
 
@@ -286,22 +288,22 @@ impl Kernel {
     #[inline(always)]
     pub fn step_block_on(
         &self,
-        machine: impl Machine,
+        backend: impl SimdBackend,
         around: [&Block; 9],
         cells: &[Block],
-        odd: bool,
+        parity: Parity,
         next: &mut [Block],
         scratch: &mut Scratch,
     ) -> Reach {
         if self.programs.is_some() {
-            return self.step_block(&{ around }, cells, odd, next, scratch);
+            return self.step_block(&{ around }, cells, parity, next, scratch);
         }
-        reach_of_changes(machine, self.generation(machine, None, Surrounded(&around), cells, next, &mut []))
+        reach_of_changes(backend, self.generation(backend, None, Surrounded(&around), cells, next, &mut []))
     }
 
     /// The number of cells that are not dead.
     pub fn population(&self, planes: &[Block]) -> u32 {
-        with_machine!(self.instructions, _machine => {
+        with_backend!(self.instructions, _backend => {
             let mut total = 0;
             for cells in occupied_in(planes).0 {
                 total += cells.count_ones();

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::bytes::{Patch, SLACK, Target, pack_tile, unpack_states};
 use super::count::{Counter, Sums};
-use super::instructions::{InstructionSet, with_machine};
+use super::instructions::{InstructionSet, with_backend};
 use super::walk::Walker;
-use crate::cells::{Block, state_in_tile};
+use crate::cells::{Block, Parity, state_in_tile};
 use crate::limits::Work;
 
 /// Unpacking and packing one plane of a block.
@@ -72,24 +72,30 @@ impl Cellwise {
         }
     }
 
-    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
+    pub fn step_patch(&self, patch: Patch<'_>, parity: Parity, next: Target<'_>, sums: &mut Sums) {
         match &self.method {
             Method::Walk(walker) => walker.step_patch(patch, next),
             Method::Count(counter) => {
-                with_machine!(self.instructions, _machine => counter.step_patch(patch, odd, next, sums));
+                with_backend!(self.instructions, _backend => counter.step_patch(patch, parity, next, sums));
             }
         }
     }
 
     /// Advances a block by itself, in place. Only the cells that nothing outside it can reach in that time are right.
-    pub(super) fn advance_square(&self, planes: &mut [Block], generations: u32, odd: bool, scratch: &mut ByteScratch) {
+    pub(super) fn advance_square(
+        &self,
+        planes: &mut [Block],
+        generations: u32,
+        parity: Parity,
+        scratch: &mut ByteScratch,
+    ) {
         let ByteScratch { cells: [cells, next], sums } = scratch;
         for buffer in [&mut *cells, &mut *next] {
             buffer.resize(64 * 64 + SLACK, 0);
         }
-        with_machine!(self.instructions, machine => {
+        with_backend!(self.instructions, backend => {
             for (y, row) in cells.as_chunks_mut::<64>().0.iter_mut().take(64).enumerate() {
-                *row = unpack_states(machine, planes.iter().map(|plane| plane.row(y)));
+                *row = unpack_states(backend, planes.iter().map(|plane| plane.row(y)));
             }
         });
         for generation in 0..generations as usize {
@@ -99,13 +105,13 @@ impl Cellwise {
                 Patch { cells: &cells[65 * border..], stride: 64, width: side, height: side, starts_odd: false };
             self.step_patch(
                 patch,
-                odd ^ (generation % 2 == 1),
+                parity.after(generation as u64),
                 Target { cells: &mut next[65 * spoilt..], stride: 64 },
                 sums,
             );
             std::mem::swap(cells, next);
         }
-        with_machine!(self.instructions, machine => pack_tile(machine, cells, 64, planes));
+        with_backend!(self.instructions, backend => pack_tile(backend, cells, 64, planes));
     }
 
     /// Steps the middle one of nine tiles into `next`, under a rule of radius 1.
@@ -115,16 +121,16 @@ impl Cellwise {
         let ByteScratch { cells: [cells, stepped], sums } = scratch;
         cells.resize(STRIDE * STRIDE + SLACK, 0);
         stepped.resize(64 * 64, 0);
-        with_machine!(self.instructions, machine => {
+        with_backend!(self.instructions, backend => {
             let [west, middle, east] = [0, 1, 2].map(|column| [0, 3, 6].map(|row| &around[row + column][..next.len()]));
             let rows = cells.as_chunks_mut::<STRIDE>().0;
             for (y, row) in (63..).zip(&mut *rows) {
                 let words = middle[y / 64].iter().map(|plane| plane.row(y % 64));
-                row[1..65].copy_from_slice(&unpack_states(machine, words));
+                row[1..65].copy_from_slice(&unpack_states(backend, words));
             }
             for ([above, beside, below], x, place) in [(west, 63, 0), (east, 0, STRIDE - 1)] {
                 rows[0][place] = state_in_tile(above, x, 63);
-                let column = unpack_states(machine, beside.iter().map(|plane| plane.column(x)));
+                let column = unpack_states(backend, beside.iter().map(|plane| plane.column(x)));
                 for (row, state) in rows[1..].iter_mut().zip(column) {
                     row[place] = state;
                 }
@@ -132,7 +138,7 @@ impl Cellwise {
             }
         });
         let patch = Patch { cells, stride: STRIDE, width: 64, height: 64, starts_odd: false };
-        self.step_patch(patch, false, Target { cells: stepped, stride: 64 }, sums);
-        with_machine!(self.instructions, machine => pack_tile(machine, stepped, 64, next));
+        self.step_patch(patch, Parity::Even, Target { cells: stepped, stride: 64 }, sums);
+        with_backend!(self.instructions, backend => pack_tile(backend, stepped, 64, next));
     }
 }

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use bytemuck::Pod;
 
 use super::bytes::{Patch, SLACK, Target};
+use crate::cells::Parity;
 use crate::limits::Work;
 use crate::rule::{Edge, Outcomes, RangeRule};
 
@@ -143,7 +144,7 @@ impl Counter {
             terms.extend(terms_for(rule.edges.iter().map(|&edge| Edge { y: -edge.y, ..edge }), &mut slopes));
         }
         let padded = |weights: &Vec<u8>| std::array::from_fn(|state| weights.get(state).copied().unwrap_or(0));
-        let [even, odd] = backgrounds;
+        let [first, second] = backgrounds;
         Self {
             radius: rule.radius as usize,
             growth: rule.growth as usize,
@@ -154,7 +155,7 @@ impl Counter {
             terms,
             even_terms,
             is_checkered: rule.is_checkered,
-            outcomes: [rule.outcomes_against([even, odd]), rule.outcomes_against([odd, even])],
+            outcomes: [rule.outcomes_against([first, second]), rule.outcomes_against([second, first])],
         }
     }
 
@@ -265,8 +266,14 @@ impl Counter {
 
     /// The next states of the first `wanted` of some cells. The others are dead.
     #[inline(always)]
-    fn fates<T: Sum>(&self, mut states: [u8; LANES], counts: &[T; LANES], odd: bool, wanted: usize) -> [u8; LANES] {
-        let [birth, survival] = &self.outcomes[usize::from(odd)];
+    fn fates<T: Sum>(
+        &self,
+        mut states: [u8; LANES],
+        counts: &[T; LANES],
+        parity: Parity,
+        wanted: usize,
+    ) -> [u8; LANES] {
+        let [birth, survival] = &self.outcomes[parity.index()];
         let (born, survives) = (Self::lives(birth, counts), Self::lives(survival, counts));
         let last_state = (self.states - 1) as u8;
         let is_wanted = vector(FIRST_LANES.as_flattened(), LANES - wanted);
@@ -280,16 +287,16 @@ impl Counter {
     }
 
     #[inline(always)]
-    pub fn step_patch(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, sums: &mut Sums) {
+    pub fn step_patch(&self, patch: Patch<'_>, parity: Parity, next: Target<'_>, sums: &mut Sums) {
         match self.sum_bytes {
-            1 => self.step_with::<u8>(patch, odd, next, sums),
-            2 => self.step_with::<u16>(patch, odd, next, sums),
-            _ => self.step_with::<u32>(patch, odd, next, sums),
+            1 => self.step_with::<u8>(patch, parity, next, sums),
+            2 => self.step_with::<u16>(patch, parity, next, sums),
+            _ => self.step_with::<u32>(patch, parity, next, sums),
         }
     }
 
     #[inline(always)]
-    fn step_with<T: Sum>(&self, patch: Patch<'_>, odd: bool, next: Target<'_>, Sums { words, starts }: &mut Sums) {
+    fn step_with<T: Sum>(&self, patch: Patch<'_>, parity: Parity, next: Target<'_>, Sums { words, starts }: &mut Sums) {
         let Patch { cells, stride, width, height, starts_odd } = patch;
         let length = self.table_length(stride, height);
         words.resize(words.len().max(self.tables() * length * size_of::<T>() / size_of::<u32>()), 0);
@@ -322,7 +329,7 @@ impl Counter {
                         *count = if ((lane + y) % 2 == 1) != starts_odd { others[lane] } else { *count };
                     }
                 }
-                let states = self.fates(*vector(cells, centre + at), &counts, odd, LANES.min(width - x));
+                let states = self.fates(*vector(cells, centre + at), &counts, parity, LANES.min(width - x));
                 let next = &mut next.cells[y * next.stride + x..];
                 match next.first_chunk_mut() {
                     Some(whole) => *whole = states,

@@ -10,10 +10,10 @@ use fearless_simd::{u16x16, u32x8, u64x4};
 
 use super::blocks::{Kernel, Scratch};
 use super::circuit::{self, Sink};
-use super::instructions::with_machine;
+use super::instructions::with_backend;
 use super::sources::{Plane, Rows, Source};
-use super::vectors::{Machine, Vectors};
-use crate::cells::{LeafPlane, MAX_PLANES};
+use super::vectors::{SimdBackend, Vectors};
+use crate::cells::{LeafPlane, MAX_PLANES, Parity};
 use crate::limits::Work;
 
 /// What the recursion on cubes knows of a rule. Only a kernel knows how cells lie in a face's words,
@@ -171,8 +171,8 @@ fn lanes<S: Simd>(simd: S, plane: &Plane<4>) -> u16x16<S> {
 
 /// B3/S23, with everything in registers.
 #[inline(always)]
-fn step_life<M: Machine>(machine: M, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
-    let (simd, vectors) = (machine.simd(), machine.narrow());
+fn step_life<M: SimdBackend>(backend: M, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
+    let (simd, vectors) = (backend.simd(), backend.narrow());
     let mut sides = Sides::new(simd, west, north);
     let mut cells = load(simd, top);
     for generation in 0..SIDE {
@@ -190,8 +190,8 @@ fn step_life<M: Machine>(machine: M, [top, west, north]: [&mut [u32]; 3], mut hi
 
 /// Any rule. The shear moves dying cells across the sides too, so those have every plane.
 #[inline(always)]
-fn step_any<M: Machine>(machine: M, kernel: &Kernel, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
-    let (simd, vectors) = (machine.simd(), machine.narrow());
+fn step_any<M: SimdBackend>(backend: M, kernel: &Kernel, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+    let (simd, vectors) = (backend.simd(), backend.narrow());
     let ([live_and_ages, centres], registers) = scratch.as_vectors(kernel.planes());
     let mut all_sides = [const { None }; MAX_PLANES];
     let planes = west.chunks_exact_mut(WEST_WORDS).zip(north.chunks_exact_mut(NORTH_WORDS));
@@ -208,7 +208,7 @@ fn step_any<M: Machine>(machine: M, kernel: &Kernel, [top, west, north]: [&mut [
             live.get_or_insert(rows);
         }
         let live = live.expect("there is a live plane");
-        let program = kernel.program(generation % 2 == 1).expect("B3/S23 is stepped apart");
+        let program = kernel.program(Parity::Even.after(generation as u64)).expect("B3/S23 is stepped apart");
         circuit::inputs(vectors, live, program, registers);
         kernel.run_program::<_, 4, 1>(vectors, program, centres, live_and_ages, registers);
     }
@@ -222,7 +222,7 @@ impl Kernel {
     /// The cells of a cube under B3/S23 in each generation, from row -2 and column -2 on.
     pub fn history_of_life(&self, faces: [&mut [u32]; 3]) -> History {
         let mut history = [[0; SIDE + 2]; SIDE];
-        with_machine!(self.instructions, machine => step_life(machine, faces, Some(&mut history)));
+        with_backend!(self.instructions, backend => step_life(backend, faces, Some(&mut history)));
         history
     }
 }
@@ -245,14 +245,14 @@ impl CubeKernel for Kernel {
     }
 
     fn cube_work(&self) -> Work {
-        self.block_work() * if self.program(false).is_none() { LIFE_TENTHS } else { PROGRAM_TENTHS } / 10
+        self.block_work() * if self.program(Parity::Even).is_none() { LIFE_TENTHS } else { PROGRAM_TENTHS } / 10
     }
 
     fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
-        if self.program(false).is_none() {
-            with_machine!(self.instructions, machine => step_life(machine, faces, None));
+        if self.program(Parity::Even).is_none() {
+            with_backend!(self.instructions, backend => step_life(backend, faces, None));
         } else {
-            with_machine!(self.instructions, machine => step_any(machine, self, faces, scratch));
+            with_backend!(self.instructions, backend => step_any(backend, self, faces, scratch));
         }
     }
 

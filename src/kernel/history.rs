@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use super::blocks::{HistoryCircuits, Scratch};
-use crate::cells::Block;
+use crate::cells::{Block, Parity};
 
 /// Cells under a History rule.
 ///
@@ -68,9 +68,9 @@ impl HistoryCircuits {
             }
         }
         let [mut verdicts, mut is_walled] = [[Block::EMPTY]; 2];
-        self.base.step_block(&alive.each_ref(), &alive[4..=4], false, &mut verdicts, scratch);
+        self.base.step_block(&alive.each_ref(), &alive[4..=4], Parity::Even, &mut verdicts, scratch);
         if any_wall != 0 {
-            self.beside.step_block(&walls.each_ref(), &walls[4..=4], false, &mut is_walled, scratch);
+            self.beside.step_block(&walls.each_ref(), &walls[4..=4], Parity::Even, &mut is_walled, scratch);
         }
         let mut next = [Block::EMPTY; 4];
         for word in 0..64 {

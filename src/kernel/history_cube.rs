@@ -7,10 +7,10 @@ use super::blocks::{HistoryCircuits, Kernel, Scratch};
 use super::circuit::{self, Sink};
 use super::cube::{CubeKernel, NORTH_WORDS, SIDE, Sheared, Sides, VECTOR, WEST_WORDS, load, store};
 use super::history::Marks;
-use super::instructions::with_machine;
+use super::instructions::with_backend;
 use super::sources::Rows;
-use super::vectors::Machine;
-use crate::cells::LeafPlane;
+use super::vectors::SimdBackend;
+use crate::cells::{LeafPlane, Parity};
 use crate::limits::Work;
 use crate::rule::table::bit;
 
@@ -37,21 +37,21 @@ impl HistoryKernel {
 
     /// The cells that the base rule says are alive next.
     #[inline(always)]
-    fn verdicts<M: Machine>(&self, machine: M, alive: Sheared<M::Simd>, registers: &mut [u64]) -> u64x4<M::Simd> {
-        let vectors = machine.narrow();
+    fn verdicts<M: SimdBackend>(&self, backend: M, alive: Sheared<M::Simd>, registers: &mut [u64]) -> u64x4<M::Simd> {
+        let vectors = backend.narrow();
         let mut next = [[0; 4]];
-        if let Some(program) = self.base.program(false) {
+        if let Some(program) = self.base.program(Parity::Even) {
             circuit::inputs(vectors, alive, program, registers);
             self.base.run_program::<_, 4, 1>(vectors, program, &[alive.0[1].centre.into()], &mut next, registers);
         } else {
             circuit::life(vectors, alive, &mut Sink::new(vectors, &mut next[0]));
         }
-        u64x4::load_array(machine.simd(), next[0])
+        u64x4::load_array(backend.simd(), next[0])
     }
 
     #[inline(always)]
-    fn step<M: Machine>(&self, machine: M, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
-        let simd = machine.simd();
+    fn step<M: SimdBackend>(&self, backend: M, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+        let simd = backend.simd();
         let (_, registers) = scratch.as_vectors(1);
         let faces = "the faces have their size";
         let [first_west, second_west, third_west] = west.as_chunks_mut::<WEST_WORDS>().0.as_mut_array().expect(faces);
@@ -77,7 +77,7 @@ impl HistoryKernel {
                     is_walled |= marks_at(x, y).walls() & self.is_beside[y][x];
                 }
             }
-            let next = marks_at(1, 1).next(self.verdicts(machine, alive, registers), is_walled);
+            let next = marks_at(1, 1).next(self.verdicts(backend, alive, registers), is_walled);
             planes = [next.alive.bitcast(), next.marked.bitcast(), next.flagged.bitcast()];
         }
         for ((plane, sides), words) in planes.into_iter().zip(sides).zip(top.chunks_exact_mut(VECTOR)) {
@@ -109,7 +109,7 @@ impl CubeKernel for HistoryKernel {
     }
 
     fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
-        with_machine!(self.base.instructions, machine => self.step(machine, faces, scratch));
+        with_backend!(self.base.instructions, backend => self.step(backend, faces, scratch));
     }
 
     fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {

@@ -43,34 +43,34 @@ impl InstructionSet {
     }
 }
 
-/// Evaluates the body, compiled for an [`InstructionSet`], with a name for its `Machine`.
+/// Evaluates the body, compiled for an [`InstructionSet`], with a name for its `SimdBackend`.
 /// Only what is inlined into the body is compiled so.
-macro_rules! with_machine {
-    ($set:expr, $machine:ident => $body:expr) => {
+macro_rules! with_backend {
+    ($set:expr, $backend:ident => $body:expr) => {
         match $set {
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::instructions::InstructionSet::Avx512($machine) => $machine.vectorize(
+            $crate::kernel::instructions::InstructionSet::Avx512($backend) => $backend.vectorize(
                 #[inline(always)]
                 || $body,
             ),
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::instructions::InstructionSet::Avx2(simd) => with_machine!(@portable simd, $machine => $body),
+            $crate::kernel::instructions::InstructionSet::Avx2(simd) => with_backend!(@portable simd, $backend => $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::instructions::InstructionSet::Sse2(simd) => with_machine!(@portable simd, $machine => $body),
+            $crate::kernel::instructions::InstructionSet::Sse2(simd) => with_backend!(@portable simd, $backend => $body),
             #[cfg(not(target_arch = "x86_64"))]
             $crate::kernel::instructions::InstructionSet::Portable(level) => fearless_simd::dispatch!(level, simd => {
-                let $machine = $crate::kernel::vectors::Portable(simd);
+                let $backend = $crate::kernel::vectors::Portable(simd);
                 $body
             }),
             #[cfg(test)]
             $crate::kernel::instructions::InstructionSet::Integers => {
                 let simd = fearless_simd::Fallback::new();
-                with_machine!(@portable simd, $machine => $body)
+                with_backend!(@portable simd, $backend => $body)
             }
         }
     };
-    (@portable $simd:ident, $machine:ident => $body:expr) => {{
-        let $machine = $crate::kernel::vectors::Portable($simd);
+    (@portable $simd:ident, $backend:ident => $body:expr) => {{
+        let $backend = $crate::kernel::vectors::Portable($simd);
         fearless_simd::Simd::vectorize(
             $simd,
             #[inline(always)]
@@ -78,4 +78,4 @@ macro_rules! with_machine {
         )
     }};
 }
-pub(crate) use with_machine;
+pub(crate) use with_backend;

@@ -24,8 +24,8 @@ pub(crate) use blocks::{Kernel, Reach, Scratch, reach, reach_of_block};
 pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_states};
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
-pub(crate) use instructions::{InstructionSet, with_machine};
-pub(crate) use vectors::Machine;
+pub(crate) use instructions::{InstructionSet, with_backend};
+pub(crate) use vectors::SimdBackend;
 
 #[cfg(test)]
 mod tests;

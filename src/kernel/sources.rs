@@ -1,6 +1,6 @@
 //! Where a circuit finds the live cells of a plane, and those around them.
 
-use super::vectors::{Machine, Vectors};
+use super::vectors::{SimdBackend, Vectors};
 use crate::cells::Block;
 
 /// One bit plane in `WORDS` words: 64 for a block, or 4 for a cube.
@@ -30,14 +30,14 @@ pub(super) trait Source<V: Vectors, const WORDS: usize>: Copy {
 }
 
 #[inline(always)]
-fn before<M: Machine>(machine: M, upper: &Block, block: &Block) -> M::Vector {
+fn before<M: SimdBackend>(backend: M, upper: &Block, block: &Block) -> M::Vector {
     let last = 64 / M::WORDS - 1;
-    machine.rows_before(vector_of(machine, &upper.0, last), vector_of(machine, &block.0, last))
+    backend.rows_before(vector_of(backend, &upper.0, last), vector_of(backend, &block.0, last))
 }
 
 #[inline(always)]
-fn after<M: Machine>(machine: M, block: &Block, lower: &Block) -> M::Vector {
-    machine.rows_after(vector_of(machine, &block.0, 0), vector_of(machine, &lower.0, 0))
+fn after<M: SimdBackend>(backend: M, block: &Block, lower: &Block) -> M::Vector {
+    backend.rows_after(vector_of(backend, &block.0, 0), vector_of(backend, &lower.0, 0))
 }
 
 /// A block with nothing known around it: each generation spoils one more cell at every edge.
@@ -45,25 +45,25 @@ fn after<M: Machine>(machine: M, block: &Block, lower: &Block) -> M::Vector {
 pub(super) struct Alone<'a>(pub &'a Block);
 
 #[inline(always)]
-fn shifted<M: Machine>(machine: M, centre: M::Vector) -> Rows<M::Vector> {
-    let [west, east] = machine.beside_alone(centre);
+fn shifted<M: SimdBackend>(backend: M, centre: M::Vector) -> Rows<M::Vector> {
+    let [west, east] = backend.beside_alone(centre);
     Rows { west, centre, east }
 }
 
-impl<M: Machine> Source<M, 64> for Alone<'_> {
+impl<M: SimdBackend> Source<M, 64> for Alone<'_> {
     #[inline(always)]
-    fn rows(self, machine: M, i: usize) -> Rows<M::Vector> {
-        shifted(machine, vector_of(machine, &self.0.0, i))
+    fn rows(self, backend: M, i: usize) -> Rows<M::Vector> {
+        shifted(backend, vector_of(backend, &self.0.0, i))
     }
 
     #[inline(always)]
-    fn above(self, machine: M) -> Rows<M::Vector> {
-        shifted(machine, before(machine, self.0, self.0))
+    fn above(self, backend: M) -> Rows<M::Vector> {
+        shifted(backend, before(backend, self.0, self.0))
     }
 
     #[inline(always)]
-    fn below(self, machine: M) -> Rows<M::Vector> {
-        shifted(machine, after(machine, self.0, self.0))
+    fn below(self, backend: M) -> Rows<M::Vector> {
+        shifted(backend, after(backend, self.0, self.0))
     }
 }
 
@@ -72,27 +72,27 @@ impl<M: Machine> Source<M, 64> for Alone<'_> {
 pub(super) struct Surrounded<'a>(pub &'a [&'a Block; 9]);
 
 #[inline(always)]
-fn carried<M: Machine>(machine: M, west: M::Vector, centre: M::Vector, east: M::Vector) -> Rows<M::Vector> {
-    let [west, east] = machine.beside(west, centre, east);
+fn carried<M: SimdBackend>(backend: M, west: M::Vector, centre: M::Vector, east: M::Vector) -> Rows<M::Vector> {
+    let [west, east] = backend.beside(west, centre, east);
     Rows { west, centre, east }
 }
 
-impl<M: Machine> Source<M, 64> for Surrounded<'_> {
+impl<M: SimdBackend> Source<M, 64> for Surrounded<'_> {
     #[inline(always)]
-    fn rows(self, machine: M, i: usize) -> Rows<M::Vector> {
+    fn rows(self, backend: M, i: usize) -> Rows<M::Vector> {
         let [_, _, _, w, c, e, ..] = *self.0;
-        carried(machine, vector_of(machine, &w.0, i), vector_of(machine, &c.0, i), vector_of(machine, &e.0, i))
+        carried(backend, vector_of(backend, &w.0, i), vector_of(backend, &c.0, i), vector_of(backend, &e.0, i))
     }
 
     #[inline(always)]
-    fn above(self, machine: M) -> Rows<M::Vector> {
+    fn above(self, backend: M) -> Rows<M::Vector> {
         let [nw, n, ne, w, c, e, ..] = *self.0;
-        carried(machine, before(machine, nw, w), before(machine, n, c), before(machine, ne, e))
+        carried(backend, before(backend, nw, w), before(backend, n, c), before(backend, ne, e))
     }
 
     #[inline(always)]
-    fn below(self, machine: M) -> Rows<M::Vector> {
+    fn below(self, backend: M) -> Rows<M::Vector> {
         let [.., w, c, e, sw, s, se] = *self.0;
-        carried(machine, after(machine, w, sw), after(machine, c, s), after(machine, e, se))
+        carried(backend, after(backend, w, sw), after(backend, c, s), after(backend, e, se))
     }
 }

@@ -35,7 +35,7 @@ impl std::ops::Not for Literal {
 }
 
 #[derive(Clone)]
-struct Search {
+struct Synthesiser {
     circuit: Circuit,
     /// The inputs in the order in which to branch on them.
     order: [usize; 13],
@@ -44,7 +44,7 @@ struct Search {
     random: fastrand::Rng,
 }
 
-impl Search {
+impl Synthesiser {
     fn value(&self, Literal(signal, inverted): Literal) -> Table {
         if inverted { !self.circuit.signals[signal] } else { self.circuit.signals[signal] }
     }
@@ -80,7 +80,7 @@ impl Search {
             }
         }
         let care = on | off;
-        let seen: ahash::AHashMap<Table, Literal> = self.literals().map(|b| (self.value(b) & care, b)).collect();
+        let seen: foldhash::HashMap<Table, Literal> = self.literals().map(|b| (self.value(b) & care, b)).collect();
         let (a, b) = (0..self.circuit.signals.len())
             .find_map(|a| Some((a, *seen.get(&((self.circuit.signals[a] ^ on) & care))?)))?;
         Some(self.gate(self.circuit.signals[a] ^ self.value(b), &[a, b.0]))
@@ -149,7 +149,7 @@ fn search(table: Table) -> Program {
     let mut effort = 0;
     for attempt in 0..MOST_ATTEMPTS {
         let greed = [64, 32, 16, 8][attempt % 4];
-        let mut search = Search { circuit: blank.clone(), order, greed, random: random.fork() };
+        let mut search = Synthesiser { circuit: blank.clone(), order, greed, random: random.fork() };
         let Literal(output, _) = search.build(table, !table);
         effort += (search.circuit.signals.len() - blank.signals.len() + EFFORT_BESIDES_GATES).pow(2);
         best = best.into_iter().chain([search.circuit.into_program(output, table)]).min_by_key(Program::cost);

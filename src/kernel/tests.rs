@@ -58,13 +58,19 @@ fn kernels_equal_a_naive_simulator() {
                 kernel.instructions = level;
                 let mut scratch = kernel.scratch();
                 let mut next = vec![Block::EMPTY; planes];
-                kernel.step_block(&std::array::from_fn(|i| &start[i][0]), &start[4], false, &mut next, &mut scratch);
+                kernel.step_block(
+                    &std::array::from_fn(|i| &start[i][0]),
+                    &start[4],
+                    crate::cells::Parity::Even,
+                    &mut next,
+                    &mut scratch,
+                );
                 assert!(next == blocks(&history[1], 64, 64, planes), "table {index}, {states} states, {level:?}");
 
                 assert!(cube(&kernel, &history[0]) == cube(&reference, &history[0]), "table {index}, {level:?}");
 
                 scratch.square().copy_from_slice(&start[4]);
-                let square = kernel.advance_square(5, false, &mut scratch);
+                let square = kernel.advance_square(5, crate::cells::Parity::Even, &mut scratch);
                 for (got, expected) in square.iter().zip(blocks(&history[5], 64, 64, planes)) {
                     assert_eq!(got.window(5, 27), expected.window(5, 27), "table {index}, {states} states, {level:?}");
                 }

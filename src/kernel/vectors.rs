@@ -43,7 +43,7 @@ pub(crate) trait Vectors: Copy {
 }
 
 /// The widest vectors of a CPU, with what moves the rows of a [`Block`](crate::cells::Block) about.
-pub(crate) trait Machine: Vectors {
+pub(crate) trait SimdBackend: Vectors {
     type Simd: Simd;
     /// Vectors of 256 bits, for cubes.
     type Narrow: Vectors<Vector = u64x4<Self::Simd>>;
@@ -154,7 +154,7 @@ impl<S: Simd> Vectors for Portable<S> {
     }
 }
 
-impl<S: Simd> Machine for Portable<S> {
+impl<S: Simd> SimdBackend for Portable<S> {
     type Simd = S;
     type Narrow = Self;
 

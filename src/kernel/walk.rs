@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use ahash::RandomState;
-use indexmap::IndexSet;
-
 use super::bytes::{Patch, Target};
 use crate::cells::Position;
 use crate::limits::Work;
@@ -69,8 +66,10 @@ fn strides_of(diagram: &Diagram, states: u16) -> Vec<Stride> {
     let mut strides: Vec<Stride> = Vec::new();
     while inputs.peek().is_some() {
         let reached = strides.last().map_or(std::slice::from_ref(&diagram.root), |last| &last.links);
-        let nodes: IndexSet<u32, RandomState> = reached.iter().copied().collect();
-        let mut stride = Stride { inputs: Vec::new(), links: nodes.iter().copied().collect() };
+        let mut nodes = reached.to_vec();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let mut stride = Stride { inputs: Vec::new(), links: nodes.clone() };
         while let Some(input) = inputs.next_if(|input| stride.has_room_for(input)) {
             let links_of = |&node: &u32| &diagram.links[node as usize..][..input.class_count.into()];
             stride.links = stride.links.iter().map(links_of).collect::<Vec<_>>().concat();
@@ -78,7 +77,7 @@ fn strides_of(diagram: &Diagram, states: u16) -> Vec<Stride> {
         }
         let indices = (stride.links.len() / nodes.len()) as u32;
         for link in strides.last_mut().into_iter().flat_map(|last| &mut last.links) {
-            *link = nodes.get_index_of(link).expect("it is among the nodes") as u32 * indices;
+            *link = nodes.binary_search(link).expect("it is among the nodes") as u32 * indices;
         }
         strides.push(stride);
     }

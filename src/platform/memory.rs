@@ -34,8 +34,6 @@ pub(crate) struct AddressLimit {
     /// The largest cap under which no allocation should be refused.
     pub cap: u64,
     pub threads: usize,
-    /// How many heaps of the C library there is room for beside the cap, with the one that the process starts with.
-    pub heaps: usize,
 }
 
 impl AddressLimit {
@@ -48,8 +46,7 @@ impl AddressLimit {
         let threads = (free / THREAD_PARTS / THREAD_ADDRESSES).min(cores() as u64);
         // A table that grows has its old and its new addresses at once.
         let cap = (free - threads * THREAD_ADDRESSES) / 2;
-        let heaps = 1 + for_idle_threads / THREAD_ADDRESSES + threads;
-        Self { bytes, cap, threads: threads.max(1) as usize, heaps: heaps as usize }
+        Self { bytes, cap, threads: threads.max(1) as usize }
     }
 }
 

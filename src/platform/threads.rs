@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
+use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
 
 /// Callers that ask for different numbers of threads get different pools. This many are kept.
 const KEPT_POOLS: usize = 4;
@@ -34,7 +34,7 @@ impl Pool {
         if threads <= 1 {
             return Self::CallingThread;
         }
-        if rayon::current_thread_index().is_some() && rayon::current_num_threads() <= threads {
+        if rayon_core::current_thread_index().is_some() && rayon_core::current_num_threads() <= threads {
             return Self::Callers;
         }
         shared_pool(threads).map_or(Self::CallingThread, Self::Shared)
@@ -47,7 +47,7 @@ impl Pool {
     pub fn threads(&self) -> usize {
         match self {
             Self::CallingThread => 1,
-            Self::Callers => rayon::current_num_threads(),
+            Self::Callers => rayon_core::current_num_threads(),
             Self::Shared(pool) => pool.current_num_threads(),
         }
     }
@@ -80,7 +80,7 @@ impl Pool {
     pub fn in_place_scope<'scope, T>(&self, work: impl FnOnce(&Scope<'scope>) -> T) -> T {
         match self {
             Self::Shared(pool) => pool.in_place_scope(work),
-            Self::CallingThread | Self::Callers => rayon::in_place_scope(work),
+            Self::CallingThread | Self::Callers => rayon_core::in_place_scope(work),
         }
     }
 
@@ -114,4 +114,20 @@ fn shared_pool(threads: usize) -> Option<Arc<ThreadPool>> {
     }
     shared.pools.push(Arc::clone(&pool));
     Some(pool)
+}
+
+/// Does some tasks, of which there is at least one, on the threads of the pool that the caller is in. Neighbouring tasks
+/// mostly go to the same thread, and their results are merged in order.
+pub(crate) fn map_reduce<T: Send, R: Send>(
+    tasks: &mut [T],
+    work: &(impl Fn(&mut T) -> R + Sync),
+    merge: &(impl Fn(R, R) -> R + Sync),
+) -> R {
+    assert!(!tasks.is_empty());
+    if let [task] = tasks {
+        return work(task);
+    }
+    let (first, second) = tasks.split_at_mut(tasks.len() / 2);
+    let (first, second) = rayon_core::join(|| map_reduce(first, work, merge), || map_reduce(second, work, merge));
+    merge(first, second)
 }

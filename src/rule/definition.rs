@@ -11,7 +11,7 @@ use super::range::RangeRule;
 use super::shape::Shape;
 use super::table::Table;
 use super::{counts, map};
-use crate::cells::planes_for;
+use crate::cells::{Parity, planes_for};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, Transform};
 
@@ -211,13 +211,13 @@ impl Rule {
     }
 
     /// The true state of empty space at an even or odd generation.
-    pub(crate) fn background(&self, odd: bool) -> u8 {
+    pub(crate) fn background(&self, parity: Parity) -> u8 {
         let (is_born, stays) = match &self.behaviour {
             Behaviour::Bits(table) => (table.get(0), table.get(511)),
             Behaviour::History { .. } | Behaviour::Diagram(_) => (false, false),
             Behaviour::Range(range) => (range.empty_space_is_born(), range.full_space_survives()),
         };
-        u8::from(is_born && (odd || stays))
+        u8::from(is_born && (parity == Parity::Odd || stays))
     }
 
     /// Whether its name is in that notation. With a range of 1 it may yet run as a table.
@@ -228,7 +228,7 @@ impl Rule {
 
     /// Whether empty space is alive at odd generations only: B0 without S8.
     pub(crate) fn background_flips(&self) -> bool {
-        self.background(false) != self.background(true)
+        self.background(Parity::Even) != self.background(Parity::Odd)
     }
 
     /// Fails if cells within `bounds` would be off the grid.

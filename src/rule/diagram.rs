@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use ahash::{AHashMap, AHashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::table::{CENTRE, Table, bit};
 use crate::cells::Position;
@@ -49,8 +49,8 @@ pub(super) trait Function {
 struct Builder<F: Function> {
     function: F,
     /// For each input, the nodes of the summaries that have reached it.
-    built: Vec<AHashMap<F::Summary, u32>>,
-    nodes: AHashMap<Vec<u32>, u32>,
+    built: Vec<HashMap<F::Summary, u32>>,
+    nodes: HashMap<Vec<u32>, u32>,
     links: Vec<u32>,
 }
 
@@ -82,8 +82,8 @@ impl<F: Function> Builder<F> {
 impl Diagram {
     /// Equal functions of the same inputs get equal diagrams.
     pub(super) fn build<F: Function>(inputs: &[Position], function: F, start: F::Summary) -> Result<Self> {
-        let built = inputs.iter().map(|_| AHashMap::new()).collect();
-        let mut builder = Builder { function, built, nodes: AHashMap::new(), links: Vec::new() };
+        let built = inputs.iter().map(|_| HashMap::default()).collect();
+        let mut builder = Builder { function, built, nodes: HashMap::default(), links: Vec::new() };
         let root = builder.node(start, 0)?;
         let classes = (0..inputs.len()).map(|input| builder.function.classes(input));
         let classes =
@@ -106,10 +106,10 @@ impl Diagram {
 
     /// Whether a dead cell can ever be born.
     pub(super) fn has_births(&self, states: u16) -> bool {
-        let mut nodes = AHashSet::from([self.root]);
+        let mut nodes = HashSet::from_iter([self.root]);
         for (input, &offset) in self.inputs.iter().enumerate() {
             let possible = 0..if offset == (0, 0) { 1 } else { states };
-            let classes: AHashSet<u8> = possible.map(|state| self.class(input, state as u8)).collect();
+            let classes: HashSet<u8> = possible.map(|state| self.class(input, state as u8)).collect();
             nodes = nodes.iter().flat_map(|&node| classes.iter().map(move |&class| self.follow(node, class))).collect();
         }
         nodes.iter().any(|&state| state != 0)
@@ -117,10 +117,10 @@ impl Diagram {
 
     /// The cells that ever make a difference, as the bits of a [`Table`]'s index.
     pub(super) fn inputs_that_matter(&self, states: u16) -> usize {
-        let mut nodes = AHashSet::from([self.root]);
+        let mut nodes = HashSet::from_iter([self.root]);
         let mut cells = 0;
         for (input, &offset) in self.inputs.iter().enumerate() {
-            let classes: AHashSet<u8> = (0..states).map(|state| self.class(input, state as u8)).collect();
+            let classes: HashSet<u8> = (0..states).map(|state| self.class(input, state as u8)).collect();
             let branches = |&node: &u32| classes.iter().any(|&class| self.follow(node, class) != self.follow(node, 0));
             if nodes.iter().any(branches) {
                 cells |= bit(offset);

@@ -28,14 +28,14 @@ fn split(text: &str) -> (String, String) {
 }
 
 /// The files that came with a pattern, and the folders to look in.
-struct Search<'a> {
+struct Lookup<'a> {
     files: &'a [RuleFile],
     folders: Vec<PathBuf>,
     /// Whether a file whose name differs in case is worth going through all those of a folder.
     lists_folders: bool,
 }
 
-impl Search<'_> {
+impl Lookup<'_> {
     /// The files of this name, the most binding first. Those that differ in case come after all that do not.
     fn candidates(&self, name: &str) -> impl Iterator<Item = Result<RuleFile>> {
         [true, false].into_iter().flat_map(move |is_exact| {
@@ -93,7 +93,7 @@ impl Search<'_> {
 
 impl Library {
     /// For a common name, fewer places count: Golly's own files are those same rules, and Life is built into it.
-    fn search(&self, common: Option<&Rule>) -> Search<'_> {
+    fn search(&self, common: Option<&Rule>) -> Lookup<'_> {
         let mut folders = Vec::new();
         if common.is_none_or(|rule| rule.unbounded() != Rule::default()) {
             folders = [self.folders.clone(), folders::listed_in(VARIABLE)].concat();
@@ -101,7 +101,7 @@ impl Library {
         if common.is_none() {
             folders.extend(folders::of_gollys_rules());
         }
-        Search { files: &self.files, folders, lists_folders: common.is_none() }
+        Lookup { files: &self.files, folders, lists_folders: common.is_none() }
     }
 
     pub fn read(&self, text: &str) -> Result<Reading> {

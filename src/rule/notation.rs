@@ -8,6 +8,7 @@ use super::grid::Grid;
 use super::marks::Marks;
 use super::table::{CENTRE, Spelt, Table};
 use super::{counts, map, names, range_text, von_neumann};
+use crate::cells::Parity;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
 /// A rule as some text gives it.
@@ -157,7 +158,7 @@ impl Reading {
         else {
             return self.base.clone();
         };
-        let (base, neighbours) = (table.stored(false), *neighbours);
+        let (base, neighbours) = (table.stored(Parity::Even), *neighbours);
         let build = || Arc::new(marks.diagram(base, neighbours).expect("marks make a small diagram"));
         let behaviour = match marks {
             Marks::History => Behaviour::History { base, neighbours },

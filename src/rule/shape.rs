@@ -1,6 +1,6 @@
 //! All that the engine and the analyses may know of a rule. How cells change is the kernel's secret.
 
-use crate::cells::planes_for;
+use crate::cells::{Parity, planes_for};
 use crate::geometry::{Matrix, Point};
 use crate::number::Int;
 
@@ -29,6 +29,11 @@ impl Shape {
     /// Whether a generation is stepped in the second way, under a rule that has two.
     pub fn is_odd(&self, generation: &Int) -> bool {
         self.period == 2 && generation.bit(0)
+    }
+
+    /// The parity of a generation, as far as the rule tells them apart.
+    pub fn parity(&self, generation: &Int) -> Parity {
+        if self.is_odd(generation) { Parity::Odd } else { Parity::Even }
     }
 
     /// Whether cells go on in the same way after they have been moved by this much.

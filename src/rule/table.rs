@@ -4,6 +4,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use crate::cells::Parity;
 use crate::geometry::{Matrix, Transform};
 
 pub(crate) const CENTRE: usize = 1 << 4;
@@ -42,9 +43,9 @@ impl Table {
 
     /// The function that steps the stored cells from an even or odd generation. Under B0 the
     /// stored cells are those that differ from the background.
-    pub fn stored(self, odd: bool) -> Self {
+    pub fn stored(self, parity: Parity) -> Self {
         let flipped = || Self::from_fn(|cells| self.get(511 - cells));
-        match (self.get(0), self.get(511), odd) {
+        match (self.get(0), self.get(511), parity == Parity::Odd) {
             (false, ..) => self,
             (true, true, _) => !flipped(),
             (true, false, false) => !self,

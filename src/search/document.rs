@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use json_event_parser::{JsonEvent, JsonParseError, ReaderJsonParser, WriterJsonSerializer};
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 
 /// Deeper than a search's totals go, and shallow enough to recurse over.
 const DEEPEST: usize = 16;
@@ -40,7 +40,7 @@ impl Json {
     /// read of that object and the list's key. Those that it takes are left out, so that they are never all in memory.
     pub fn read(
         input: impl Read,
-        limits: &Limits,
+        limits: &JobLimits,
         mut take: impl FnMut(&Self, &str, &Self) -> Result<bool>,
     ) -> Result<Self> {
         let mut lease = limits.budget.half().lease("the JSON");

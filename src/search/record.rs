@@ -6,16 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::document::{Json, ObjectWriter, in_item};
-use super::haul::{Found, Haul, SAMPLES, check_room};
 use super::run::run;
 use super::soup::Soups;
-use crate::analysis::lists::all_listed;
-use crate::analysis::{Kind, Species, Unrest};
+use super::totals::{Found, SAMPLES, Totals, check_room};
+use crate::analysis::objects::lists::all_listed;
+use crate::analysis::{Kind, Species, UnsettledFate};
 use crate::cells::LiveCell;
 use crate::engine::Settings;
 use crate::error::{Error, Result, excerpt};
 use crate::format::{self, Format, Input, Output, RuleOptions, WantedRule, apgcode};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::rule::{Origin, Rule, RuleFile};
 
 /// The value of the key `soup_layout`. Totals of format version 2 lack that key.
@@ -35,7 +35,7 @@ pub struct Remarks {
 }
 
 /// An object's cells as one line of RLE.
-fn rle_line(species: &Species, rule: &Rule, limits: &Limits) -> Result<String> {
+fn rle_line(species: &Species, rule: &Rule, limits: &JobLimits) -> Result<String> {
     let mut text = Vec::new();
     format::write(species.built(rule, limits)?.window().view(), Output::new(Format::Rle, limits), &mut text)?;
     let text = String::from_utf8_lossy(&text);
@@ -51,10 +51,16 @@ fn range_of(range: &Json) -> Result<Range<u64>> {
     Ok(range.count_at("start")?..range.count_at("end")?)
 }
 
-pub(crate) fn write(soups: &Soups, haul: &Haul, remarks: &Remarks, limits: &Limits, output: impl Write) -> Result<()> {
+pub(crate) fn write(
+    soups: &Soups,
+    totals: &Totals,
+    remarks: &Remarks,
+    limits: &JobLimits,
+    output: impl Write,
+) -> Result<()> {
     let rule = soups.rule.base();
     let shape = rule.shape();
-    let objects = haul.commonest_first().into_iter().map(|(species, found)| {
+    let objects = totals.commonest_first().into_iter().map(|(species, found)| {
         let mut members = vec![
             ("apgcode", Json::text_or_null(species.apgcode())),
             ("name", Json::text_or_null(species.name(&shape))),
@@ -66,21 +72,21 @@ pub(crate) fn write(soups: &Soups, haul: &Haul, remarks: &Remarks, limits: &Limi
         }
         Ok(Json::object(members))
     });
-    let unsettled = haul.unsettled.iter().map(|(&number, unrest)| {
+    let unsettled = totals.unsettled.iter().map(|(&number, fate)| {
         Ok(Json::object([
             ("seed", Json::Text(soups.seed(number))),
-            ("kind", Json::text(unrest.kind)),
-            ("period", Json::text_or_null(unrest.period)),
-            ("grows_for_ever", Json::Flag(unrest.grows_for_ever)),
+            ("kind", Json::text(fate.kind)),
+            ("period", Json::text_or_null(fate.period)),
+            ("grows_for_ever", Json::Flag(fate.grows_for_ever)),
         ]))
     });
     let mut record = ObjectWriter::new(BufWriter::new(output))?;
     record.member("seed", Json::text(&soups.prefix))?;
     record.member("symmetry", Json::text(soups.symmetry))?;
     record.member("rule", Json::text(&soups.rule))?;
-    record.member("soups", Json::text(haul.soups()))?;
-    record.list("ranges", haul.ranges().iter().map(|range| Ok(range_json(range))))?;
-    record.member("next", Json::text(haul.next()))?;
+    record.member("soups", Json::text(totals.soups()))?;
+    record.list("ranges", totals.ranges().iter().map(|range| Ok(range_json(range))))?;
+    record.member("next", Json::text(totals.next()))?;
     record.list("objects", objects)?;
     record.list("unsettled", unsettled)?;
     record.member("soup_layout", Json::text(if soups.is_mirrored { MIRRORED } else { CATAGOLUE }))?;
@@ -101,25 +107,25 @@ pub(crate) fn write(soups: &Soups, haul: &Haul, remarks: &Remarks, limits: &Limi
 /// Reads the objects and the unsettled soups.
 struct Reader {
     prefix: String,
-    haul: Haul,
+    totals: Totals,
     input: Input,
 }
 
 impl Reader {
-    fn new(record: &Json, limits: &Limits) -> Result<Self> {
+    fn new(record: &Json, limits: &JobLimits) -> Result<Self> {
         let prefix = record.text_at("seed").map_err(|error| error.context("this is not the JSON of a search"))?;
-        let mut haul = Haul::default();
+        let mut totals = Totals::default();
         record.each_at("ranges", |range| {
             let soups = range_of(range)?;
-            haul.check_new(&soups).map(|()| haul.cover(soups))
+            totals.check_new(&soups).map(|()| totals.cover(soups))
         })?;
         let rules = RuleOptions { wanted: Some(WantedRule::Given(ANY_STATES.parse()?)), ..RuleOptions::default() };
-        Ok(Self { prefix: prefix.into(), haul, input: Input { rules, limits: limits.clone() } })
+        Ok(Self { prefix: prefix.into(), totals, input: Input { rules, limits: limits.clone() } })
     }
 
     fn number_of(&self, seed: &Json) -> Result<u64> {
         let seed = seed.as_text().unwrap_or_default();
-        let is_counted = |number: &u64| self.haul.ranges().iter().any(|range| range.contains(number));
+        let is_counted = |number: &u64| self.totals.ranges().iter().any(|range| range.contains(number));
         let number = seed.strip_prefix(&self.prefix).and_then(|number| number.parse().ok()).filter(is_counted);
         number.ok_or_else(|| Error::syntax(format!("`{}` is not the seed of one of the soups", excerpt(seed))))
     }
@@ -141,30 +147,30 @@ impl Reader {
         object.each_at("samples", |seed| self.number_of(seed).map(|number| found.samples.push(number)))?;
         found.samples.sort_unstable();
         found.samples.shrink_to_fit();
-        if self.haul.objects().contains_key(&species) {
+        if self.totals.objects().contains_key(&species) {
             return Err(Error::syntax("the object is listed twice"));
         }
-        *self.haul.entry(&species) = found;
-        check_room(self.haul.bytes(), &self.input.limits.budget)
+        *self.totals.entry(&species) = found;
+        check_room(self.totals.bytes(), &self.input.limits.budget)
     }
 
     fn unsettled(&mut self, soup: &Json) -> Result<()> {
         let name = soup.text_at("kind")?;
         let kinds = [Kind::Gun, Kind::Puffer, Kind::Rake, Kind::Undecided];
         let kind = kinds.into_iter().find(|kind| kind.to_string() == name);
-        let unrest = Unrest {
+        let fate = UnsettledFate {
             kind: kind.ok_or_else(|| Error::syntax(format!("`{}` is no kind of unsettled soup", excerpt(name))))?,
             period: soup.get("period").as_text().map(|_| soup.count_at("period")).transpose()?,
             grows_for_ever: matches!(soup.get("grows_for_ever"), Json::Flag(true)),
         };
-        self.haul.unsettled.insert(self.number_of(soup.get("seed"))?, unrest);
-        check_room(self.haul.bytes(), &self.input.limits.budget)
+        self.totals.unsettled.insert(self.number_of(soup.get("seed"))?, fate);
+        check_room(self.totals.bytes(), &self.input.limits.budget)
     }
 }
 
 /// The record without its long lists, and the totals that those make. They are streamed if they come after the seed
 /// and the ranges, as they do unless another program has sorted the keys.
-fn read_lists(input: impl Read, limits: &Limits) -> Result<(Json, Reader)> {
+fn read_lists(input: impl Read, limits: &JobLimits) -> Result<(Json, Reader)> {
     let mut reader = None;
     let (mut objects, mut unsettled) = (0, 0);
     let record = Json::read(input, limits, |record, list, item| {
@@ -200,25 +206,25 @@ fn rule_of(record: &Json, mut rules: RuleOptions) -> Result<Rule> {
 
 /// For totals that name a rule file and lack its text. Their samples say all that the first few soups left, so those
 /// are counted again under the file that was found.
-fn check_rule_file(soups: &Soups, haul: &Haul, settings: &Settings) -> Result<()> {
-    let Some(first) = haul.ranges().first() else { return Ok(()) };
+fn check_rule_file(soups: &Soups, totals: &Totals, settings: &Settings) -> Result<()> {
+    let Some(first) = totals.ranges().first() else { return Ok(()) };
     let numbers = first.start..first.end.min(first.start.saturating_add(SAMPLES as u64));
-    let mut recounted = Haul::default();
-    let add = &mut |batch: &Haul| recounted.merge(batch, &settings.limits.budget).map(|()| recounted.bytes());
+    let mut recounted = Totals::default();
+    let add = &mut |batch: &Totals| recounted.merge(batch, &settings.limits.budget).map(|()| recounted.bytes());
     run(soups, numbers.clone(), add, settings, &mut |_| {})?;
-    let leavings = |haul: &Haul| -> Vec<_> {
+    let leavings = |totals: &Totals| -> Vec<_> {
         let samples =
-            haul.objects().iter().flat_map(|(species, found)| found.samples.iter().map(move |&soup| (species, soup)));
+            totals.objects().iter().flat_map(|(species, found)| found.samples.iter().map(move |&soup| (species, soup)));
         samples.filter(|(_, soup)| numbers.contains(soup)).map(|(species, soup)| (species.clone(), soup)).collect()
     };
-    if leavings(haul) == leavings(&recounted) {
+    if leavings(totals) == leavings(&recounted) {
         return Ok(());
     }
     Err(Error::invalid(format!("the totals were made under another rule than the {}.rule that was found", soups.rule)))
 }
 
-pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -> Result<(Soups, Haul, Remarks)> {
-    let (record, Reader { prefix, haul, .. }) = read_lists(input, &settings.limits)?;
+pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -> Result<(Soups, Totals, Remarks)> {
+    let (record, Reader { prefix, totals, .. }) = read_lists(input, &settings.limits)?;
     let symmetry = record.text_at("symmetry")?.parse()?;
     let mut soups = Soups::new(&prefix, symmetry, rule_of(&record, rules.clone())?)?;
     soups.is_mirrored = match record.get("soup_layout").as_text() {
@@ -227,7 +233,7 @@ pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -
         Some(other) => return Err(Error::syntax(format!("`{}` is no layout of soups", excerpt(other)))),
     };
     let rule = soups.rule.base();
-    for species in haul.objects().keys() {
+    for species in totals.objects().keys() {
         if let Species::Cells(cells) = species {
             cells
                 .iter()
@@ -237,9 +243,9 @@ pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -
     }
     let lacks_text = matches!(soups.rule.origin(), Origin::File(_)) && record.get("rule_text").as_text().is_none();
     if lacks_text && !soups.is_mirrored {
-        check_rule_file(&soups, &haul, settings)?;
+        check_rule_file(&soups, &totals, settings)?;
     }
     let unfinished = Some(record.get("unfinished")).filter(|soups| !matches!(soups, Json::Null));
     let unfinished = unfinished.map(range_of).transpose().map_err(|error| error.context("`unfinished`"))?;
-    Ok((soups, haul, Remarks { stopped: record.get("stopped").as_text().map(String::from), unfinished }))
+    Ok((soups, totals, Remarks { stopped: record.get("stopped").as_text().map(String::from), unfinished }))
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 
-use super::haul::Haul;
 use super::soup::{Soups, hashsoup};
+use super::totals::Totals;
 use crate::analysis::SoupCounter;
 use crate::engine::Settings;
 use crate::error::{Error, Result};
@@ -18,13 +18,13 @@ const BATCH: u64 = 64;
 
 /// What a batch found, up to the soup at which it was stopped.
 struct Batch {
-    haul: Haul,
+    totals: Totals,
     end: u64,
     stop: Option<Error>,
 }
 
 /// Adds a batch to the totals, or fails and changes nothing. Returns the bytes that they then take.
-type Add<'a> = &'a mut (dyn FnMut(&Haul) -> Result<usize> + Send);
+type Add<'a> = &'a mut (dyn FnMut(&Totals) -> Result<usize> + Send);
 
 struct Ledger<'a> {
     add: Add<'a>,
@@ -51,9 +51,9 @@ impl Ledger<'_> {
         }
         self.early.insert(start, batch);
         while self.stop.is_none()
-            && let Some(Batch { haul, end, stop }) = self.early.remove(&self.next)
+            && let Some(Batch { totals, end, stop }) = self.early.remove(&self.next)
         {
-            match (self.add)(&haul) {
+            match (self.add)(&totals) {
                 Ok(bytes) => (self.bytes, self.next, self.stop) = (bytes, end, stop),
                 Err(error) => (self.waiting.start, self.stop) = (self.waiting.end, Some(error)),
             }
@@ -62,11 +62,11 @@ impl Ledger<'_> {
 }
 
 fn count(counter: &SoupCounter, soups: &Soups, numbers: Range<u64>) -> Batch {
-    let mut batch = Batch { haul: Haul::default(), end: numbers.start, stop: None };
+    let mut batch = Batch { totals: Totals::default(), end: numbers.start, stop: None };
     for number in numbers.clone() {
         let cells = hashsoup(&soups.seed(number), soups.symmetry);
-        match counter.count(&cells, |species| batch.haul.count(species, number)) {
-            Ok(unrest) => batch.haul.unsettled.extend(unrest.map(|unrest| (number, unrest))),
+        match counter.count(&cells, |species| batch.totals.count(species, number)) {
+            Ok(fate) => batch.totals.unsettled.extend(fate.map(|fate| (number, fate))),
             Err(error) => {
                 batch.stop = Some(error);
                 break;
@@ -74,7 +74,7 @@ fn count(counter: &SoupCounter, soups: &Soups, numbers: Range<u64>) -> Batch {
         }
         batch.end = number + 1;
     }
-    batch.haul.cover(numbers.start..batch.end);
+    batch.totals.cover(numbers.start..batch.end);
     batch
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn run(
     settings: &Settings,
     progress: &mut dyn FnMut(u64),
 ) -> Result<()> {
-    let bytes = add(&Haul::default())?;
+    let bytes = add(&Totals::default())?;
     let first = numbers.start;
     let pool = Pool::of(settings.threads.min(settings.limits.budget.most_threads()));
     let ledger = Mutex::new(Ledger { add, bytes, waiting: numbers, next: first, early: BTreeMap::new(), stop: None });

@@ -5,7 +5,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use crate::analysis::Symmetry;
-use crate::analysis::census::check_rule;
+use crate::analysis::census::whole::check_rule;
 use crate::cells::{LiveCell, set_bits};
 use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;

@@ -1,12 +1,10 @@
 //! The names of a store's rows.
 
-use bytemuck::{Pod, Zeroable};
-
 /// A node (top bits `00`), a leaf (`10`) or, within keys and results, a plain value (`11`).
 ///
 /// A node with a plain value in its key is not a square but a memo: an operation on the ids in the
 /// key, whose answer is the node's result. Memos share the squares' index, cap and collector.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub(crate) struct Id(pub(super) u32);
 

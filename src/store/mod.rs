@@ -7,13 +7,13 @@
 mod bucket;
 mod collect;
 pub(crate) mod faces;
-mod heaps;
 mod id;
 mod index;
 mod marks;
 mod open_table;
 #[cfg(target_family = "wasm")]
 mod pages;
+mod plain;
 mod region;
 mod sizing;
 mod table;
@@ -21,7 +21,6 @@ mod tables;
 mod writer;
 
 pub(crate) use collect::{Keep, Roots};
-pub(crate) use heaps::limit_heaps;
 pub(crate) use id::{EMPTY, Id, Memoised};
 pub(crate) use open_table::Full;
 pub(crate) use tables::Store;

@@ -3,6 +3,7 @@
 //! A row is written by the thread whose [`Cursor`] covers it, and is then published in the index.
 //! Rows that were never published are zero. Row 0 is all zeros, and is never in the index.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -69,7 +70,7 @@ pub(super) struct OpenTable<'a, const NODES: bool> {
     pub words: &'a [AtomicU32],
     pub index: OpenIndex<'a>,
     pub layout: Layout<NODES>,
-    pub hasher: &'a ahash::RandomState,
+    pub hasher: &'a foldhash::fast::RandomState,
     pub allocator: &'a Allocator,
     /// Whether several threads may add rows. One alone needs no cursor and no compare-and-swap.
     pub shared: bool,

@@ -5,8 +5,6 @@
 use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
 
-use rayon::prelude::*;
-
 use super::id::MAX_ROWS;
 use super::index::{INDEX_BYTES_PER_ROW, Index};
 use super::open_table::{Allocator, Layout, OpenTable};
@@ -27,7 +25,7 @@ pub(super) struct Table<const NODES: bool> {
     arena: Region,
     index: Index,
     layout: Layout<NODES>,
-    hasher: ahash::RandomState,
+    hasher: foldhash::fast::RandomState,
     allocator: Allocator,
 }
 
@@ -42,7 +40,7 @@ impl<const NODES: bool> Table<NODES> {
             arena: Region::small(capacity * layout.row_words()),
             index: Index::small(capacity),
             layout,
-            hasher: ahash::RandomState::new(),
+            hasher: foldhash::fast::RandomState::default(),
             allocator: Allocator { len: 1.into(), spare: Vec::new().into() },
         }
     }
@@ -110,8 +108,8 @@ impl<const NODES: bool> Table<NODES> {
         if !pool.is_parallel() {
             return table.index_rows(0..len);
         }
-        let starts = (0..len).into_par_iter().step_by(TASK_ROWS);
-        pool.run(|| starts.for_each(|start| table.index_rows(start..len.min(start + TASK_ROWS))));
+        let starts = (0..len).step_by(TASK_ROWS).collect();
+        pool.map(starts, |start| table.index_rows(start..len.min(start + TASK_ROWS)));
     }
 
     /// Slides the rows in `kept`, which ascend from 1, to the front, and lets `update` edit each.

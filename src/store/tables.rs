@@ -9,7 +9,7 @@ use super::table::Table;
 use super::writer::{OpenStore, Writer};
 use crate::cells::{Block, EMPTY_LEAF, LeafPlane};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits::{Budget, Lease, Limits};
+use crate::limits::{Budget, JobLimits, Lease};
 
 const PURPOSE: &str = "the pattern";
 const DEEP_PURPOSE: &str = "the work on a tree of so many levels";
@@ -36,7 +36,7 @@ pub(crate) struct Store {
     /// until a collection is near, so that other runs do not pay for it.
     pub(super) reused: Vec<AtomicU8>,
     /// When set, building fails once these say to stop.
-    limits: Option<Limits>,
+    limits: Option<JobLimits>,
     additions: u64,
     pub(super) collections: u64,
 }
@@ -59,7 +59,7 @@ impl Store {
     }
 
     /// A store in which building stops when `limits` say so.
-    pub fn obeying(planes: usize, limits: &Limits) -> Self {
+    pub fn obeying(planes: usize, limits: &JobLimits) -> Self {
         Self { limits: Some(limits.clone()), ..Self::new(planes, &limits.budget) }
     }
 

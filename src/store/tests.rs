@@ -45,7 +45,7 @@ fn writers_agree_on_ids_and_hand_back_their_unused_rows() {
     for number in 0..KEYS {
         let first = store.open(true);
         let intern = || first.another_writer().node(key(number)).unwrap();
-        let (ours, theirs) = rayon::join(intern, intern);
+        let (ours, theirs) = rayon_core::join(intern, intern);
         assert_eq!(ours, theirs);
     }
     assert!(store.node_count() - before < 2 * KEYS as usize);

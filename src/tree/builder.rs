@@ -1,6 +1,6 @@
 //! Builds a tree from cells that arrive in any order, holding only a bounded number of them.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::algebra::Combine;
 use super::quadtree::{LEAF_LEVEL, Tree};
@@ -29,7 +29,7 @@ pub(crate) struct Builder {
     skew_x: i128,
     skew_y: i128,
     /// The number of each open leaf, and by that its place and its planes.
-    open: AHashMap<Position, usize>,
+    open: HashMap<Position, usize>,
     places: Vec<Position>,
     planes: Vec<LeafPlane>,
     /// The leaf after the one written last. In a full row of leaves it is the next to be written.
@@ -48,7 +48,7 @@ impl Builder {
             origin,
             skew_x,
             skew_y,
-            open: AHashMap::new(),
+            open: HashMap::default(),
             places: Vec::new(),
             planes: Vec::new(),
             likely: 0,

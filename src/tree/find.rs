@@ -3,7 +3,7 @@
 //! The needle is cut into leaves. Each is matched at all 32x32 offsets of every distinct window of
 //! the tree at once, and the places where all of them match are intersected.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::algebra::Combine;
 use super::metadata::Metadata;
@@ -13,7 +13,7 @@ use super::snapshot::Snapshot;
 use crate::cells::{Position, occupied, set_bits};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::store::{EMPTY, Id, Store};
 
 /// The most leaves that a needle may cover.
@@ -57,7 +57,7 @@ fn corners_of_matches(store: &mut Store, haystack: Tree, needle: Tree, touching:
         let moved = store.translate(needle, &step.into())?;
         halo = store.combine(Combine::Union, halo, moved)?;
     }
-    let pieces: AHashMap<_, _> = store.squares(needle, LEAF_LEVEL).collect();
+    let pieces: HashMap<_, _> = store.squares(needle, LEAF_LEVEL).collect();
     let mut masks: Vec<_> = store.squares(halo, LEAF_LEVEL).collect();
     masks.sort_by_key(|(place, _)| !pieces.contains_key(place));
 
@@ -88,7 +88,7 @@ fn check_size(needle: &Snapshot) -> Result<()> {
 
 /// For each needle, a cell at the top left corner of each occurrence that no other cell touches. The needles have
 /// their own corners at (0, 0). The cells are on the plane: across a twisted seam, a corner may lie off the grid.
-pub(crate) fn find(haystack: &Snapshot, needles: &[&Snapshot], limits: &Limits) -> Result<Vec<Snapshot>> {
+pub(crate) fn find(haystack: &Snapshot, needles: &[&Snapshot], limits: &JobLimits) -> Result<Vec<Snapshot>> {
     let rule = haystack.rule();
     let touching = if rule.is_hexagonal() { &AROUND_HEXAGON[..] } else { &AROUND_SQUARE };
     let (mut found, mut held) = (Vec::new(), Vec::new());

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-use ahash::{AHashMap, AHashSet};
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::memo::Memo;
 use super::quadtree::{LEAF_LEVEL, Tree};
@@ -46,9 +46,9 @@ impl Store {
     /// Adds up `weigh` over every occupied leaf. A weight is at most a leaf's area.
     pub fn sum(&self, tree: Tree, weigh: impl Fn(Id) -> u32) -> Int {
         // Large numbers travel down as multiplicities, so that only one level of them is held.
-        let mut copies = AHashMap::from([(tree.root, Int::from(1))]);
+        let mut copies = HashMap::from_iter([(tree.root, Int::from(1))]);
         for _ in SMALL_LEVEL..tree.level {
-            let mut below = AHashMap::<Id, Int>::with_capacity(copies.len());
+            let mut below = HashMap::<Id, Int>::with_capacity_and_hasher(copies.len(), Default::default());
             for (node, count) in copies {
                 for child in self.children(node).into_iter().filter(|&child| child != EMPTY) {
                     *below.entry(child).or_default() += &count;
@@ -98,10 +98,10 @@ impl Store {
 
     /// The distance from the side with the `near` quadrants to the first cell that is not dead.
     fn inset(&self, tree: Tree, near: [usize; 2], in_leaf: impl Fn(&[LeafPlane]) -> u32) -> Int {
-        let mut front = AHashSet::from([tree.root]);
+        let mut front = HashSet::from_iter([tree.root]);
         let mut distance = Int::ZERO;
         for level in (LEAF_LEVEL..tree.level).rev() {
-            let half = |quadrants: [usize; 2]| -> AHashSet<Id> {
+            let half = |quadrants: [usize; 2]| -> HashSet<Id> {
                 let children = front.iter().flat_map(|&node| quadrants.map(|quadrant| self.children(node)[quadrant]));
                 children.filter(|&child| child != EMPTY).collect()
             };

@@ -1,7 +1,7 @@
 //! The working memory of a fold over a tree.
 
-use ahash::AHashMap;
 use bytemuck::Pod;
+use foldhash::HashMap;
 
 use crate::store::{Id, Store};
 
@@ -12,7 +12,7 @@ const MOST_SPARSE: usize = 100_000;
 /// A 32-bit value, not all ones, for some of the ids that a store has when the memo is made. It
 /// starts as a hash map, so that a small tree in a large store costs little, and becomes an array.
 pub(crate) struct Memo<T> {
-    sparse: AHashMap<Id, T>,
+    sparse: HashMap<Id, T>,
     /// Each value's bits plus one: the nodes, then the leaves.
     dense: Vec<u32>,
     nodes: usize,
@@ -22,7 +22,7 @@ pub(crate) struct Memo<T> {
 impl<T: Pod> Memo<T> {
     pub fn new(store: &Store) -> Self {
         let nodes = store.node_count();
-        Self { sparse: AHashMap::new(), dense: Vec::new(), nodes, rows: nodes + store.leaf_count() }
+        Self { sparse: HashMap::default(), dense: Vec::new(), nodes, rows: nodes + store.leaf_count() }
     }
 
     #[inline]

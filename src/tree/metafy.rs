@@ -1,6 +1,6 @@
 //! Replacing each cell by a tile.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::algebra::Combine;
 use super::metadata::Metadata;
@@ -9,7 +9,7 @@ use super::snapshot::Snapshot;
 use crate::cells::occupied;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::number::Int;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
@@ -19,9 +19,9 @@ struct Tiler<'a> {
     source: &'a Store,
     tile: Tree,
     pitch: &'a Point,
-    squares: AHashMap<Id, Tree>,
+    squares: HashMap<Id, Tree>,
     /// Parts of leaves, by their rows.
-    parts: AHashMap<Vec<u32>, Tree>,
+    parts: HashMap<Vec<u32>, Tree>,
 }
 
 impl Tiler<'_> {
@@ -84,14 +84,14 @@ impl Tiler<'_> {
 
 /// A copy of `tile` for each of the cells, at the cell's position times the pitch.
 fn lay_out(store: &mut Store, cells: &Snapshot, tile: Tree, pitch: &Point) -> Result<Tree> {
-    let mut tiler = Tiler { source: &cells.store, tile, pitch, squares: AHashMap::new(), parts: AHashMap::new() };
+    let mut tiler = Tiler { source: &cells.store, tile, pitch, squares: HashMap::default(), parts: HashMap::default() };
     let laid = tiler.square(store, cells.tree.root, cells.tree.level)?;
     let corner = cells.tree.corner();
     store.translate(laid, &Point { x: corner.x * &pitch.x, y: corner.y * &pitch.y })
 }
 
 /// A copy of `stamp` for each of the `places`, moved by that cell's position.
-pub(crate) fn stamped(places: &Snapshot, stamp: &Snapshot, limits: &Limits) -> Result<Snapshot> {
+pub(crate) fn stamped(places: &Snapshot, stamp: &Snapshot, limits: &JobLimits) -> Result<Snapshot> {
     let metadata = Metadata::of_rule(stamp.rule().clone());
     Snapshot::derive([stamp], metadata, limits, |store, [stamp]| lay_out(store, places, stamp, &(1, 1).into()))
 }
@@ -103,7 +103,7 @@ pub(crate) fn metafy(
     [on, off]: [&Snapshot; 2],
     pitch: Option<Point>,
     padding: &Int,
-    limits: &Limits,
+    limits: &JobLimits,
 ) -> Result<Snapshot> {
     let tile_box = [on, off].into_iter().filter_map(Snapshot::bounds).reduce(|a, b| a.union(&b));
     let pitch = pitch.or(tile_box.map(|both| Point { x: both.width, y: both.height })).unwrap_or((1, 1).into());

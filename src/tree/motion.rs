@@ -35,7 +35,7 @@ struct Slide<'a, F> {
     /// Up to this level the window is a whole quadrant, to be taken as it is.
     aligned: u32,
     leaf: &'a F,
-    memo: ahash::AHashMap<[Id; 4], Id>,
+    memo: foldhash::HashMap<[Id; 4], Id>,
     lease: Lease,
 }
 

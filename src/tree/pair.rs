@@ -3,8 +3,9 @@
 use super::algebra::Combine;
 use super::metadata::Metadata;
 use super::snapshot::Snapshot;
+use crate::cells::Parity;
 use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::rule::Rule;
 
 impl Snapshot {
@@ -15,7 +16,7 @@ impl Snapshot {
 
     /// The true state of empty space.
     pub fn background(&self) -> u8 {
-        self.rule().base().background(self.generation().bit(0))
+        self.rule().base().background(Parity::of(self.generation()))
     }
 
     /// The rule under which the cells of both mean what they do now. Of a rule with marks and its base, it is the
@@ -45,7 +46,7 @@ impl Snapshot {
     }
 
     /// The result has this pattern's metadata, and the [common rule](Self::common_rule).
-    pub fn combine(&self, operation: Combine, other: &Self, limits: &Limits) -> Result<Self> {
+    pub fn combine(&self, operation: Combine, other: &Self, limits: &JobLimits) -> Result<Self> {
         let rule = self.common_rule(other)?;
         let operation = operation.under(&rule);
         let metadata = Metadata { rule, ..self.metadata.for_other_cells() };

@@ -4,7 +4,7 @@ use super::metadata::Metadata;
 use super::snapshot::Snapshot;
 use crate::error::Result;
 use crate::geometry::{Point, Transform};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::rule::Rule;
 
 /// Where the first cell of a board of this width and height goes: at (0, 0), unless the rule has a bounded grid. That
@@ -15,7 +15,7 @@ pub(crate) fn corner_of_board([width, height]: [u64; 2], rule: &Rule) -> Point {
 
 impl Snapshot {
     /// The cells of a board of this size, which start at (0, 0) on the plane, in their place under `rule`.
-    pub fn placed(self, size: [u64; 2], rule: Rule, limits: &Limits) -> Result<Self> {
+    pub fn placed(self, size: [u64; 2], rule: Rule, limits: &JobLimits) -> Result<Self> {
         if !rule.is_bounded() {
             return Ok(self);
         }
@@ -24,7 +24,7 @@ impl Snapshot {
     }
 
     /// Rotated or reflected about the cell (0, 0). A bounded grid turns as a whole, about its middle.
-    pub fn transform(&self, transform: Transform, limits: &Limits) -> Result<Self> {
+    pub fn transform(&self, transform: Transform, limits: &JobLimits) -> Result<Self> {
         let turn = self.rule().turn(transform)?;
         let metadata = Metadata { rule: turn.rule, ..Metadata::clone(&self.metadata) };
         Self::derive([self], metadata, limits, |store, [tree]| {

@@ -1,6 +1,6 @@
 //! Rectangles as trees, at a cost that follows their levels: filling, cropping, and replacing cells.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::algebra::Combine;
 use super::quadtree::{LEAF_LEVEL, Tree, check_level};
@@ -56,7 +56,7 @@ impl Store {
     pub fn import_within(&mut self, source: &Self, tree: Tree, area: &Rect) -> Result<Tree> {
         let mask = self.rectangle(area, 1)?;
         let mask = self.middle(mask, tree.level)?;
-        let root = self.import_masked(source, (tree.root, mask.root), tree.level, &mut AHashMap::new())?;
+        let root = self.import_masked(source, (tree.root, mask.root), tree.level, &mut HashMap::default())?;
         Ok(Tree { root, ..tree })
     }
 
@@ -65,7 +65,7 @@ impl Store {
         source: &Self,
         (id, mask): (Id, Id),
         level: u32,
-        memo: &mut AHashMap<(Id, Id), Id>,
+        memo: &mut HashMap<(Id, Id), Id>,
     ) -> Result<Id> {
         if id == EMPTY || mask == EMPTY {
             return Ok(EMPTY);

@@ -3,14 +3,14 @@
 //! Past an edge lies another copy of the grid, so what crosses a seam is in one piece on the plane. Few cells are near
 //! a seam, and they are handled as lists. Positions in those count from the grid's corner.
 
-use ahash::{AHashMap, AHashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::algebra::Combine;
 use super::snapshot::Snapshot;
 use crate::cells::{LiveCell, Position};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::limits::{Lease, Limits};
+use crate::limits::{JobLimits, Lease};
 use crate::number::Int;
 use crate::rule::{Grid, Rule};
 
@@ -25,7 +25,7 @@ struct List {
     _lease: Lease,
 }
 
-fn list(pattern: &Snapshot, origin: &Point, limits: &Limits) -> Result<List> {
+fn list(pattern: &Snapshot, origin: &Point, limits: &JobLimits) -> Result<List> {
     let bytes = (pattern.population() * CELL_BYTES).clamped(0, isize::MAX as i64) as usize;
     let lease = limits.budget.take("the cells near the grid's seams", bytes)?;
     let cells = pattern.runs().listed(origin, POSITION_BITS);
@@ -47,7 +47,7 @@ fn inset(grid: Grid, cells: &Rect, start: &Int, end: &Point) -> Rect {
     area
 }
 
-fn outside(pattern: &Snapshot, area: &Rect, limits: &Limits) -> Result<Snapshot> {
+fn outside(pattern: &Snapshot, area: &Rect, limits: &JobLimits) -> Result<Snapshot> {
     pattern.map(limits, |store, tree| {
         let mask = store.rectangle(area, 1)?;
         store.combine(Combine::Outside, tree, mask)
@@ -55,20 +55,25 @@ fn outside(pattern: &Snapshot, area: &Rect, limits: &Limits) -> Result<Snapshot>
 }
 
 /// Of the top left corners of occurrences, those at which the needle is clear of every edge of the grid.
-pub(crate) fn clear_of_edges(corners: &Snapshot, needle: &Snapshot, grid: Grid, limits: &Limits) -> Result<Snapshot> {
+pub(crate) fn clear_of_edges(
+    corners: &Snapshot,
+    needle: &Snapshot,
+    grid: Grid,
+    limits: &JobLimits,
+) -> Result<Snapshot> {
     let (Some(all), Some(size)) = (corners.bounds(), needle.bounds()) else { return Ok(corners.clone()) };
     corners.crop(&inset(grid, &all, &1.into(), &Point { x: size.width, y: size.height }), limits)
 }
 
 /// The cells of a pattern on the plane, each at the place on the rule's grid that it stands for.
-pub(crate) fn folded(pattern: &Snapshot, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+pub(crate) fn folded(pattern: &Snapshot, rule: &Rule, limits: &JobLimits) -> Result<Snapshot> {
     let (Some(grid), Some(bounds)) = (rule.grid.filter(Grid::has_seams), pattern.bounds()) else {
         return pattern.with_rule(rule.clone(), limits);
     };
     let area = grid.around(&bounds);
     let beyond = list(&outside(pattern, &area, limits)?, &area.corner(), limits)?;
     // Where several cells stand for one, its state is settled as in a union.
-    let mut states = AHashMap::new();
+    let mut states = HashMap::default();
     for cell in &beyond.cells {
         let state = states.entry(grid.source(cell.position()).expect("the edges are joined")).or_insert(cell.state);
         if rule.has_marks() && *state % 2 == 0 && cell.state % 2 == 1 {
@@ -91,7 +96,7 @@ struct Needle {
 /// The cells near the seams.
 struct Band<'a> {
     grid: Grid,
-    states: AHashMap<Position, u8>,
+    states: HashMap<Position, u8>,
     /// Where the cells that touch a cell lie from it.
     touching: &'a [Position],
 }
@@ -142,7 +147,7 @@ pub(crate) fn find_at_edges(
     needles: &[&Snapshot],
     grid: Grid,
     touching: &[Position],
-    limits: &Limits,
+    limits: &JobLimits,
 ) -> Result<Vec<Snapshot>> {
     let sizes: Vec<_> = needles.iter().map(|needle| needle.bounds().unwrap_or(Rect::EMPTY)).collect();
     let depth = sizes.iter().map(|size| (&size.width).max(&size.height) + 1).max().unwrap_or_default();
@@ -162,7 +167,7 @@ pub(crate) fn find_at_edges(
             candidates.push((index, Needle { list: list(needle, &Point::default(), limits)?, size }));
         }
     }
-    let mut seen = AHashSet::new();
+    let mut seen = HashSet::default();
     let mut corners = vec![Vec::new(); needles.len()];
     for wants_corner_on_grid in [true, false] {
         for (index, needle) in &candidates {

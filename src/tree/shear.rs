@@ -1,6 +1,6 @@
 //! Shearing a tree, which is what turning hexagons does to their square cells.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::motion::{FREE_MEMO_ENTRIES, MEMO_ENTRY_COST};
 use super::quadtree::{LEAF_LEVEL, Tree, check_level};
@@ -11,7 +11,7 @@ use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 
 struct Shear {
-    memo: AHashMap<[Id; 2], Id>,
+    memo: HashMap<[Id; 2], Id>,
     lease: Lease,
 }
 
@@ -52,7 +52,7 @@ impl Store {
     /// Takes each cell from (x, y) to (x + y, y).
     pub(super) fn shear(&mut self, tree: Tree) -> Result<Tree> {
         check_level(tree.level + 1)?;
-        let mut shear = Shear { memo: AHashMap::new(), lease: self.budget().lease("turning the pattern") };
+        let mut shear = Shear { memo: HashMap::default(), lease: self.budget().lease("turning the pattern") };
         let west = shear.square(self, [EMPTY, tree.root], tree.level)?;
         let east = shear.square(self, [tree.root, EMPTY], tree.level)?;
         let sheared = Tree { root: self.join([west, east, EMPTY, EMPTY])?, level: tree.level + 1 };

@@ -10,7 +10,7 @@ use super::rows::Runs;
 use crate::cells::planes_for;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::limits::{Budget, Lease, Limits};
+use crate::limits::{Budget, JobLimits, Lease};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::store::Store;
@@ -87,7 +87,7 @@ impl Snapshot {
     pub fn build(
         rule: &Rule,
         origin: Point,
-        limits: &Limits,
+        limits: &JobLimits,
         fill: impl FnOnce(&mut Builder) -> Result<()>,
     ) -> Result<Self> {
         let mut builder = Builder::new(Store::obeying(planes_for(rule.states()), limits), origin);
@@ -100,7 +100,7 @@ impl Snapshot {
     pub fn derive<const N: usize>(
         sources: [&Self; N],
         metadata: Metadata,
-        limits: &Limits,
+        limits: &JobLimits,
         make: impl FnOnce(&mut Store, [Tree; N]) -> Result<Tree>,
     ) -> Result<Self> {
         let _held = sources.map(|source| source.lease(&limits.budget));
@@ -119,12 +119,12 @@ impl Snapshot {
     }
 
     /// Other cells, made from these, with the same metadata.
-    pub fn map(&self, limits: &Limits, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
+    pub fn map(&self, limits: &JobLimits, make: impl FnOnce(&mut Store, Tree) -> Result<Tree>) -> Result<Self> {
         Self::derive([self], Metadata::clone(&self.metadata), limits, |store, [tree]| make(store, tree))
     }
 
     /// The cells within a rectangle, at a cost that follows them and not the rest.
-    pub fn crop(&self, area: &Rect, limits: &Limits) -> Result<Self> {
+    pub fn crop(&self, area: &Rect, limits: &JobLimits) -> Result<Self> {
         let _held = self.lease(&limits.budget);
         Self::derive([], self.metadata.for_other_cells(), limits, |store, []| {
             store.import_within(&self.store, self.tree, area)
@@ -133,7 +133,7 @@ impl Snapshot {
 
     /// The same cells under another rule, which must have their states and room for them. If it
     /// [drops the marks](Rule::drops_marks) of a History or Super rule, they are the live cells.
-    pub fn with_rule(&self, rule: Rule, limits: &Limits) -> Result<Self> {
+    pub fn with_rule(&self, rule: Rule, limits: &JobLimits) -> Result<Self> {
         let drops_marks = self.rule().has_marks() && rule.drops_marks();
         let metadata = Metadata { rule, ..Metadata::clone(&self.metadata) };
         if drops_marks {

@@ -3,7 +3,7 @@
 use super::snapshot::Snapshot;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::rule::Rule;
 
 const MOST_CELLS: i128 = 1 << 40;
@@ -19,7 +19,7 @@ fn next_random(state: &mut u64) -> u64 {
 }
 
 /// A rectangle whose cells are each alive with probability `density`.
-pub(crate) fn soup(area: &Rect, density: f64, seed: u64, rule: &Rule, limits: &Limits) -> Result<Snapshot> {
+pub(crate) fn soup(area: &Rect, density: f64, seed: u64, rule: &Rule, limits: &JobLimits) -> Result<Snapshot> {
     if !(0.0..=1.0).contains(&density) {
         return Err(Error::invalid(format!("the density {density} is not between 0 and 1")));
     }

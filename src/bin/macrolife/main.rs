@@ -9,6 +9,7 @@ mod console;
 mod convert;
 mod diff;
 mod find;
+mod heaps;
 mod identify;
 mod picture;
 mod plot;
@@ -54,7 +55,7 @@ enum Command {
     /// Count the objects that a pattern settles into
     Census(census::Census),
     /// Count the objects that many seeded soups settle into
-    Search(search::Search),
+    Search(search::SearchArgs),
     /// Stream population and bounding box over time, or plot them
     Series(series::Series),
     /// Draw a pattern as a PNG, an animated GIF or text
@@ -94,6 +95,7 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    heaps::share_if_addresses_are_limited();
     signals::install();
     console::exit_code(match command {
         Command::Run(command) => command.run(),

@@ -89,28 +89,28 @@ impl Run {
         let mut life = Universe::new(pattern)?;
         let checkpoints = checkpoint.as_ref().map(|checkpoint| (checkpoint, Schedule::new(self.checkpoint_every)));
         let advanced = advance(&mut life, &last, self.settings.deadline(), checkpoints);
-        let ending = Ending { life: &life, checkpoint: checkpoint.as_ref(), target, json: self.json };
+        let ended = EndedRun { life: &life, checkpoint: checkpoint.as_ref(), target, json: self.json };
         match advanced {
-            Ok(()) => ending.finish(),
+            Ok(()) => ended.finish(),
             Err(error)
                 if matches!(error.kind(), ErrorKind::Invalid | ErrorKind::TooLarge) && *life.generation() == start =>
             {
                 Err(error.into())
             }
-            Err(error) => ending.stop(error),
+            Err(error) => ended.stop(error),
         }
     }
 }
 
 /// A run that has taken its last step.
-struct Ending<'a> {
+struct EndedRun<'a> {
     life: &'a Universe,
     checkpoint: Option<&'a Checkpoint>,
     target: Option<Target<'a>>,
     json: bool,
 }
 
-impl Ending<'_> {
+impl EndedRun<'_> {
     fn summary(&self, stopped: Option<&str>) -> Outcome {
         let mut report = Report::of_universe(self.life);
         if stopped.is_some() {

@@ -25,7 +25,7 @@ fn soup_number(text: &str) -> Result<u64, String> {
 
 #[derive(Args)]
 #[command(after_help = "Soup I has the seed PREFIX followed by I, as on Catagolue. `soup --hash SEED` makes it again.")]
-pub struct Search {
+pub struct SearchArgs {
     /// How many soups to count
     #[arg(long, value_name = "N", value_parser = soup_number, required_unless_present = "merge")]
     soups: Option<u64>,
@@ -89,7 +89,7 @@ fn readable(search: &macrolife::Search) -> Report<'_> {
 }
 
 /// How far the counting came.
-struct Counted {
+struct Progress {
     search: macrolife::Search,
     /// The soups that this process has done, and the first that it has not.
     done: u64,
@@ -97,8 +97,8 @@ struct Counted {
     stop: Option<Error>,
 }
 
-impl Search {
-    fn count(&self, plan: Plan, output: Option<&FileLock>) -> Counted {
+impl SearchArgs {
+    fn count(&self, plan: Plan, output: Option<&FileLock>) -> Progress {
         let (earlier, Plan { mut search, wanted, missing }) = (plan.counted(), plan);
         search.set_options(search.options().clone().cancel_token(signals::cancel_token()));
         let search = RwLock::new(search);
@@ -131,7 +131,12 @@ impl Search {
                 }
             })
         });
-        Counted { search: search.into_inner().unwrap_or_else(PoisonError::into_inner), done, next, stop: outcome.err() }
+        Progress {
+            search: search.into_inner().unwrap_or_else(PoisonError::into_inner),
+            done,
+            next,
+            stop: outcome.err(),
+        }
     }
 
     pub fn run(self) -> Outcome {
@@ -151,7 +156,7 @@ impl Search {
         let plan = request.plan(output.as_ref())?;
         let wanted = plan.wanted.clone();
         let started = Instant::now();
-        let Counted { search, done, next, stop } = self.count(plan, output.as_ref());
+        let Progress { search, done, next, stop } = self.count(plan, output.as_ref());
         let rate = (done > 0).then(|| rate(done, started));
         let stop = match stop {
             Some(error) if reason_for_stop(&error) == "error" && done == 0 => return Err(error.into()),

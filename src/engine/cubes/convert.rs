@@ -1,7 +1,7 @@
 //! Makes top faces of the store's squares and the reverse, and undoes the shear of a step.
 //! All three are memoised, and so cost only what has changed since the last step.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use crate::cells::{EMPTY_LEAF, LeafPlane};
 use crate::engine::costs;
@@ -20,8 +20,8 @@ const LEAST_LINKS: usize = 100;
 
 /// The squares and the faces that are known to hold the same cells.
 pub(super) struct Links {
-    faces: AHashMap<Id, Face>,
-    squares: AHashMap<Face, Id>,
+    faces: HashMap<Id, Face>,
+    squares: HashMap<Face, Id>,
     /// The count of the store's collections for which the ids hold.
     collections: u64,
     lease: Lease,
@@ -32,7 +32,7 @@ pub(super) struct Links {
 impl Links {
     pub fn new(budget: &Budget) -> Self {
         let lease = budget.lease("the pattern");
-        Self { faces: AHashMap::new(), squares: AHashMap::new(), collections: 0, lease, work: 0 }
+        Self { faces: HashMap::default(), squares: HashMap::default(), collections: 0, lease, work: 0 }
     }
 
     pub fn leased(&self) -> usize {
@@ -41,8 +41,8 @@ impl Links {
 
     /// It must be called when faces are collected.
     pub fn forget(&mut self) {
-        self.faces = AHashMap::new();
-        self.squares = AHashMap::new();
+        self.faces = HashMap::default();
+        self.squares = HashMap::default();
         self.lease.set(0);
     }
 

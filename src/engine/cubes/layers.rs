@@ -13,7 +13,7 @@ use super::lanes::{Axis, LANE_WORDS, Lanes};
 use super::recursion::{Part, Worker, parts_of};
 use crate::engine::costs;
 use crate::engine::length::Length;
-use crate::engine::meter::Halt;
+use crate::engine::meter::Unwind;
 use crate::kernel::Kernel;
 use crate::platform::stack::deeper;
 use crate::store::faces::{Cube, Face, Leaf, Operation};
@@ -36,7 +36,7 @@ impl<'a> Layered<'a> {
     }
 
     /// What comes out of both layers of a cube or a slab.
-    pub fn solve(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Halt> {
+    pub fn solve(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Unwind> {
         if layers.contains(&EMPTY) {
             return self.solve_apart(layers, level, length);
         }
@@ -60,7 +60,7 @@ impl<'a> Layered<'a> {
     }
 
     /// Names each layer's three faces by one id, so that two layers fit in a memo.
-    fn packed(&mut self, layers: [Cube; 2]) -> Result<[Face; 2], Halt> {
+    fn packed(&mut self, layers: [Cube; 2]) -> Result<[Face; 2], Unwind> {
         let [first, second] = layers.map(|[top, west, north]| self.worker.faces.join([top, west, north, Face::EMPTY]));
         Ok([first?, second?])
     }
@@ -70,11 +70,11 @@ impl<'a> Layered<'a> {
         [top, west, north]
     }
 
-    fn solve_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Halt> {
+    fn solve_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Unwind> {
         Ok([self.worker.solve_afresh(first, level, length)?, self.worker.solve_afresh(second, level, length)?])
     }
 
-    fn solve_parts(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Halt> {
+    fn solve_parts(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Unwind> {
         let mut first = self.worker.split(layers[0])?;
         let mut second = self.worker.split(layers[1])?;
         for (part, length) in parts_of(level, length) {
@@ -87,14 +87,14 @@ impl<'a> Layered<'a> {
     }
 
     /// The layers stay apart if that gives the right cells.
-    fn solve_leaf(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Halt> {
+    fn solve_leaf(&mut self, layers: [Cube; 2], level: u32, length: Length) -> Result<[Cube; 2], Unwind> {
         let merged = self.worker.union_of_leaves(layers)?;
         let together = self.worker.solve_afresh(merged, level, length)?;
         let apart = self.solve_apart(layers, level, length)?;
         Ok(if self.worker.union_of_leaves(apart)? == together { apart } else { [together, EMPTY] })
     }
 
-    fn keep_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<bool, Halt> {
+    fn keep_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<bool, Unwind> {
         let Some(taken) = self.lanes(second, level, length, Lanes::NONE)? else { return Ok(false) };
         Ok(self.lanes(first, level, length, taken)?.is_some())
     }
@@ -102,7 +102,7 @@ impl<'a> Layered<'a> {
     /// The lanes that one layer of a cube touches in any generation, unless they are crowded or meet
     /// those that are `taken`. It stops at the first part that does, so it never follows a machine
     /// that has been robbed of its signals.
-    fn lanes(&mut self, cube: Cube, level: u32, length: Length, taken: Lanes) -> Result<Option<Lanes>, Halt> {
+    fn lanes(&mut self, cube: Cube, level: u32, length: Length, taken: Lanes) -> Result<Option<Lanes>, Unwind> {
         if cube == EMPTY {
             return Ok(Some(Lanes::NONE));
         }
@@ -127,14 +127,20 @@ impl<'a> Layered<'a> {
         Ok((!lanes.meets(taken)).then_some(lanes))
     }
 
-    fn lanes_of_leaf(&mut self, cube: Cube) -> Result<Lanes, Halt> {
+    fn lanes_of_leaf(&mut self, cube: Cube) -> Result<Lanes, Unwind> {
         self.worker.count(costs::TRACED_LEAF)?;
         let history = self.kernel.history_of_life(self.worker.read_leaves(cube));
         let rows = (0..).zip(&history).flat_map(|(t, rows)| (-2..).zip(rows).map(move |(y, &cells)| (y, t, cells)));
         Ok(Lanes::of_leaf(self.axis, rows))
     }
 
-    fn lanes_of_parts(&mut self, cube: Cube, level: u32, length: Length, taken: Lanes) -> Result<Option<Lanes>, Halt> {
+    fn lanes_of_parts(
+        &mut self,
+        cube: Cube,
+        level: u32,
+        length: Length,
+        taken: Lanes,
+    ) -> Result<Option<Lanes>, Unwind> {
         let mut quadrants = self.worker.split(cube)?;
         let mut all = Lanes::NONE;
         for (part, length) in parts_of(level, length) {

@@ -10,7 +10,7 @@
 
 use crate::engine::costs;
 use crate::engine::length::Length;
-use crate::engine::meter::{Halt, Meter, Watch};
+use crate::engine::meter::{Meter, Unwind, Watch};
 use crate::kernel::{CubeKernel, Scratch};
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::stack::{deeper, is_running_out};
@@ -160,13 +160,13 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    pub fn count(&mut self, work: Work) -> Result<(), Halt> {
+    pub fn count(&mut self, work: Work) -> Result<(), Unwind> {
         self.unmetered += work;
         if self.unmetered < WORK_BETWEEN_LOOKS { Ok(()) } else { self.look_around() }
     }
 
     /// Counts work that is not this thread's share of a wave.
-    pub fn count_overhead(&mut self, work: Work) -> Result<(), Halt> {
+    pub fn count_overhead(&mut self, work: Work) -> Result<(), Unwind> {
         self.unmetered += work;
         let counted = self.look_around();
         self.take_work();
@@ -174,13 +174,13 @@ impl<'a> Worker<'a> {
     }
 
     #[cold]
-    fn look_around(&mut self) -> Result<(), Halt> {
+    fn look_around(&mut self) -> Result<(), Unwind> {
         (self.look_ahead)();
         self.meter.count(&self.job.watch, std::mem::take(&mut self.unmetered))
     }
 
     /// Goes on with a task until it is solved or the job halts.
-    pub fn work_on(&mut self, task: &mut Task) -> Result<(), Halt> {
+    pub fn work_on(&mut self, task: &mut Task) -> Result<(), Unwind> {
         if task.is_solved {
             return Ok(());
         }
@@ -193,12 +193,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Solves a cube or a slab. If the job halts, only its memos are left.
-    pub fn solve_afresh(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Halt> {
+    pub fn solve_afresh(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Unwind> {
         self.resume(cube, level, length).inspect_err(|_| self.frames.clear())
     }
 
     /// Solves any cube or slab, from its frame if one is saved.
-    fn resume(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Halt> {
+    fn resume(&mut self, cube: Cube, level: u32, length: Length) -> Result<Cube, Unwind> {
         let is_slab = length.exponent < level;
         let slab = Operation::Slab(length.code());
         let slab_key = [cube[0], cube[1], cube[2], Face::EMPTY];
@@ -223,7 +223,7 @@ impl<'a> Worker<'a> {
 
     /// Solves a cube that has no saved frame.
     #[inline(always)]
-    fn solve(&mut self, cube: Cube, level: u32) -> Result<Cube, Halt> {
+    fn solve(&mut self, cube: Cube, level: u32) -> Result<Cube, Unwind> {
         if cube == [Face::EMPTY; 3] {
             return Ok(cube);
         }
@@ -239,7 +239,7 @@ impl<'a> Worker<'a> {
 
     /// The faces are passed apart, so that they are in registers.
     #[inline(never)]
-    fn solve_new(&mut self, top: Face, west: Face, north: Face, level: u32) -> Result<Cube, Halt> {
+    fn solve_new(&mut self, top: Face, west: Face, north: Face, level: u32) -> Result<Cube, Unwind> {
         let cube = [top, west, north];
         if level == self.leaf_level {
             return self.step_leaf(cube);
@@ -267,7 +267,7 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    pub fn split(&mut self, [top, west, north]: Cube) -> Result<Quadrants, Halt> {
+    pub fn split(&mut self, [top, west, north]: Cube) -> Result<Quadrants, Unwind> {
         let quadrants = [self.faces.children(top), self.faces.children(west), self.faces.children(north)];
         for &face in quadrants.as_flattened() {
             self.faces.prefetch(face);
@@ -282,17 +282,17 @@ impl<'a> Worker<'a> {
         &mut self,
         quadrants: &Quadrants,
         record: impl FnOnce(&mut FaceWriter<'a>, Cube) -> Result<(), Full>,
-    ) -> Result<Cube, Halt> {
+    ) -> Result<Cube, Unwind> {
         if let Ok(result) = self.faces.join_three(quadrants)
             && record(&mut self.faces, result).is_ok()
         {
             return Ok(result);
         }
-        Err(self.save(quadrants, ALL_PARTS, Halt::Full))
+        Err(self.save(quadrants, ALL_PARTS, Unwind::Full))
     }
 
     #[cold]
-    fn save(&mut self, quadrants: &Quadrants, parts_done: usize, halt: Halt) -> Halt {
+    fn save(&mut self, quadrants: &Quadrants, parts_done: usize, halt: Unwind) -> Unwind {
         self.frames.push(Frame { quadrants: *quadrants, parts_done });
         halt
     }
@@ -319,7 +319,7 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(never)]
-    fn step_leaf(&mut self, cube: Cube) -> Result<Cube, Halt> {
+    fn step_leaf(&mut self, cube: Cube) -> Result<Cube, Unwind> {
         for face in cube {
             self.faces.prefetch_leaf(face);
         }

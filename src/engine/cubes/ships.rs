@@ -5,14 +5,14 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use ahash::AHashSet;
+use foldhash::HashSet;
 
 use super::lanes::Axis;
-use crate::cells::Block;
+use crate::cells::{Block, Parity};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::kernel::{Kernel, Scratch};
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::store::{EMPTY, Id, Store};
 use crate::tree::Tree;
 
@@ -33,7 +33,7 @@ fn moved(block: &Block, (dx, dy): (i32, i32), y: usize) -> u64 {
 
 fn advanced(kernel: &Kernel, cells: &Block, generations: u32, scratch: &mut Scratch) -> Block {
     scratch.square()[0] = *cells;
-    kernel.advance_square(generations, false, scratch)[0]
+    kernel.advance_square(generations, Parity::Even, scratch)[0]
 }
 
 /// The cells of `later`, one period after `earlier`, around which everything in the `valid` columns
@@ -63,7 +63,7 @@ pub(super) fn backward_ships(
     tree: Tree,
     axis: Axis,
     kernel: &Kernel,
-    limits: &Limits,
+    limits: &JobLimits,
 ) -> Result<Tree> {
     /// The centre of a block is this far from its edges.
     const BORDER: usize = 16;
@@ -106,7 +106,7 @@ fn opposed_axes(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scratch)
     const MOST_SQUARES: usize = 24;
     const MOST_NODES: usize = 64 * MOST_SQUARES;
 
-    let mut seen = AHashSet::new();
+    let mut seen = HashSet::default();
     let mut pending = vec![node];
     let mut squares = 0;
     let mut moves = 0;

@@ -4,7 +4,7 @@ use super::convert::Links;
 use super::recursion::{Job, Task};
 use crate::engine::context::{Context, MOST_COLLECTIONS};
 use crate::engine::costs;
-use crate::engine::meter::{Halt, WORK_BETWEEN_REPORTS, Watch};
+use crate::engine::meter::{Unwind, WORK_BETWEEN_REPORTS, Watch};
 use crate::engine::policy::Ending;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::CubeKernel;
@@ -131,7 +131,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     pub fn solve<R: Roots<Face>, T>(
         &mut self,
         recursion: &mut R,
-        run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Halt>,
+        run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
     ) -> Result<T, Stop> {
         let limits = self.context.limits;
         let (give_up_at, slice_ends) = (self.context.give_up_at, self.context.turn.pause_at(limits.work()));
@@ -147,7 +147,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
             if limits.work() >= give_up_at {
                 return Err(Stop::Ended(Ending::OverQuota));
             }
-            if halt == Halt::Full && !self.grow() {
+            if halt == Unwind::Full && !self.grow() {
                 let has_room = self.collect(recursion, Spare::UsefulMemos);
                 if !has_room || self.context.collections > MOST_COLLECTIONS {
                     return Err(Stop::Ended(Ending::NoRoom));

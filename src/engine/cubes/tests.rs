@@ -7,14 +7,14 @@ use fastrand::Rng;
 use super::lanes::Axis;
 use super::tables::{Step, Stop, Tables};
 use super::wavefront::Progress;
-use crate::cells::LeafPlane;
+use crate::cells::{LeafPlane, Parity};
 use crate::engine::context::Context;
 use crate::engine::length::Length;
 use crate::engine::pause::Turn;
 use crate::engine::policy::{Attempt, Ending, Recursion};
 use crate::error::ErrorKind;
 use crate::kernel::{CubeKernel, Kernel, Scratch};
-use crate::limits::{Budget, Limits, Work};
+use crate::limits::{Budget, JobLimits, Work};
 use crate::rule::Rule;
 use crate::rule::table::{bit, offsets};
 use crate::store::Store;
@@ -138,7 +138,7 @@ enum Way {
 /// Cells that are stepped on cubes, which keep their memos from step to step.
 struct World {
     rule: Rule,
-    limits: Limits,
+    limits: JobLimits,
     store: Store,
     tree: Tree,
     tables: Tables,
@@ -147,7 +147,7 @@ struct World {
 
 impl World {
     fn new(rule: &Rule, cells: &Cells, cap: u64) -> Self {
-        let limits = Limits::new(Budget::new(cap));
+        let limits = JobLimits::new(Budget::new(cap));
         let mut store = Store::new(rule.shape().planes(), &limits.budget);
         let mut tree = Tree::EMPTY;
         for (&cell, &state) in cells {
@@ -166,10 +166,16 @@ impl World {
             shape: &self.rule.shape(),
             limits: &self.limits,
             threads: if let Way::Wavefront { threads, .. } = way { threads } else { 1 },
-            attempt: Attempt { length, recursion: Recursion::Cubes, quota: Work::MAX, frugal: false, least_margin: 0 },
+            attempt: Attempt {
+                length,
+                recursion: Recursion::Cubes,
+                quota: Work::MAX,
+                low_memory: false,
+                least_margin: 0,
+            },
             give_up_at: Work::MAX,
             turn: Turn { start: 0, end: Work::MAX },
-            odd: false,
+            parity: Parity::Even,
             collections: 0,
             heartbeat: &mut |_| (),
         };

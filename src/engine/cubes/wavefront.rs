@@ -6,16 +6,16 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ahash::AHashMap;
-use rayon::prelude::*;
+use foldhash::HashMap;
 
 use super::recursion::{Job, Task, Worker};
 use super::sharing::Tally;
 use crate::cells::Position;
 use crate::engine::costs;
 use crate::engine::length::Length;
-use crate::engine::meter::Halt;
+use crate::engine::meter::Unwind;
 use crate::limits::Work;
+use crate::platform::threads::map_reduce;
 use crate::store::Roots;
 use crate::store::faces::{Cube, Face, OpenFaces};
 
@@ -120,9 +120,9 @@ impl Roots<Face> for Wavefront {
 
 /// One thread's worker, on cache lines of its own.
 #[repr(align(128))]
-struct Seat<'a>(Mutex<Worker<'a>>);
+struct WorkerSlot<'a>(Mutex<Worker<'a>>);
 
-impl<'a> Seat<'a> {
+impl<'a> WorkerSlot<'a> {
     fn worker(&self) -> MutexGuard<'_, Worker<'a>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -170,11 +170,12 @@ impl Wavefront {
         faces: OpenFaces<'_>,
         threads: usize,
         look_ahead: &(dyn Fn() + Sync),
-    ) -> Result<(), Halt> {
-        let seats: Vec<_> = (0..threads).map(|_| Seat(Worker::new(job, faces.writer(), look_ahead).into())).collect();
-        let mut distinct = AHashMap::new();
+    ) -> Result<(), Unwind> {
+        let slots: Vec<_> =
+            (0..threads).map(|_| WorkerSlot(Worker::new(job, faces.writer(), look_ahead).into())).collect();
+        let mut distinct = HashMap::default();
         loop {
-            self.solve_tasks(job, &seats)?;
+            self.solve_tasks(job, &slots)?;
             self.start_next_wave();
             if self.places.is_empty() {
                 self.progress = Progress::Finished;
@@ -187,7 +188,7 @@ impl Wavefront {
             self.look_up(faces, &mut distinct);
             let work = costs::PLACE * self.places.len() as Work;
             self.tally.elapsed += work;
-            seats[0].worker().count_overhead(work)?;
+            slots[0].worker().count_overhead(work)?;
         }
     }
 
@@ -229,7 +230,7 @@ impl Wavefront {
     }
 
     /// Replaces the cubes that are known by their results, and makes tasks of the others.
-    fn look_up(&mut self, faces: OpenFaces<'_>, distinct: &mut AHashMap<Cube, usize>) {
+    fn look_up(&mut self, faces: OpenFaces<'_>, distinct: &mut HashMap<Cube, usize>) {
         distinct.clear();
         for place in self.places.iter().take(PLACES_AHEAD) {
             faces.prefetch_cube(place.faces);
@@ -251,24 +252,25 @@ impl Wavefront {
         }
     }
 
-    fn solve_tasks(&mut self, job: &Job<'_>, seats: &[Seat<'_>]) -> Result<(), Halt> {
+    fn solve_tasks(&mut self, job: &Job<'_>, slots: &[WorkerSlot<'_>]) -> Result<(), Unwind> {
         if self.tasks.is_empty() {
             return Ok(());
         }
         let shared = self.tasks.len() > 1;
         let solve = |tasks: &mut [Task]| {
-            let mut worker = seats[rayon::current_thread_index().unwrap_or(0) % seats.len()].worker();
+            let mut worker = slots[rayon_core::current_thread_index().unwrap_or(0) % slots.len()].worker();
             worker.faces.shared = shared;
             let halt = tasks.iter_mut().try_for_each(|task| worker.work_on(task)).err();
             halt.inspect(|_| job.watch.halt())
         };
         let halt = if shared {
-            let chunk = self.tasks.len().div_ceil(CHUNKS_PER_THREAD * seats.len());
-            self.tasks.par_chunks_mut(chunk).with_max_len(1).filter_map(solve).min()
+            let chunk = self.tasks.len().div_ceil(CHUNKS_PER_THREAD * slots.len());
+            let mut chunks: Vec<_> = self.tasks.chunks_mut(chunk).collect();
+            map_reduce(&mut chunks, &|tasks| solve(tasks), &|first, second| first.into_iter().chain(second).min())
         } else {
             solve(&mut self.tasks)
         };
-        self.tally.count_wave(self.tasks.len(), seats.iter().map(|seat| seat.worker().take_work()));
+        self.tally.count_wave(self.tasks.len(), slots.iter().map(|slot| slot.worker().take_work()));
         if let Some(halt) = halt {
             return Err(halt);
         }

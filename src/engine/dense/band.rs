@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU16};
 
 use super::generation::{Generation, Stepped};
 use super::tiles::Tile;
-use crate::cells::Block;
+use crate::cells::{Block, Parity};
 use crate::kernel::{Kernel, Scratch};
 
 /// The generations that a tile does for each trip through memory.
@@ -62,7 +62,7 @@ fn schedule(tiles: &[Tile], planes: usize) -> Vec<Run> {
 
 impl Band<'_> {
     /// Advances by a multiple of [`DEPTH`].
-    pub fn advance(&mut self, kernel: &Kernel, odd: bool, generations: u64, scratch: &mut Scratch) -> Stepped {
+    pub fn advance(&mut self, kernel: &Kernel, parity: Parity, generations: u64, scratch: &mut Scratch) -> Stepped {
         let runs = schedule(&self.tiles, kernel.planes());
         let mut stepped = Stepped::default();
         for run in (0..generations / DEPTH).flat_map(|_| &runs) {
@@ -71,7 +71,7 @@ impl Band<'_> {
             let (now, next) = if is_swapped { (&*second, first) } else { (&*first, second) };
             let generation = Generation {
                 kernel,
-                odd: odd ^ is_swapped,
+                parity: parity.after(is_swapped.into()),
                 tiles: &self.tiles,
                 awake: &now.awake,
                 next_awake: &next.awake,

@@ -1,6 +1,6 @@
 //! Between tiles and trees.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::query::{FURTHEST, too_far_apart};
 use super::tiles::{BOOKKEEPING_BYTES, PURPOSE, Tiles, own_bytes};
@@ -82,7 +82,7 @@ impl Tiles {
             return Err(too_far_apart());
         }
         let cells = store.import(&patch.store, patch.tree)?;
-        let patches: AHashMap<_, _> = tile_squares(&mut store, cells, &shift, BOOKKEEPING_BYTES)?.into_iter().collect();
+        let patches: HashMap<_, _> = tile_squares(&mut store, cells, &shift, BOOKKEEPING_BYTES)?.into_iter().collect();
         let mut masks = tile_squares(&mut store, mask, &Point::default(), BOOKKEEPING_BYTES)?;
         masks.retain(|(place, _)| patches.contains_key(place) || self.index.contains_key(place));
 

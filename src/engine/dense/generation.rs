@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
 use super::tiles::{Tile, UNCOUNTED};
-use crate::cells::Block;
-use crate::kernel::{Kernel, Reach, Scratch, with_machine};
+use crate::cells::{Block, Parity};
+use crate::kernel::{Kernel, Reach, Scratch, with_backend};
 
 /// Neighbours are woken after this many tiles. Otherwise each tile's loads would wait for the one
 /// before to know where its stores go.
@@ -14,7 +14,7 @@ const WAKING_BATCH: usize = 32;
 #[derive(Clone, Copy)]
 pub(super) struct Generation<'a> {
     pub kernel: &'a Kernel,
-    pub odd: bool,
+    pub parity: Parity,
     pub tiles: &'a [Tile],
     pub awake: &'a [AtomicBool],
     pub next_awake: &'a [AtomicBool],
@@ -49,7 +49,7 @@ impl Generation<'_> {
         scratch: &mut Scratch,
         stepped: &mut Stepped,
     ) {
-        with_machine!(self.kernel.instructions, machine => {
+        with_backend!(self.kernel.instructions, backend => {
             // A copy stays in registers, whatever is written.
             let generation = *self;
             let takes_blocks = generation.kernel.takes_blocks();
@@ -67,10 +67,10 @@ impl Generation<'_> {
                     for side in [0, 1, 2, 3, 5, 6, 7, 8] {
                         live[side] = &now(generation.tiles[tile].around[side] as usize)[0];
                     }
-                    generation.kernel.step_block_on(machine, live, cells, generation.odd, next, scratch)
+                    generation.kernel.step_block_on(backend, live, cells, generation.parity, next, scratch)
                 } else {
                     let around = generation.tiles[tile].around.map(|other| now(other as usize));
-                    generation.kernel.step_tile(around, generation.odd, next, scratch)
+                    generation.kernel.step_tile(around, generation.parity, next, scratch)
                 };
                 changes[count] = [tile as u32, changed.into()];
                 count += 1;

@@ -3,6 +3,7 @@
 //! Hashlife wins where they do. Looking adds a few per cent to the work of tiles, whereas trying
 //! Hashlife on chaos multiplies it.
 
+use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::tiles::Tiles;
@@ -45,7 +46,7 @@ impl Novelty {
             self.seen = if self.seen.is_empty() { vec![0; LEAST_SLOTS] } else { self.seen.repeat(2) };
             self.entered = 0;
         }
-        let hasher = ahash::RandomState::with_seeds(1, 2, 3, 4);
+        let hasher = foldhash::quality::FixedState::default();
         let mut sampled = 0;
         for (tile, awake) in tiles.now.awake.iter().enumerate() {
             // Neighbouring numbers are mostly neighbouring tiles, so they are scattered first.

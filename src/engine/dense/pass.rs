@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::band::{Band, DEPTH, Side};
 use super::generation::Stepped;
 use super::tiles::{Buffer, NO_TILE, Tile, Tiles};
-use crate::cells::Block;
+use crate::cells::{Block, Parity};
 use crate::error::Result;
 use crate::kernel::{Kernel, Reach, reach};
 use crate::limits::Work;
@@ -128,11 +128,11 @@ fn within_reach(live: &Block) -> Reach {
 impl Tiles {
     /// Advances by [`PASS`] generations and returns the work, unless they are better done one at a
     /// time, or there is no memory for it. Then the cells are as they were.
-    pub fn pass(&mut self, kernel: &Kernel, odd: bool, pool: &Pool) -> Option<Work> {
+    pub fn pass(&mut self, kernel: &Kernel, parity: Parity, pool: &Pool) -> Option<Work> {
         let is_busy = kernel.block_work() * self.awake as Work >= LEAST_WORK;
         let is_possible = self.grid.is_none() && kernel.wide().is_none();
         let suits = is_possible && is_busy && self.awake * TILES_PER_AWAKE >= self.count();
-        (suits && self.advance_bands(kernel, odd, pool).is_ok()).then(|| PASS * self.generation_work(kernel))
+        (suits && self.advance_bands(kernel, parity, pool).is_ok()).then(|| PASS * self.generation_work(kernel))
     }
 
     /// Makes every tile that cells can get to in a pass, unless those would leave the rest too little room.
@@ -160,7 +160,7 @@ impl Tiles {
     }
 
     /// On failure the cells are as they were.
-    fn advance_bands(&mut self, kernel: &Kernel, odd: bool, pool: &Pool) -> Result<()> {
+    fn advance_bands(&mut self, kernel: &Kernel, parity: Parity, pool: &Pool) -> Result<()> {
         self.make_room_to_spread()?;
         let order = Order::new(&self.tiles);
         let shares = order.shares(self, pool.threads());
@@ -176,7 +176,7 @@ impl Tiles {
         let tasks: Vec<_> = shares.iter().zip(now.into_iter().zip(next)).zip(&mut self.scratches).collect();
         let advance = |((share, sides), scratch): ((&Share, (Side<'_>, Side<'_>)), &mut _)| {
             let mut band = Band { tiles: order.linked(&self.tiles, share), sides: sides.into() };
-            let stepped = band.advance(kernel, odd, PASS, scratch);
+            let stepped = band.advance(kernel, parity, PASS, scratch);
             (stepped, band.sides.map(|side| (side.awake, side.populations)))
         };
         let outcomes = pool.map(tasks, advance);

@@ -1,5 +1,6 @@
 //! Reading and editing the cells while they stay in tiles.
 
+use std::hash::BuildHasher;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::edges;
@@ -103,7 +104,7 @@ impl Tiles {
 
     /// A hash of the cells. Tiles that hold the same cells about the same origin have the same one.
     pub fn digest(&self) -> u64 {
-        let hasher = ahash::RandomState::with_seeds(1, 2, 3, 4);
+        let hasher = foldhash::quality::FixedState::default();
         let hash =
             |(place, planes): (Position, &[Block])| hasher.hash_one((place, bytemuck::cast_slice::<_, u8>(planes)));
         self.occupied().map(hash).fold(hasher.hash_one(&self.origin), u64::wrapping_add)

@@ -3,12 +3,14 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::tiles::{Tiles, place_of};
-use crate::cells::{Block, LiveCell, Position, list_tile, occupied_in, occupied_in_tile, sort_cells, state_in_tile};
+use crate::cells::{
+    Block, LiveCell, Parity, Phase, Position, list_tile, occupied_in, occupied_in_tile, sort_cells, state_in_tile,
+};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 
 /// Most small patterns never need more.
 const USUAL_TILES: usize = 16;
@@ -16,16 +18,15 @@ const USUAL_TILES: usize = 16;
 /// Cells on the unbounded plane.
 pub(crate) struct Sandbox<'a> {
     kernel: &'a Kernel,
-    limits: &'a Limits,
+    limits: &'a JobLimits,
     tiles: Tiles,
-    /// Whether the generation is odd.
-    pub odd: bool,
+    pub parity: Parity,
 }
 
 impl<'a> Sandbox<'a> {
-    pub fn new(kernel: &'a Kernel, cells: &[LiveCell], odd: bool, limits: &'a Limits) -> Result<Self> {
+    pub fn new(kernel: &'a Kernel, Phase { cells, parity }: Phase<'_>, limits: &'a JobLimits) -> Result<Self> {
         let mut sandbox =
-            Self { kernel, limits, tiles: Tiles::new(kernel, None, Point::default(), &limits.budget), odd };
+            Self { kernel, limits, tiles: Tiles::new(kernel, None, Point::default(), &limits.budget), parity };
         sandbox.tiles.reserve(USUAL_TILES);
         sandbox.set(cells.iter().copied())?;
         Ok(sandbox)
@@ -56,8 +57,8 @@ impl<'a> Sandbox<'a> {
         self.limits.check()?;
         let mut work = 0;
         for _ in 0..generations {
-            work += self.tiles.step(self.kernel, self.odd, false)?;
-            self.odd = !self.odd;
+            work += self.tiles.step(self.kernel, self.parity, false)?;
+            self.parity = self.parity.after(1);
         }
         self.limits.count(work);
         Ok(())

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use rayon::prelude::*;
-
 use super::generation::{Generation, Stepped};
 use super::tiles::{Buffer, Tiles};
+use crate::cells::Parity;
 use crate::engine::costs;
 use crate::error::{Error, Result};
-use crate::kernel::{Kernel, Scratch, with_machine};
+use crate::kernel::{Kernel, Scratch, with_backend};
 use crate::limits::Work;
+use crate::platform::threads::map_reduce;
 
 /// The fewest tiles in a task.
 const LEAST_TASK: usize = 32;
@@ -19,22 +19,22 @@ const TASKS_PER_THREAD: usize = 8;
 impl Tiles {
     /// Advances one generation, and returns the work. With `shared`, it uses the current rayon pool.
     /// On failure the cells are as they were.
-    pub fn step(&mut self, kernel: &Kernel, odd: bool, shared: bool) -> Result<Work> {
+    pub fn step(&mut self, kernel: &Kernel, parity: Parity, shared: bool) -> Result<Work> {
         if let Some(wide) = kernel.wide() {
             let mut scratches = std::mem::take(&mut self.scratches);
-            scratches.resize_with(if shared { rayon::current_num_threads() } else { 1 }, Scratch::default);
-            let work = self.step_wide(wide, odd, &mut scratches);
+            scratches.resize_with(if shared { rayon_core::current_num_threads() } else { 1 }, Scratch::default);
+            let work = self.step_wide(wide, parity, &mut scratches);
             self.scratches = scratches;
             return work;
         }
         self.make_wanted()?;
         self.sweep_if_due();
         let work = self.add_ghosts(kernel).map(|edge_work| {
-            self.awake = self.step_tiles(kernel, odd, shared);
+            self.awake = self.step_tiles(kernel, parity, shared);
             self.generation_work(kernel) + edge_work
         });
         if let Some(edges) = &self.edges {
-            with_machine!(kernel.instructions, _machine => edges.clear_outside(&mut self.now.blocks, self.planes));
+            with_backend!(kernel.instructions, _backend => edges.clear_outside(&mut self.now.blocks, self.planes));
         }
         work
     }
@@ -49,7 +49,7 @@ impl Tiles {
     fn add_ghosts(&mut self, kernel: &Kernel) -> Result<Work> {
         let Some(edges) = &self.edges else { return Ok(0) };
         let work = costs::EDGE_TILE * edges.tile_count() as Work;
-        with_machine!(kernel.instructions, _machine => {
+        with_backend!(kernel.instructions, _backend => {
             let Some(edges) = &self.edges else { return Ok(()) };
             for ghosts in edges.ghosts(&self.now.blocks, self.planes, self.visible_planes) {
                 let tile = self.tile_at(ghosts.place)?;
@@ -66,24 +66,33 @@ impl Tiles {
     }
 
     /// Returns the number of tiles that were awake.
-    fn step_tiles(&mut self, kernel: &Kernel, odd: bool, shared: bool) -> usize {
+    fn step_tiles(&mut self, kernel: &Kernel, parity: Parity, shared: bool) -> usize {
         let Buffer { blocks, awake: next_awake, populations: next_populations } = &mut self.next;
         let (planes, now) = (self.planes, &self.now.blocks[..]);
         let generation =
-            Generation { kernel, odd, tiles: &self.tiles, awake: &self.now.awake, next_awake, next_populations };
+            Generation { kernel, parity, tiles: &self.tiles, awake: &self.now.awake, next_awake, next_populations };
         let planes_of = move |tile: usize| &now[tile * planes..];
         let mut stepped = Stepped::default();
-        if shared {
-            let task = LEAST_TASK.max(self.tiles.len().div_ceil(TASKS_PER_THREAD * rayon::current_num_threads()));
+        if shared && !self.tiles.is_empty() {
+            let task = LEAST_TASK.max(self.tiles.len().div_ceil(TASKS_PER_THREAD * rayon_core::current_num_threads()));
             let task_count = self.tiles.len().div_ceil(task);
             self.scratches.resize_with(task_count.max(self.scratches.len()), || kernel.scratch());
-            let tasks = blocks.par_chunks_mut(task * planes).zip(&mut self.scratches).enumerate();
-            let outcomes = tasks.map(|(number, (blocks, scratch))| {
-                let mut stepped = Stepped::default();
-                generation.run(planes_of, number * task, blocks.chunks_exact_mut(planes), scratch, &mut stepped);
-                stepped
-            });
-            stepped = outcomes.reduce(Stepped::default, Stepped::merged);
+            let mut tasks: Vec<_> = blocks.chunks_mut(task * planes).zip(&mut self.scratches).enumerate().collect();
+            stepped = map_reduce(
+                &mut tasks,
+                &|(number, (blocks, scratch))| {
+                    let mut stepped = Stepped::default();
+                    generation.run(
+                        |tile| planes_of(tile),
+                        *number * task,
+                        blocks.chunks_exact_mut(planes),
+                        scratch,
+                        &mut stepped,
+                    );
+                    stepped
+                },
+                &Stepped::merged,
+            );
         } else {
             generation.run(planes_of, 0, blocks.chunks_exact_mut(planes), &mut self.scratches[0], &mut stepped);
         }

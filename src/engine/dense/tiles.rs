@@ -9,7 +9,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::edges::Edges;
 use crate::cells::{Block, Position, encode, set_bits};
@@ -66,7 +66,7 @@ pub(in crate::engine) struct Tiles {
     /// How many of them a cell's neighbours can see.
     pub(super) visible_planes: usize,
     pub(super) tiles: Vec<Tile>,
-    pub(super) index: AHashMap<Position, u32>,
+    pub(super) index: HashMap<Position, u32>,
     free: Vec<u32>,
     pub(super) now: Buffer,
     pub(super) next: Buffer,
@@ -113,7 +113,7 @@ impl Tiles {
             planes: kernel.planes(),
             visible_planes: kernel.visible_planes(),
             tiles: Vec::new(),
-            index: AHashMap::new(),
+            index: HashMap::default(),
             free: Vec::new(),
             now: Buffer::default(),
             next: Buffer::default(),

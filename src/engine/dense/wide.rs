@@ -4,16 +4,15 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::edges::corner;
 use super::query::{corners_of_cells, enclosing};
 use super::tiles::{Tiles, UNCOUNTED};
-use crate::cells::{Block, Position};
+use crate::cells::{Block, Parity, Position};
 use crate::engine::costs;
 use crate::error::Result;
-use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, Target, pack_tile, unpack_states, with_machine};
+use crate::kernel::{ByteScratch, Cellwise, Patch, SLACK, Scratch, Target, pack_tile, unpack_states, with_backend};
 use crate::limits::Work;
+use crate::platform::threads::Pool;
 use crate::rule::{Grid, Topology};
 
 /// Up to this many regions along an axis are stretched to fit the cells, so that no sliver needs a border of its own.
@@ -94,7 +93,7 @@ fn size([(left, top), (right, bottom)]: Area) -> (usize, usize) {
 
 /// The tiles of the next generation that have cells.
 #[derive(Default)]
-struct Harvest {
+struct SteppedTiles {
     places: Vec<Position>,
     planes: Vec<Block>,
 }
@@ -102,7 +101,7 @@ struct Harvest {
 struct Stepper<'a> {
     tiles: &'a Tiles,
     kernel: &'a Cellwise,
-    odd: bool,
+    parity: Parity,
     radius: i64,
     extents: [Extent; 2],
 }
@@ -173,7 +172,7 @@ impl Stepper<'_> {
         cells.clear();
         cells.resize(stride * (height + 2 * self.radius as usize) + SLACK, 0);
         let [across, down] = self.extents;
-        with_machine!(self.kernel.instructions, machine => {
+        with_backend!(self.kernel.instructions, backend => {
             for (first_row, rows) in down.runs_in_tiles(top - self.radius..bottom + self.radius + 1) {
                 for (first_column, columns) in across.runs_in_tiles(left - self.radius..right + self.radius + 1) {
                     let planes = self.tiles.planes_at((columns.start >> 6, rows.start >> 6));
@@ -185,7 +184,7 @@ impl Stepper<'_> {
                     for (y, start) in rows.clone().zip((first_row * stride + first_column..).step_by(stride)) {
                         let words = planes.iter().map(|plane| wanted(plane.row(y as usize % 64)));
                         let target: &mut [u8; 64] = cells[start..].first_chunk_mut().expect("there is slack");
-                        for (cell, state) in target.iter_mut().zip(unpack_states(machine, words)) {
+                        for (cell, state) in target.iter_mut().zip(unpack_states(backend, words)) {
                             *cell |= state;
                         }
                     }
@@ -195,7 +194,7 @@ impl Stepper<'_> {
         stride
     }
 
-    fn step_area(&self, area: Area, scratch: &mut ByteScratch, harvest: &mut Harvest) {
+    fn step_area(&self, area: Area, scratch: &mut ByteScratch, result: &mut SteppedTiles) {
         let ByteScratch { cells: [cells, stepped], sums } = scratch;
         let [(left, top), (right, bottom)] = area;
         let (width, height) = size(area);
@@ -212,57 +211,56 @@ impl Stepper<'_> {
         stepped.resize(64 * rows * tile_stride + SLACK, 0);
         let first_cell = (top & 63) as usize * tile_stride + (left & 63) as usize;
         let next = Target { cells: &mut stepped[first_cell..], stride: tile_stride };
-        self.kernel.step_patch(patch, self.odd, next, sums);
+        self.kernel.step_patch(patch, self.parity, next, sums);
 
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row))) {
-            let start = harvest.planes.len();
-            harvest.planes.resize(start + self.tiles.planes, Block::EMPTY);
-            let (states, planes) = (&stepped[64 * (row * tile_stride + column)..], &mut harvest.planes[start..]);
-            with_machine!(self.kernel.instructions, machine => pack_tile(machine, states, tile_stride, planes));
+            let start = result.planes.len();
+            result.planes.resize(start + self.tiles.planes, Block::EMPTY);
+            let (states, planes) = (&stepped[64 * (row * tile_stride + column)..], &mut result.planes[start..]);
+            with_backend!(self.kernel.instructions, backend => pack_tile(backend, states, tile_stride, planes));
             if planes.iter().all(|plane| *plane == Block::EMPTY) {
-                harvest.planes.truncate(start);
+                result.planes.truncate(start);
             } else {
-                harvest.places.push((places[0].0 + column as i64, places[0].1 + row as i64));
+                result.places.push((places[0].0 + column as i64, places[0].1 + row as i64));
             }
         }
     }
 
-    fn step_areas(&self, areas: &[Area], scratch: &mut Scratch) -> Harvest {
-        let mut harvest = Harvest::default();
+    fn step_areas(&self, areas: &[Area], scratch: &mut Scratch) -> SteppedTiles {
+        let mut result = SteppedTiles::default();
         for &area in areas {
-            self.step_area(area, &mut scratch.bytes, &mut harvest);
+            self.step_area(area, &mut scratch.bytes, &mut result);
         }
-        harvest
+        result
     }
 }
 
 impl Tiles {
     /// Like [`step`](Self::step). There is a scratch for each thread that may take part.
-    pub(super) fn step_wide(&mut self, kernel: &Cellwise, odd: bool, scratches: &mut [Scratch]) -> Result<Work> {
+    pub(super) fn step_wide(&mut self, kernel: &Cellwise, parity: Parity, scratches: &mut [Scratch]) -> Result<Work> {
         self.wanted.clear();
         self.sweep_if_due();
         let extents = Extent::of(&self.grid.unwrap_or(Grid::UNBOUNDED));
-        let stepper = Stepper { tiles: self, kernel, odd, radius: kernel.radius() as i64, extents };
+        let stepper = Stepper { tiles: self, kernel, parity, radius: kernel.radius() as i64, extents };
         let areas = stepper.plan(scratches.len());
         let work: Work = areas.iter().map(|&area| size(area)).map(|(x, y)| kernel.work(x, y, self.planes)).sum();
 
         let share = areas.len().div_ceil(scratches.len()).max(1);
         let _lease = self.lease.budget().take("a step at this range", stepper.bytes(&areas, scratches.len()))?;
-        let harvests: Vec<Harvest> = match scratches {
+        let results: Vec<SteppedTiles> = match scratches {
             [scratch] => vec![stepper.step_areas(&areas, scratch)],
-            _ => areas
-                .par_chunks(share)
-                .zip(scratches)
-                .map(|(areas, scratch)| stepper.step_areas(areas, scratch))
-                .collect(),
+            _ => {
+                let tasks = areas.chunks(share).zip(scratches).collect();
+                Pool::Callers.map(tasks, |(areas, scratch)| stepper.step_areas(areas, scratch))
+            }
         };
-        self.take_in(&harvests)?;
+        self.take_in(&results)?;
         Ok(costs::GENERATION + costs::WIDE_TILE * self.count() as Work + work)
     }
 
     /// Makes these tiles the current generation. On failure the cells are as they were.
-    fn take_in(&mut self, harvests: &[Harvest]) -> Result<()> {
-        let places = harvests.iter().flat_map(|harvest| &harvest.places);
+    fn take_in(&mut self, results: &[SteppedTiles]) -> Result<()> {
+        let places = results.iter().flat_map(|result| &result.places);
         let tiles = places.map(|&place| self.tile_at(place)).collect::<Result<Vec<_>>>()?;
         let next = &mut self.next;
         for (tile, planes) in next.blocks.chunks_exact_mut(self.planes).enumerate() {
@@ -272,7 +270,7 @@ impl Tiles {
             }
         }
         self.awake = tiles.len();
-        let all_planes = harvests.iter().flat_map(|harvest| harvest.planes.chunks_exact(self.planes));
+        let all_planes = results.iter().flat_map(|result| result.planes.chunks_exact(self.planes));
         for (tile, planes) in tiles.into_iter().zip(all_planes) {
             next.blocks[tile * self.planes..][..self.planes].copy_from_slice(planes);
             *next.awake[tile].get_mut() = true;

@@ -5,7 +5,7 @@
 //! have taken. What it gains pays its losses back. The credit is large where the pattern is seen to
 //! repeat itself, and small in chaos.
 
-use super::terms::{Grain, Sample, Survey, Tiling};
+use super::terms::{RuleCosts, Sample, Survey, Tiling};
 use super::tuning::*;
 use crate::engine::costs;
 use crate::limits::Work;
@@ -37,7 +37,7 @@ impl Estimate {
 }
 
 pub(super) struct Credit {
-    grain: Grain,
+    rule_costs: RuleCosts,
     /// `None` until the first survey, and while the cells lie too far apart.
     estimate: Option<Estimate>,
     /// Whether the estimate comes from running tiles, and what that has shown surveys to be off by.
@@ -61,9 +61,9 @@ pub(super) struct Credit {
 }
 
 impl Credit {
-    pub fn new(grain: Grain) -> Self {
+    pub fn new(rule_costs: RuleCosts) -> Self {
         Self {
-            grain,
+            rule_costs,
             estimate: None,
             is_measured: false,
             correction: 1.0,
@@ -127,7 +127,7 @@ impl Credit {
         let earlier = self.estimate.take();
         let was_measured = std::mem::take(&mut self.is_measured);
         let Some(Tiling { tiles, distinct, awake_share, cells_per_tile, edge_work }) = survey.tiling else { return };
-        let awake_work = self.grain.tile_work as f64 * (WOKEN_PER_CHANGED_TILE * awake_share * tiles);
+        let awake_work = self.rule_costs.tile_work as f64 * (WOKEN_PER_CHANGED_TILE * awake_share * tiles);
         let pace = costs::GENERATION as f64 + costs::SCANNED_TILE as f64 * tiles + awake_work + edge_work;
         if was_measured && let Some(measured) = earlier {
             self.correction = (measured.pace / pace).clamp(LEAST_CORRECTION, MOST_CORRECTION);
@@ -138,7 +138,7 @@ impl Credit {
         // A tree shows only repeats in space. Those in time were seen in tiles, if at all.
         self.novelty = self.novelty.min(distinct / tiles);
         let is_like_soup = cells_per_tile > SOUP_CELLS_PER_TILE && distinct / tiles > SOUP_DISTINCT_SHARE;
-        if is_first && is_like_soup && !self.grain.favours_cubes {
+        if is_first && is_like_soup && !self.rule_costs.favours_cubes {
             self.novelty = 1.0;
             self.lost = self.left(estimate, outlook).next_up();
             self.last_loss = f64::INFINITY;

@@ -4,20 +4,20 @@
 //! thread takes the same path every time. Its history carries over from one request to the next.
 //! Only the time taken depends on its choices.
 
+mod chooser;
 mod credit;
 mod layering;
-mod rivalry;
 mod stride;
 mod terms;
 mod tuning;
 
+use chooser::RecursionChooser;
 use credit::{Credit, Outlook};
 use layering::Layering;
-use rivalry::Rivalry;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
-    Attempt, Ending, Facts, Form, Grain, Outcome, Plan, Recursion, Refusal, Request, Sample, Slice, Survey, Tiling,
+    Attempt, Ending, Facts, Form, Outcome, Plan, Recursion, Refusal, Request, RuleCosts, Sample, Slice, Survey, Tiling,
 };
 use tuning::*;
 
@@ -34,7 +34,7 @@ struct Standing {
 }
 
 pub(super) struct Policy {
-    grain: Grain,
+    rule_costs: RuleCosts,
     request: Request,
     /// How many requests there have been.
     requests: f64,
@@ -54,7 +54,7 @@ pub(super) struct Policy {
     /// Whether tiles have run, or a step on cubes has been tried.
     has_stepped: bool,
     layering: Layering,
-    rivalry: Rivalry,
+    chooser: RecursionChooser,
 }
 
 /// Whether a few odd generations come before long steps. Tiles do those for far less than a tree.
@@ -63,9 +63,9 @@ fn is_unaligned(facts: &Facts) -> bool {
 }
 
 impl Policy {
-    pub fn new(grain: Grain) -> Self {
+    pub fn new(rule_costs: RuleCosts) -> Self {
         Self {
-            grain,
+            rule_costs,
             request: Request::default(),
             requests: 0.0,
             work: 0.0,
@@ -74,12 +74,12 @@ impl Policy {
             tree: Standing::default(),
             tiles: Standing::default(),
             cubes_rest_until: 0.0,
-            credit: Credit::new(grain),
+            credit: Credit::new(rule_costs),
             stride: Stride::new(),
             is_bold: false,
             has_stepped: false,
             layering: Layering::default(),
-            rivalry: Rivalry::new(),
+            chooser: RecursionChooser::new(),
         }
     }
 
@@ -88,7 +88,7 @@ impl Policy {
             self.tree = Standing::default();
             self.tiles = Standing::default();
             self.cubes_rest_until = 0.0;
-            self.rivalry = Rivalry::new();
+            self.chooser = RecursionChooser::new();
         }
         self.forget_refusals();
         if self.form != Form::Tiles && self.requests > 0.0 {
@@ -201,7 +201,7 @@ impl Policy {
             quota = self.credit.bold_quota(length.to_f64(), self.outlook).min(for_size) as Work;
         }
         let least_margin = if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN };
-        Attempt { length, recursion, quota, frugal: self.stride.frugal, least_margin }
+        Attempt { length, recursion, quota, low_memory: self.stride.low_memory, least_margin }
     }
 
     /// The next step, of at most 2^`exponent` generations.
@@ -213,10 +213,10 @@ impl Policy {
         if self.is_auto() && self.has_stepped && length.exponent >= SHORT_STEP_EXPONENT && self.credit.is_losing() {
             length = length.lowest_bit();
         }
-        let Grain { square_exponent, cube_exponent, favours_cubes, .. } = self.grain;
+        let RuleCosts { square_exponent, cube_exponent, favours_cubes, .. } = self.rule_costs;
         let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.work >= self.cubes_rest_until;
         let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
-        let wants_cubes = favours_cubes || (is_long && !self.rivalry.prefers_squares);
+        let wants_cubes = favours_cubes || (is_long && !self.chooser.prefers_squares);
         let shortest_leaf = if facts.may_cube { cube_exponent } else { square_exponent };
         if may_cube && wants_layers && self.request.may_layer {
             (Recursion::Layers, length)
@@ -248,7 +248,7 @@ impl Policy {
                 self.has_stepped |= attempt.recursion == Recursion::Cubes;
                 self.record_step(&attempt, ending, work);
                 self.stride.stepped(&attempt, ending, work, collections);
-                self.rivalry.stepped(&attempt, ending, work, collections);
+                self.chooser.stepped(&attempt, ending, work, collections);
                 let did_not_fit = ending == Ending::NoRoom && collections < THRASHING_COLLECTIONS;
                 if did_not_fit && attempt.recursion != Recursion::Squares {
                     self.cubes_rest_until = self.work + self.rest();

@@ -22,7 +22,7 @@ pub(super) struct Stride {
     /// The exponent of the longest step to try next.
     pub exponent: u32,
     /// Whether even one generation has failed to fit in the ordinary way.
-    pub frugal: bool,
+    pub low_memory: bool,
     /// The work on the current step by calls that were stopped.
     interrupted: Work,
     last: Option<Past>,
@@ -32,7 +32,7 @@ pub(super) struct Stride {
 
 impl Stride {
     pub fn new() -> Self {
-        Self { exponent: FIRST_EXPONENT, frugal: false, interrupted: 0, last: None, held_steps: 0 }
+        Self { exponent: FIRST_EXPONENT, low_memory: false, interrupted: 0, last: None, held_steps: 0 }
     }
 
     /// Shortens the steps by some doublings, but not to less than the first.
@@ -51,7 +51,7 @@ impl Stride {
             return;
         }
         let work = work + std::mem::take(&mut self.interrupted);
-        self.frugal = ending == Ending::NoRoom && span == 0;
+        self.low_memory = ending == Ending::NoRoom && span == 0;
         if ending != Ending::Done {
             self.exponent = span.saturating_sub(RETREAT);
             self.last = None;

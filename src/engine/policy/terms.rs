@@ -29,7 +29,7 @@ pub(in crate::engine) enum Form {
 
 /// The sizes and costs that follow from the rule.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::engine) struct Grain {
+pub(in crate::engine) struct RuleCosts {
     /// The work of one generation of one tile.
     pub tile_work: Work,
     /// The smallest squares take up to 2^this generations at once.
@@ -127,7 +127,7 @@ pub(in crate::engine) struct Attempt {
     /// The work after which to give up.
     pub quota: Work,
     /// Whether to have as little as possible in flight at once.
-    pub frugal: bool,
+    pub low_memory: bool,
     /// The fewest free cells between the pattern and an edge that make the step worth taking.
     pub least_margin: i64,
 }

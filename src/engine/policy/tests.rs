@@ -4,7 +4,7 @@ use super::*;
 use crate::limits::MILLISECOND;
 
 const TILE_WORK: Work = 100;
-const GRAIN: Grain = Grain { tile_work: TILE_WORK, square_exponent: 4, cube_exponent: 4, favours_cubes: false };
+const GRAIN: RuleCosts = RuleCosts { tile_work: TILE_WORK, square_exponent: 4, cube_exponent: 4, favours_cubes: false };
 const TILES: usize = 1000;
 /// The work of a generation in tiles.
 const PACE: f64 = (TILE_WORK * TILES as Work) as f64;
@@ -178,7 +178,7 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
     let mut step = |ending: Ending, work: Work| {
         let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
         policy.record(&Outcome::Step { attempt, ending, work, collections: 0 });
-        (attempt.length.exponent, attempt.frugal)
+        (attempt.length.exponent, attempt.low_memory)
     };
     assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(Ending::Done, work).0), [6, 7, 8, 8]);
     let retreat = [(); 7].map(|()| step(Ending::NoRoom, 1));

@@ -21,7 +21,7 @@ impl<T> Helpers<T> {
     }
 
     fn of_this_thread(&self) -> MutexGuard<'_, Vec<T>> {
-        let Idle(idle) = &self.threads[rayon::current_thread_index().unwrap_or(0) % self.threads.len()];
+        let Idle(idle) = &self.threads[rayon_core::current_thread_index().unwrap_or(0) % self.threads.len()];
         idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

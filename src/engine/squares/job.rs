@@ -1,5 +1,6 @@
 //! One attempt at a step: what its threads share.
 
+use crate::cells::Parity;
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::engine::meter::Watch;
@@ -16,8 +17,8 @@ pub(super) struct Job<'a> {
     pub watch: Watch<'a>,
     /// A power of two, unless it is less than the full step of the base level.
     pub length: Length,
-    /// Whether the step starts from an odd generation. Only a single generation may.
-    pub odd: bool,
+    /// That of the first generation. Only a step of a single generation may start from an odd one.
+    pub parity: Parity,
     /// A square's full step has an exponent this far below its level.
     pub step_depth: u32,
     /// How many squares go through the stages together.
@@ -48,7 +49,7 @@ impl Job<'_> {
     /// The key of the memo for a square that takes less than its full step.
     #[inline(always)]
     pub fn memo_key(&self, square: Id) -> [Id; 4] {
-        let step = Id::value(self.length.code() << 1 | u32::from(self.odd));
+        let step = Id::value(self.length.code() << 1 | self.parity.index() as u32);
         if square == EMPTY { [EMPTY; 4] } else { [square, EMPTY, step, Memoised::Step.tag()] }
     }
 }

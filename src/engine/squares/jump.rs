@@ -6,7 +6,7 @@ use super::recursion::{Worker, Workspace};
 use super::tiling;
 use crate::engine::context::{Context, MOST_COLLECTIONS};
 use crate::engine::costs;
-use crate::engine::meter::{Halt, WORK_BETWEEN_REPORTS, Watch};
+use crate::engine::meter::{Unwind, WORK_BETWEEN_REPORTS, Watch};
 use crate::engine::policy::Ending;
 use crate::error::Result;
 use crate::kernel::Kernel;
@@ -36,7 +36,7 @@ pub(in crate::engine) fn base_exponent(shape: &Shape) -> Option<u32> {
 /// How many squares go through the stages together, in a step of a square of this level.
 fn batch(context: &Context<'_>, level: u32) -> usize {
     let affordable = context.limits.budget.for_buffers() / BUFFER_BYTES_PER_SQUARE / context.threads;
-    if context.attempt.frugal {
+    if context.attempt.low_memory {
         1
     } else if context.store.recursion_bytes() > 0 {
         (affordable / (level / TYPICAL_LEVELS).max(1) as usize).clamp(1, MOST_BATCH)
@@ -53,7 +53,7 @@ fn job<'a>(context: &Context<'a>, level: u32, pause_at: Work) -> Job<'a> {
         kernel: context.kernel,
         watch: Watch::new(context.limits, pause_at),
         length: context.attempt.length,
-        odd: context.odd,
+        parity: context.parity,
         step_depth,
         batch: batch(context, level),
         base_generations,
@@ -103,7 +103,7 @@ impl Squares {
         limits.count(costs::STEP);
         let start = limits.work();
         let (give_up_at, slice_ends) = (context.give_up_at, context.turn.pause_at(start));
-        let most_threads = if context.attempt.frugal { 1 } else { context.threads };
+        let most_threads = if context.attempt.low_memory { 1 } else { context.threads };
         self.helpers.prepare(context.threads);
         loop {
             let is_short = most_threads > 1 && !self.was_long && limits.work() < start + WORK_ALONE;
@@ -123,7 +123,7 @@ impl Squares {
             if limits.work() >= give_up_at {
                 return Ok(Ending::OverQuota);
             }
-            if halt == Halt::Full && !context.store.grow(threads)? {
+            if halt == Unwind::Full && !context.store.grow(threads)? {
                 context.collections += 1;
                 limits.count(costs::COLLECTED_ROW * (context.store.node_count() + context.store.leaf_count()) as Work);
                 let roots = &mut ((&mut *square, &mut *cells), &mut *context.kept);
@@ -139,7 +139,7 @@ impl Squares {
     }
 
     /// Runs the recursion until it finishes or halts.
-    fn run(&mut self, context: &mut Context<'_>, square: &Tree, threads: usize, pause_at: Work) -> Result<Id, Halt> {
+    fn run(&mut self, context: &mut Context<'_>, square: &Tree, threads: usize, pause_at: Work) -> Result<Id, Unwind> {
         let pool = Pool::of(threads);
         let job = job(context, square.level, pause_at);
         let helpers = pool.is_parallel().then_some(&self.helpers);

@@ -13,7 +13,7 @@ use super::helpers::{Helpers, may_offer_task};
 use super::job::{BASE_LEVEL, Job, overlapping};
 use crate::cells::LeafPlane;
 use crate::engine::costs;
-use crate::engine::meter::{Halt, Meter};
+use crate::engine::meter::{Meter, Unwind};
 use crate::kernel::{Kernel, Scratch};
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::stack::deeper;
@@ -99,13 +99,13 @@ impl<'a> Worker<'a> {
         Self { job, store, space, helpers, meter: Meter::default() }
     }
 
-    pub fn result(mut self, level: u32, square: Id) -> Result<Id, Halt> {
+    pub fn result(mut self, level: u32, square: Id) -> Result<Id, Unwind> {
         Ok(self.solve(level, &[square], &mut Stage::default())?[0])
     }
 
     /// The results of some squares, which need not be distinct.
     #[inline(always)]
-    fn solve<'s>(&mut self, level: u32, squares: &[Id], stage: &'s mut Stage) -> Result<&'s [Id], Halt> {
+    fn solve<'s>(&mut self, level: u32, squares: &[Id], stage: &'s mut Stage) -> Result<&'s [Id], Unwind> {
         let store = *self.store;
         let slots: &[Id] = if self.job.is_full_step(level) {
             squares
@@ -163,7 +163,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Finds and records the results of distinct slots, sharing the work if it is worth it.
-    fn solve_slots(&mut self, level: u32, mut slots: &[Id]) -> Result<(), Halt> {
+    fn solve_slots(&mut self, level: u32, mut slots: &[Id]) -> Result<(), Unwind> {
         let estimated = (level as usize).min(ESTIMATED_LEVELS - 1);
         let own_work = self.job.work_at(level);
         while !slots.is_empty() {
@@ -193,7 +193,7 @@ impl<'a> Worker<'a> {
 
     /// Solves half of the slots, and offers the other half to an idle thread.
     #[inline(never)]
-    fn fork(&mut self, helpers: &'a Helpers<Workspace>, level: u32, slots: &[Id]) -> Result<(), Halt> {
+    fn fork(&mut self, helpers: &'a Helpers<Workspace>, level: u32, slots: &[Id]) -> Result<(), Unwind> {
         let (first, second) = slots.split_at(slots.len() / 2);
         let job = self.job;
         let store = *self.store;
@@ -205,7 +205,7 @@ impl<'a> Worker<'a> {
             let mut helper = Worker::new(job, store.another_writer(), space, Some(helpers));
             (solve(&mut helper, second), helper.meter.total)
         };
-        let (ours, stolen) = rayon::join_context(
+        let (ours, stolen) = rayon_core::join_context(
             |_| solve(self, first),
             |context| context.migrated().then(|| helpers.with(|| Workspace::new(job.kernel), help)),
         );
@@ -214,10 +214,10 @@ impl<'a> Worker<'a> {
             return solve(self, second);
         };
         self.meter.total += their_work;
-        if theirs == Err(Halt::Full) { theirs } else { ours.and(theirs) }
+        if theirs == Err(Unwind::Full) { theirs } else { ours.and(theirs) }
     }
 
-    fn solve_batch(&mut self, level: u32, batch: &[Id], frame: &mut Frame) -> Result<(), Halt> {
+    fn solve_batch(&mut self, level: u32, batch: &[Id], frame: &mut Frame) -> Result<(), Unwind> {
         let store = *self.store;
         frame.slots.clear();
         frame.slots.extend(batch.iter().filter(|&&slot| is_pending(store.result(slot))));
@@ -241,7 +241,7 @@ impl<'a> Worker<'a> {
 
     /// Leaves the results of `frame.squares` in `frame.interned`.
     #[inline(always)]
-    fn step_squares(&mut self, level: u32, len: usize, frame: &mut Frame) -> Result<(), Halt> {
+    fn step_squares(&mut self, level: u32, len: usize, frame: &mut Frame) -> Result<(), Unwind> {
         let Frame { squares, parts, keys, leaves, interned, stages: [first_stage, second_stage], .. } = frame;
         let squares = squares.items(len);
         let nine = parts.groups::<9>(len);
@@ -329,7 +329,7 @@ impl<'a> Worker<'a> {
         keys: &mut Buffer<[Id; 4]>,
         interned: &mut Buffer<Id>,
         stage: &mut Stage,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Unwind> {
         let len = halfway.len();
         let keys = keys.groups::<4>(len);
         for (keys, nine) in keys.iter_mut().zip(halfway) {
@@ -346,7 +346,7 @@ impl<'a> Worker<'a> {
     /// Leaves the results of `frame.squares`, which are made of leaves, in `frame.interned`.
     fn step_base_squares(&mut self, len: usize, frame: &mut Frame) -> Result<(), Full> {
         let store = *self.store;
-        let Job { kernel, odd, base_generations, .. } = *self.job;
+        let Job { kernel, parity, base_generations, .. } = *self.job;
         let scratch = &mut self.space.scratch;
         let planes = frame.leaves.items(len * store.planes());
         for (result, &square) in planes.chunks_exact_mut(store.planes()).zip(&*frame.squares.items(len)) {
@@ -354,7 +354,7 @@ impl<'a> Worker<'a> {
             for (plane, block) in scratch.square().iter_mut().enumerate() {
                 *block = store.block(leaves, plane);
             }
-            for (rows, block) in result.iter_mut().zip(kernel.advance_square(base_generations, odd, scratch)) {
+            for (rows, block) in result.iter_mut().zip(kernel.advance_square(base_generations, parity, scratch)) {
                 *rows = block.centre();
             }
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::error::Result;
 use crate::format::text::Text;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::number::Int;
 use crate::platform::files::read_with;
 
@@ -22,7 +22,7 @@ pub(crate) struct Job {
 
 impl Job {
     /// The job of a file, if it is a checkpoint that names one.
-    pub fn of_file(path: &Path, limits: &Limits) -> Result<Option<Self>> {
+    pub fn of_file(path: &Path, limits: &JobLimits) -> Result<Option<Self>> {
         read_with(path, |file| Ok(Signature::parse(Text::new(Box::new(file), limits)?.line()?).job))
     }
 

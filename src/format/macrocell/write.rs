@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::nodes::SHARED_SMALL;
 use super::signature::{Job, Signature};
@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::format::embedded;
 use crate::format::reader::STATE_NUMBERING;
 use crate::format::writer::hash_comments;
-use crate::limits::Limits;
+use crate::limits::JobLimits;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 use crate::tree::{LEAF_LEVEL, Memo, View};
@@ -21,11 +21,11 @@ const NODES_PER_CHECK: u32 = 1 << 16;
 
 struct Emitter<'a, W> {
     store: &'a Store,
-    limits: &'a Limits,
+    limits: &'a JobLimits,
     /// Without one, the nodes are only counted.
     output: Option<&'a mut W>,
     numbers: Memo<u32>,
-    small: AHashMap<(u32, [u32; 4]), u32>,
+    small: HashMap<(u32, [u32; 4]), u32>,
     written: u32,
 }
 
@@ -114,13 +114,13 @@ impl<W: Write> Emitter<'_, W> {
 }
 
 /// Returns the number of nodes.
-fn emit<W: Write>(view: View<'_>, limits: &Limits, output: Option<&mut W>) -> Result<u32> {
+fn emit<W: Write>(view: View<'_>, limits: &JobLimits, output: Option<&mut W>) -> Result<u32> {
     let mut emitter = Emitter {
         store: view.store,
         limits,
         output,
         numbers: Memo::new(view.store),
-        small: AHashMap::new(),
+        small: HashMap::default(),
         written: 0,
     };
     emitter.square(view.tree.root, view.tree.level)?;
@@ -130,7 +130,7 @@ fn emit<W: Write>(view: View<'_>, limits: &Limits, output: Option<&mut W>) -> Re
 pub(in crate::format) fn write<W: Write>(
     view: View<'_>,
     job: Option<&Job>,
-    limits: &Limits,
+    limits: &JobLimits,
     output: &mut W,
 ) -> Result<()> {
     let nodes = Some(emit::<W>(view, limits, None)? as usize);

@@ -4,9 +4,9 @@
 //! summary of some inputs is the list of what is left of the cases that match them, up to the first that must.
 
 use std::hash::Hash;
+use std::rc::Rc;
 
-use ahash::{AHashMap, AHashSet};
-use indexmap::IndexSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::cells::Position;
 use crate::error::{Error, Result};
@@ -25,19 +25,28 @@ pub(super) type SetId = u32;
 type RestId = u32;
 
 /// Numbers distinct values in the order in which they come.
-struct Numbered<T>(IndexSet<T, ahash::RandomState>);
+struct Numbered<T> {
+    values: Vec<Rc<T>>,
+    numbers: HashMap<Rc<T>, u32>,
+}
 
 impl<T: Hash + Eq> Numbered<T> {
     fn new() -> Self {
-        Self(IndexSet::default())
+        Self { values: Vec::new(), numbers: HashMap::default() }
     }
 
     fn number(&mut self, value: T) -> u32 {
-        self.0.insert_full(value).0 as u32
+        if let Some(&number) = self.numbers.get(&value) {
+            return number;
+        }
+        let (value, number) = (Rc::new(value), self.values.len() as u32);
+        self.values.push(Rc::clone(&value));
+        self.numbers.insert(value, number);
+        number
     }
 
     fn get(&self, number: u32) -> &T {
-        &self.0[number as usize]
+        &self.values[number as usize]
     }
 }
 
@@ -70,11 +79,11 @@ struct Alphabet {
     classes: Classes,
     count: usize,
     /// The classes in each set that the input is compared with.
-    members: AHashMap<SetId, Vec<u8>>,
+    members: HashMap<SetId, Vec<u8>>,
 }
 
 impl Alphabet {
-    fn new(states: u16, sets: &AHashMap<SetId, &[u8]>) -> Self {
+    fn new(states: u16, sets: &HashMap<SetId, &[u8]>) -> Self {
         let mut memberships = vec![Vec::new(); states.into()];
         for (&id, &set) in sets {
             for &state in set {
@@ -83,9 +92,9 @@ impl Alphabet {
         }
         let mut distinct = Numbered::new();
         let classes: Classes = memberships.into_iter().map(|sets| distinct.number(sets) as u8).collect();
-        let classes_in = |set: &[u8]| set.iter().map(|&state| classes[usize::from(state)]).collect::<AHashSet<_>>();
+        let classes_in = |set: &[u8]| set.iter().map(|&state| classes[usize::from(state)]).collect::<HashSet<_>>();
         let members = sets.iter().map(|(&id, set)| (id, classes_in(set).into_iter().collect())).collect();
-        Self { count: distinct.0.len(), classes, members }
+        Self { count: distinct.values.len(), classes, members }
     }
 }
 
@@ -225,7 +234,7 @@ impl Cases {
         rests.push(self.rest(Rest { sets, output, rank: u32::MAX }));
         rests.shrink_to_fit();
 
-        let (length, known) = (rests.len(), self.lists.0.len());
+        let (length, known) = (rests.len(), self.lists.values.len());
         let list = self.lists.number(rests);
         if list as usize == known {
             self.listed += ENTRY_OVERHEAD + length;

@@ -1,6 +1,6 @@
 //! `@TABLE`: lines of transitions, with variables and symmetries.
 
-use ahash::AHashMap;
+use foldhash::HashMap;
 
 use super::cases::{Cases, SetId};
 use super::line::Line;
@@ -99,7 +99,7 @@ struct Compiler<'a> {
     inputs: usize,
     orders: Option<Vec<Vec<usize>>>,
     /// The states of each, in the order listed.
-    variables: AHashMap<&'a str, Vec<u8>>,
+    variables: HashMap<&'a str, Vec<u8>>,
     cases: Cases,
     /// Whether an earlier line has said what becomes of empty space.
     has_background: bool,
@@ -211,7 +211,7 @@ pub(super) fn compile(heading: &Line, lines: &[Line]) -> Result<(Diagram, u16)> 
         inputs: neighbourhood.inputs.len(),
         cases: Cases::new(states, orders.is_none()),
         orders,
-        variables: AHashMap::new(),
+        variables: HashMap::default(),
         has_background: false,
     };
     for line in lines.iter().filter(|line| descriptor(line).is_none()) {

@@ -1,0 +1,59 @@
+//! Chooses between cubes and squares when memory is short.
+//!
+//! With room to spare, cubes are faster. But either may be the one whose useful memos fit under a
+//! tight cap. So after many collections the other gets a trial, and the faster one stays.
+
+use super::terms::{Attempt, Ending, Recursion};
+use super::tuning::*;
+use crate::limits::Work;
+
+pub(super) struct RecursionChooser {
+    pub prefers_squares: bool,
+    /// During a trial, the work that a generation took before it.
+    pace_to_beat: Option<f64>,
+    /// The collections after which the next trial starts.
+    patience: u32,
+    turn: Turn,
+}
+
+/// What has happened since the last change.
+#[derive(Default)]
+struct Turn {
+    collections: u32,
+    /// These are counted from the first collection on, as a cache is cold until then.
+    work: f64,
+    generations: f64,
+}
+
+impl RecursionChooser {
+    pub fn new() -> Self {
+        Self { prefers_squares: false, pace_to_beat: None, patience: FIRST_PATIENCE, turn: Turn::default() }
+    }
+
+    pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
+        let preferred = if self.prefers_squares { Recursion::Squares } else { Recursion::Cubes };
+        if attempt.recursion != preferred || attempt.length.exponent < SHORT_STEP_EXPONENT {
+            return;
+        }
+        let turn = &mut self.turn;
+        if turn.collections > 0 || collections > RIVAL_TRIAL {
+            turn.work += work as f64;
+            turn.generations += if ending == Ending::Done { attempt.length.to_f64() } else { 0.0 };
+        }
+        turn.collections += collections;
+        if turn.work == 0.0 || turn.collections < self.pace_to_beat.map_or(self.patience, |_| RIVAL_TRIAL) {
+            return;
+        }
+        let Turn { work, generations, .. } = std::mem::take(turn);
+        let pace = work / generations;
+        let Some(pace_to_beat) = self.pace_to_beat.take() else {
+            self.pace_to_beat = Some(pace);
+            self.prefers_squares = !self.prefers_squares;
+            return;
+        };
+        self.patience = self.patience.saturating_mul(PATIENCE_GROWTH);
+        if pace > pace_to_beat {
+            self.prefers_squares = !self.prefers_squares;
+        }
+    }
+}
