@@ -61,6 +61,12 @@ impl Error {
         Self::new(ErrorKind::TooLarge, message)
     }
 
+    /// For a file that this build cannot read. `what` is a singular noun phrase.
+    #[cfg(not(feature = "full"))]
+    pub(crate) fn missing_feature(what: &str, feature: &str) -> Self {
+        Self::invalid(format!("this is {what}, for which macrolife needs its `{feature}` feature"))
+    }
+
     /// `what` is a singular noun phrase, such as "the pattern".
     pub(crate) fn memory(what: &str, cap: usize) -> Self {
         let cap = ByteSize(cap);

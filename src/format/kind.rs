@@ -69,6 +69,6 @@ impl fmt::Display for Format {
     }
 }
 
-pub(super) fn is_gzip(path: &Path) -> bool {
+pub(crate) fn is_gzip(path: &Path) -> bool {
     has_extension(path, "gz")
 }

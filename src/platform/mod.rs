@@ -1,6 +1,7 @@
 //! What depends on the operating system: the clock, memory, threads, the stack and files.
 
 pub(crate) mod clock;
+pub(crate) mod encoding;
 pub(crate) mod files;
 pub(crate) mod folders;
 pub(crate) mod lock;

@@ -53,6 +53,9 @@ impl Fields {
         let mut current = 0;
         for item in text.split(',') {
             let key = item.chars().next().and_then(|letter| "rcmsb".find(letter));
+            if key.is_none() && item.starts_with(char::is_alphabetic) {
+                return Err(format!("its part {} is unknown; the parts are R, C, M, S, B and N", item.to_uppercase()));
+            }
             current = key.unwrap_or(current);
             if key.is_some() && lists[current].replace(Vec::new()).is_some() {
                 return Err(format!("it has {} twice", item[..1].to_uppercase()));

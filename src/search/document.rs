@@ -2,7 +2,6 @@
 
 use std::io::{Read, Write};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use json_event_parser::{JsonEvent, JsonParseError, ReaderJsonParser, WriterJsonSerializer};
 
 use crate::error::{Error, ErrorKind, Result, excerpt};
@@ -45,7 +44,7 @@ impl Json {
     ) -> Result<Self> {
         let mut lease = limits.budget.half().lease("the JSON");
         let mut bytes_before_item = 0;
-        let mut parser = ReaderJsonParser::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
+        let mut parser = ReaderJsonParser::new(crate::platform::encoding::as_utf8(input)?);
         let mut open: Vec<(String, Self)> = vec![(String::new(), Self::List(Vec::new()))];
         let mut key = String::new();
         while let Some(event) = parser.parse_next() {

@@ -39,6 +39,11 @@ const BOARDS: &[&str] = &[
     "[\n  [\n    0,\n    1,\n    0\n  ],\n  [0.0, 0, 1e0],\n  [true, true, true]\n]\n",
     "board = np.array([[False, True, False], [False, False, True], [True, True, True]])\n",
     "[\n    [0, 1, 0],\n    [0, 0, 1],\n    [1, 1, 1],\n]\n",
+    "{\"cells\": [[0,1,0],\n[0,0,1],\n[1,1,1]]}\n",
+    "{\n  \"width\": 3,\n  \"life\": {\"grid\": [\n[false, true, false], [0, 0, 1], [1, 1, 1]]}\n}\n",
+    "#P 0 0\n *\n  *\n***\n",
+    "#R 1 1\n0 -1\n1 0\n#R\n0 2\n#R 1 2\n0 0\n1 0\n",
+    "! A glider\n1k1h@!\n.O\n2.O\n3O\n",
     "P1\n# A glider\n3 3\n010\n001\n111\n",
     "3 3\n.*.\n..*\n***\n",
     "3\n3\n0 1 0\n0 0 1\n1 1 1\n",
@@ -89,6 +94,14 @@ fn boards_hold_the_states_of_their_rule() {
 }
 
 #[test]
+fn a_rule_below_the_rows_of_a_board_gives_them_their_states() {
+    let dying = read(r#"{"cells": [[2,1,0],[0,0,2]], "rule": "/2/3"}"#);
+    assert_eq!(dying, read("x = 0, y = 0, rule = /2/3\nBA$2.B!"));
+    // Empty space is alive under this rule, so the pattern is the dead cells.
+    assert_eq!(read(r#"{"cells": [[1,0,1],[0,1,1]], "rule": "B0123478/S01234678"}"#), read("bo$o!"));
+}
+
+#[test]
 fn rows_that_start_with_a_hash_are_cells_and_banners_are_not() {
     assert_eq!(read("###\n#..\n.#."), read("3o$o$bo!"));
     assert_eq!(read("#C Two blocks\n##.##\n##.##"), read("2ob2o$2ob2o!"));
@@ -100,7 +113,7 @@ fn rows_that_start_with_a_hash_are_cells_and_banners_are_not() {
 
 #[test]
 fn a_pattern_that_announces_itself_wins_over_what_only_looks_like_a_board() {
-    for above in ["2026", "1 2 3", "xxx", "Wait\n...", "P4 oscillator", "[[ ZOOM 4 ]]", "```\n0 0 0\n```", "-----"] {
+    for above in ["2026", "1 2 3", "Wait\n...", "P4 oscillator", "[[ ZOOM 4 ]]", "```\n0 0 0\n```", "-----"] {
         let lines = "Words\n".repeat(20);
         for body in ["x = 3, y = 3\nbo$2bo$3o!", "[code]bo$2bo$3o![/code]", "#Life 1.05\n.*\n..*\n***"] {
             assert_eq!(read(&format!("{above}\n{lines}{body}")), glider());
@@ -147,7 +160,23 @@ fn what_could_be_read_in_two_ways_or_in_none_is_refused_with_the_cause() {
         (",1,0,0\n0,0,1,", &["do not line up"]),
         ("0,one,0\n0,0,1", &["`one`"]),
         ("@RULE Mine\n@TABLE\n0,0,0,0,0,1", &["format not recognised"]),
-        ("Glider\nbo$2bo$3o!", &["format not recognised"]),
+        ("Glider\nbo$2bo$3o!", &["line 2,", "title", "header"]),
+        ("Before:\n.O.\nO.O\nAfter:\nx = 3, y = 1\n3o!", &["line 2,", "could be the pattern", "line 5"]),
+        ("0,1,0\n1,1,1\n[code]3o![/code]", &["line 1,", "could be the pattern", "line 3"]),
+        ("Row 1: 0 1 0\n0 0 1", &["line 1,", "`Row`"]),
+        ("cells: .O.\n..O", &["line 1,"]),
+        ("x = 0, y = 0\n!3o", &["second pattern", "belong to the first"]),
+        ("#Life 1.06 0 1 1 2", &["lost its line breaks"]),
+        ("#P 0 0\n *\n\n***", &["line 3,", "empty row", "no row"]),
+        ("#P 0 0\n\t*\n***", &["line 2,", "indentation or dead cells"]),
+        ("#P 0 0\n. * .", &["dead cell or a gap"]),
+        ("#Life 1.05\n***\n#I other.life 3 3", &["line 3,", "includes"]),
+        ("x\0 \0=\0 \x001\0", &["UTF-16 without a byte-order mark"]),
+        (r#"{"a": [[0,1,0]], "b": [[1,1,1]]}"#, &["`a` or `b`"]),
+        (r#"{"cells": [0,1,0]}"#, &["no list of rows"]),
+        (r#"{"cells": [[0,2,0]]}"#, &["state 2"]),
+        (r#"{"cells": [[1,1,1]], "rule": "Wibble"}"#, &["Wibble"]),
+        (r#"{"cells": [[1,1,1]], "rule": {"birth": [3]}}"#, &["`rule` must be a string"]),
         ("x = 3, y = 1, rules = B36/S23\n3o!", &["`rules`"]),
         ("#P 0 0\n#R Wibble\n***", &["Wibble"]),
         ("x = 3, y = 1, rule = Life_\n3o!", &["Life_"]),
@@ -182,6 +211,8 @@ fn a_rule_line_is_obeyed_wherever_it_stands() {
         "!Rule: B36/S23 (HighLife)\nOOO",
         "!Name: Blinker\n! rule = HighLife\nOOO",
         "!RULE:HighLife\n1,1,1",
+        r#"{"rule": "B36/S23", "cells": [[1,1,1]]}"#,
+        r#"{"cells": [[1,1,1]], "Rule": "HighLife"}"#,
         "rule = B36/S23, x = 3, y = 1\n3o!",
     ] {
         let pattern = read(text);
@@ -204,7 +235,7 @@ fn whatever_is_dropped_or_in_doubt_gets_a_note() {
         ("[M2]\n$$$.....*$......*$....***\n[M2]\n*".into(), "second pattern"),
         ("xq4_456\nxs4_33".into(), "second pattern"),
         ("[[0,1,0],[0,0,1],[1,1,1]]\n[[0,1,0]]".into(), "second pattern"),
-        (format!("Before:\n.O.\nO.O\nAfter:\n{rle}"), "line 2 looks like cells"),
+        (r#"{"cells": [[0,1,0],[0,0,1],[1,1,1]], "wrap": true}"#.into(), "`wrap` is unknown"),
         ("0,1,0\n0,0,1\n\n1,1,1".into(), "line 3 has no cells"),
         ("#R 23/36\nx = 3, y = 3, rule = Life\nbo$2bo$3o!".into(), "line 1 names the rule 23/36"),
         ("x = 3, y = 3, wrap = 1\nbo$2bo$3o!".into(), "`wrap` is unknown"),

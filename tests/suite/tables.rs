@@ -146,7 +146,7 @@ fn random_tables_match_their_lines() {
     for neighbourhood in NEIGHBOURHOODS {
         for (round, &symmetry) in neighbourhood.2.iter().cycle().take(2 * neighbourhood.2.len()).enumerate() {
             let table = Table::random(&mut random, neighbourhood, symmetry);
-            let known = std::cell::RefCell::new(ahash::AHashMap::new());
+            let known = std::cell::RefCell::new(foldhash::HashMap::default());
             let next = |around: Around<'_>, _| {
                 let cells: [u8; 9] = std::array::from_fn(|at| around(at as i64 % 3 - 1, at as i64 / 3 - 1));
                 *known.borrow_mut().entry(cells).or_insert_with(|| table.next(around))

@@ -1,12 +1,14 @@
 //! The sections of a rule file, and the rule that they make.
 
 use std::fmt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::line::Line;
 use super::{table, tree};
 use crate::error::{Error, Result, printable};
+use crate::platform::encoding::as_utf8;
 use crate::platform::files::has_extension;
 use crate::rule::colours::Colours;
 use crate::rule::definition::{Behaviour, Label, Origin, Rule};
@@ -90,7 +92,9 @@ impl RuleFile {
         let mut file = Self::new(&path.file_stem().unwrap_or_default().to_string_lossy(), Some(path));
         // The older kinds of file are one bare section, which their extension names.
         file.add_line(1, &format!("@{}", path.extension().unwrap_or_default().to_string_lossy()))?;
-        let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
+        let mut text = Vec::new();
+        as_utf8(bytes).map_err(|error| error.in_file(path))?.read_to_end(&mut text)?;
+        let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
         for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             file.add_line(number, line).map_err(|error| error.in_file(path))?;
         }
