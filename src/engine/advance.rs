@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::dense::Tiles;
-use super::execute::Setback;
 use super::length::Length;
 use super::pause::{Effort, Pause, Turn};
-use super::policy::{Algorithm, Ending, Facts, Outcome, Plan, Refusal, Request};
+use super::policy::{Algorithm, Facts, Obstacle, Outcome, Plan, Request};
 use super::repeat::Scene;
+use super::resume::StepError;
 use super::{Engine, Observer, cubes, survey};
 use crate::error::{Error, Result};
 use crate::limits::Work;
@@ -50,7 +50,7 @@ impl Engine {
             let turn = Turn { start: self.settings.limits.work(), end };
             let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, step, &remaining, turn, observe));
             match self.outcome_of(ran, plan, turn.start, &mut objection)? {
-                Outcome::Step { attempt, ending: Ending::Interrupted, work, collections }
+                Outcome::Step { attempt, obstacle: Some(Obstacle::Interrupted), work, collections }
                     if self.settings.limits.check().is_ok() =>
                 {
                     step = Some(Effort { attempt, work, collections });
@@ -78,7 +78,7 @@ impl Engine {
     /// Turns a refusal into an outcome. `objection` keeps the error to report if no other plan works.
     fn outcome_of(
         &self,
-        ran: Result<Outcome, Setback>,
+        ran: Result<Outcome, StepError>,
         plan: Plan,
         start: Work,
         objection: &mut Option<Error>,
@@ -86,11 +86,11 @@ impl Engine {
         let earlier = objection.take();
         match ran {
             Ok(outcome) => Ok(outcome),
-            Err(Setback::Failed(error)) => Err(error),
-            Err(Setback::Refused(refusal, error)) => {
+            Err(StepError::Failed(error)) => Err(error),
+            Err(StepError::Blocked(obstacle, error)) => {
                 // More memory is something that the user can give, so that is the better thing to hear.
-                *objection = if refusal == Refusal::NoRoom { error } else { earlier.or(error) };
-                Ok(Outcome::Refused { form: plan.form(), refusal, work: self.work_since(start) })
+                *objection = if obstacle == Obstacle::NoRoom { error } else { earlier.or(error) };
+                Ok(Outcome::Refused { form: plan.form(), obstacle, work: self.work_since(start) })
             }
         }
     }

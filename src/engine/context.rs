@@ -10,9 +10,6 @@ use crate::limits::{JobLimits, Work};
 use crate::rule::Shape;
 use crate::store::{Roots, Store};
 
-/// A step that goes through more collections than this is taken to be thrashing.
-pub(super) const MOST_COLLECTIONS: u32 = 32;
-
 pub(super) struct Context<'a> {
     pub store: &'a mut Store,
     /// What must survive a collection besides the cells.

@@ -4,11 +4,12 @@ use super::context::Context;
 use super::dense::{PASS, Tiles};
 use super::field::Field;
 use super::pause::{Effort, Turn};
-use super::policy::{Attempt, Ending, Outcome, Plan, Recursion, Refusal, Sample, Slice};
+use super::policy::{Attempt, Obstacle, Outcome, Plan, Recursion, Sample, Slice};
 use super::repeat::Repeat;
+use super::resume::StepError;
 use super::squares::{base_exponent, tiling};
 use super::{Engine, Observer, costs};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::limits::Work;
 use crate::number::Int;
 use crate::platform::threads::Pool;
@@ -16,23 +17,6 @@ use crate::rule::Grid;
 
 /// The tree that takes a step of 2^n generations has at most about this many levels more than n.
 const PADDING_LEVELS: u32 = 16;
-
-/// Why a plan came to nothing.
-pub(super) enum Setback {
-    /// Another plan may work. If none does, the user hears the error.
-    Refused(Refusal, Option<Error>),
-    Failed(Error),
-}
-
-impl From<Error> for Setback {
-    fn from(error: Error) -> Self {
-        if error.kind() == ErrorKind::Memory {
-            Self::Refused(Refusal::NoRoom, Some(error))
-        } else {
-            Self::Failed(error)
-        }
-    }
-}
 
 impl Engine {
     pub(super) fn work_since(&self, start: Work) -> Work {
@@ -62,9 +46,9 @@ impl Engine {
     }
 
     /// Puts the field in the form that a plan needs. A refusal leaves it in the form that it had.
-    pub(super) fn convert(&mut self, plan: &Plan, remaining: &Int) -> Result<(), Setback> {
+    pub(super) fn convert(&mut self, plan: &Plan, remaining: &Int) -> Result<(), StepError> {
         if matches!(plan, Plan::Step(_)) && !self.may_step_tree() {
-            return Err(Setback::Refused(Refusal::TooWide, None));
+            return Err(Obstacle::TooWide.into());
         }
         if plan.form() == self.field.form() {
             return Ok(());
@@ -73,7 +57,7 @@ impl Engine {
         if let Some(tiles) = self.field.tiles() {
             let margin = self.edges_to_avoid(remaining).map_or(i64::MAX, |grid| tiles.margin(&grid).max(0));
             if margin < attempt.least_margin {
-                return Err(Setback::Refused(Refusal::NearEdge, None));
+                return Err(Obstacle::NearEdge.into());
             }
             self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
         }
@@ -81,13 +65,13 @@ impl Engine {
         Ok(())
     }
 
-    fn make_tiles(&mut self) -> Result<(), Setback> {
+    fn make_tiles(&mut self) -> Result<(), StepError> {
         let tiles = self.dropping_caches_if_needed(|engine| {
             let tree = engine.field.make_tree(&mut engine.store, &mut engine.repeat)?;
             Tiles::from_tree(&mut engine.store, tree, &engine.kernel, engine.grid)
         });
         let tiles = tiles.map_err(|error| match error.kind() {
-            ErrorKind::TooLarge => Setback::Refused(Refusal::TooFarApart, Some(error)),
+            ErrorKind::TooLarge => StepError::Blocked(Obstacle::TooFarApart, Some(error)),
             _ => error.into(),
         })?;
         self.settings.limits.count(costs::CONVERTED_TILE * tiles.count() as Work);
@@ -103,12 +87,12 @@ impl Engine {
         remaining: &Int,
         turn: Turn,
         observe: Observer<'_>,
-    ) -> Result<Outcome, Setback> {
+    ) -> Result<Outcome, StepError> {
         match plan {
             Plan::Step(attempt) => {
                 let attempt = self.clear_of_edges(attempt, remaining)?;
                 // Shorter steps would never get as far, so this is no mere refusal.
-                self.store.check_levels(attempt.length.span() + PADDING_LEVELS).map_err(Setback::Failed)?;
+                self.store.check_levels(attempt.length.span() + PADDING_LEVELS).map_err(StepError::Failed)?;
                 if earlier.is_none() {
                     self.before_step = (self.store.node_count(), self.store.collections());
                 }
@@ -122,14 +106,14 @@ impl Engine {
     }
 
     /// Shortens a step so that no cell reaches an edge that the tree cannot cross.
-    fn clear_of_edges(&self, attempt: Attempt, remaining: &Int) -> Result<Attempt, Setback> {
+    fn clear_of_edges(&self, attempt: Attempt, remaining: &Int) -> Result<Attempt, StepError> {
         let Some(grid) = self.edges_to_avoid(remaining) else { return Ok(attempt) };
         let margin = self.bounds().map_or(i64::MAX, |cells| grid.margin(&cells));
         self.settings.limits.count(costs::TREE_QUERY);
         if margin < attempt.least_margin {
-            return Err(Setback::Refused(Refusal::NearEdge, None));
+            return Err(Obstacle::NearEdge.into());
         }
-        let longest = self.shape.longest_step_within(margin).ok_or(Setback::Refused(Refusal::AtEdge, None))?;
+        let longest = self.shape.longest_step_within(margin).ok_or(Obstacle::AtEdge)?;
         let length = attempt.length.within(longest.min(attempt.length.span()));
         Ok(Attempt { length, ..attempt })
     }
@@ -163,23 +147,28 @@ impl Engine {
             (Field::Tiles(_), _) => unreachable!("the field was converted to a tree"),
         };
         let collections = context.collections;
-        let ending = stepped.or_else(|error| match error.kind() {
+        let obstacle = match stepped {
+            Ok(()) => None,
+            Err(StepError::Blocked(Obstacle::NoRoom, cause)) if attempt.low_memory => {
+                return Err(cause.unwrap_or_else(|| self.store.out_of_room()));
+            }
+            Err(StepError::Blocked(obstacle, _)) => Some(obstacle),
             // The next check of the limits reports it.
-            ErrorKind::Cancelled | ErrorKind::Deadline => Ok(Ending::Interrupted),
-            ErrorKind::Memory if !attempt.low_memory => Ok(Ending::NoRoom),
-            _ => Err(error),
-        })?;
-        match ending {
-            Ending::Done => self.generation += attempt.length.to_int(),
-            Ending::NoRoom if attempt.low_memory => return Err(self.store.out_of_room()),
-            Ending::NoRoom => self.repeat = Repeat::default(),
-            Ending::OverQuota | Ending::Interrupted => {}
+            Err(StepError::Failed(error)) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::Deadline) => {
+                Some(Obstacle::Interrupted)
+            }
+            Err(StepError::Failed(error)) => return Err(error),
+        };
+        match obstacle {
+            None => self.generation += attempt.length.to_int(),
+            Some(Obstacle::NoRoom) => self.repeat = Repeat::default(),
+            Some(_) => {}
         }
-        let squares_lack_room = on_cubes.is_none() && (collections > 1 || ending == Ending::NoRoom);
+        let squares_lack_room = on_cubes.is_none() && (collections > 1 || obstacle == Some(Obstacle::NoRoom));
         if squares_lack_room {
             self.cubes.clear();
         }
-        Ok(Outcome::Step { attempt, ending, work: effort.work + self.work_since(turn.start), collections })
+        Ok(Outcome::Step { attempt, obstacle, work: effort.work + self.work_since(turn.start), collections })
     }
 
     /// Steps tiles for a short while. It fails only if not one generation can be done.

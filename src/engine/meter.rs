@@ -10,7 +10,7 @@ pub(super) const WORK_BETWEEN_REPORTS: Work = 200 * MILLISECOND;
 /// A thread reports its work, and looks at the limits, after this much.
 const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
 
-/// Why a recursion stops. The results found so far stay, so going on is cheap.
+/// Why a recursion unwinds. The results found so far stay, so going on is cheap.
 /// If threads differ, the least reason counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Unwind {
@@ -29,7 +29,7 @@ impl From<Full> for Unwind {
 /// When the threads of a step stop.
 pub(super) struct Watch<'a> {
     limits: &'a JobLimits,
-    /// The count of work at which to halt.
+    /// The count of work at which to unwind.
     pause_at: Work,
     halted: AtomicBool,
 }
@@ -60,7 +60,7 @@ impl Meter {
         self.unreported += work;
     }
 
-    /// Counts work, and fails if the step should halt.
+    /// Counts work, and fails if the step should unwind.
     #[inline(always)]
     pub fn count(&mut self, watch: &Watch<'_>, work: Work) -> Result<(), Unwind> {
         self.add(work);

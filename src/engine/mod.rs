@@ -14,6 +14,7 @@ mod meter;
 mod pause;
 mod policy;
 mod repeat;
+mod resume;
 mod squares;
 mod survey;
 
@@ -30,13 +31,13 @@ use policy::{Policy, RuleCosts};
 use repeat::Repeat;
 use squares::Squares;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::{CubeKernel, Kernel};
 use crate::limits::{Budget, JobLimits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
-use crate::store::{Keep, Store};
+use crate::store::{Keep, Store, retry_with_remedies};
 use crate::tree::{Metadata, Snapshot, Tree, Window};
 
 /// Told the generation reached and the bytes in use.
@@ -205,11 +206,8 @@ impl Engine {
     }
 
     /// Runs `work`, and again without the caches if memory runs out.
-    fn dropping_caches_if_needed<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
-        match work(self) {
-            Err(error) if error.kind() == ErrorKind::Memory && self.drop_caches() => work(self),
-            outcome => outcome,
-        }
+    fn dropping_caches_if_needed<T>(&mut self, work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        retry_with_remedies(self, work, [()], |engine, ()| engine.drop_caches())
     }
 
     /// Frees the cubes, and all of the store but the cells. Returns whether that gave anything back.

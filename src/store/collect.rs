@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering;
 use super::id::Id;
 use super::marks::{CROWDED_SHARE, KEPT_SHARE, Marks};
 use super::open_table::NODE_KEY_WORDS;
+use super::room::retry_with_remedies;
 use super::tables::Store;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 
 /// Something that holds ids which must survive a collection, and be renumbered by it.
 pub(crate) trait Roots<Name = Id> {
@@ -160,13 +161,15 @@ impl Store {
 
     /// Runs `build`, collecting and trying again if memory runs out.
     pub fn with_room<R: Roots, T>(&mut self, roots: &mut R, build: impl Fn(&mut Self, &R) -> Result<T>) -> Result<T> {
-        for keep in [Keep::Results(&[]), Keep::Roots] {
-            match build(self, roots) {
-                Err(error) if error.kind() == ErrorKind::Memory => self.collect(roots, keep, 1),
-                built => return built,
-            };
-        }
-        build(self, roots)
+        retry_with_remedies(
+            &mut (self, roots),
+            |(store, roots)| build(store, roots),
+            [Keep::Results(&[]), Keep::Roots],
+            |(store, roots), keep| {
+                store.collect(roots, keep, 1);
+                true
+            },
+        )
     }
 
     /// Marks the roots, what is in flight, results that were reused, and the newest, in that order.

@@ -15,6 +15,7 @@ mod open_table;
 mod pages;
 mod plain;
 mod region;
+mod room;
 mod sizing;
 mod table;
 mod tables;
@@ -23,6 +24,7 @@ mod writer;
 pub(crate) use collect::{Keep, Roots};
 pub(crate) use id::{EMPTY, Id, Memoised};
 pub(crate) use open_table::Full;
+pub(crate) use room::{retry_with_remedies, retry_with_room};
 pub(crate) use tables::Store;
 pub(crate) use writer::{OpenStore, Writer};
 

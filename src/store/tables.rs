@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU8;
 
 use super::id::{Id, MAX_ROWS, centre};
 use super::open_table::{Full, NODE_KEY_WORDS};
+use super::room::retry_with_room;
 use super::sizing::{Capacity, Rows, Sizing};
 use super::table::Table;
 use super::writer::{OpenStore, Writer};
@@ -216,14 +217,8 @@ impl Store {
         {
             limits.check()?;
         }
-        loop {
-            if let Ok(id) = add(&mut self.open(false)) {
-                return Ok(id);
-            }
-            if !self.grow(1)? {
-                return Err(self.out_of_room());
-            }
-        }
+        let grow = |store: &mut Self, Full| if store.grow(1)? { Ok(()) } else { Err(store.out_of_room()) };
+        retry_with_room(self, |store| add(&mut store.open(false)), grow)
     }
 
     pub fn out_of_room(&self) -> Error {

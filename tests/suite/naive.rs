@@ -167,7 +167,8 @@ impl Automaton {
     /// Steps the cells that differ from the background.
     pub fn step(&self, cells: &Cells, generation: u64) -> Cells {
         let background = |generation: u64| u8::from(self.table[0] && (self.table[511] || generation % 2 == 1));
-        let lookup: HashMap<_, _, foldhash::fast::RandomState> = cells.iter().map(|(&cell, &state)| (cell, state)).collect();
+        let lookup: HashMap<_, _, foldhash::fast::RandomState> =
+            cells.iter().map(|(&cell, &state)| (cell, state)).collect();
         let around = |(x, y): (i64, i64)| (0..9).map(move |at| (x + at % 3 - 1, y + at / 3 - 1));
         let mut candidates: Vec<_> = cells.keys().copied().flat_map(around).collect();
         if let Some(grid) = self.grid {

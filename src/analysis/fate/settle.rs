@@ -200,7 +200,7 @@ impl<'a> FateWatcher<'a> {
         // populations, and the exact cells then settle it.
         let zero = self.age() + window;
         let predicted = |age: i64| objects.iter().map(|object| object.phase_at(age - zero).len() as u64).sum::<u64>();
-        let differs = |&age: &i64| predicted(age) != self.populations[age as usize].into();
+        let differs = |&age: &i64| predicted(age) != u64::from(self.populations[age as usize]);
         let earliest = (0..=self.age()).rev().find(differs).map_or(0, |age| age + 1);
         let mut replay = self.sandbox_at(earliest)?;
         let mut lifespan = earliest;

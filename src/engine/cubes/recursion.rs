@@ -213,7 +213,7 @@ impl<'a> Worker<'a> {
         for (turn, (part, length)) in parts_of(level, length).enumerate().skip(parts_done) {
             match deeper(level, || self.resume(part.take(&quadrants), level - 1, length)) {
                 Ok(result) => part.put(&mut quadrants, result),
-                Err(halt) => return Err(self.save(&quadrants, turn, halt)),
+                Err(unwind) => return Err(self.save(&quadrants, turn, unwind)),
             }
         }
         self.finish(&quadrants, |faces, result| {
@@ -254,7 +254,7 @@ impl<'a> Worker<'a> {
                 let part = Part::in_turn($turn);
                 match self.solve(part.take(&quadrants), level - 1) {
                     Ok(result) => part.put(&mut quadrants, result),
-                    Err(halt) => return Err(self.save(&quadrants, $turn, halt)),
+                    Err(unwind) => return Err(self.save(&quadrants, $turn, unwind)),
                 }
             )*};
         }
@@ -292,9 +292,9 @@ impl<'a> Worker<'a> {
     }
 
     #[cold]
-    fn save(&mut self, quadrants: &Quadrants, parts_done: usize, halt: Unwind) -> Unwind {
+    fn save(&mut self, quadrants: &Quadrants, parts_done: usize, unwind: Unwind) -> Unwind {
         self.frames.push(Frame { quadrants: *quadrants, parts_done });
-        halt
+        unwind
     }
 
     /// The cells of a cube of leaves.

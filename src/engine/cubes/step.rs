@@ -7,13 +7,14 @@ use super::paging::with_pages_ahead;
 use super::recursion::{Task, Worker};
 use super::sharing::Sharing;
 use super::ships::backward_ships;
-use super::tables::{Step, Stop, Tables};
+use super::tables::{Step, Tables};
 use super::wavefront::{Progress, Wavefront};
 use crate::cells::Position;
 use crate::engine::context::Context;
 use crate::engine::costs;
 use crate::engine::length::Length;
-use crate::engine::policy::{Ending, Recursion};
+use crate::engine::policy::{Obstacle, Recursion};
+use crate::engine::resume::StepError;
 use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::Budget;
@@ -21,7 +22,7 @@ use crate::platform::threads::Pool;
 use crate::store::faces::Face;
 use crate::tree::{Combine, Tree};
 
-/// Steps trees. A step that does not end in [`Ending::Done`] leaves the cells as they were.
+/// Steps trees. A step that fails leaves the cells as they were.
 pub(in crate::engine) struct Cubes {
     budget: Budget,
     tables: Tables,
@@ -51,7 +52,12 @@ impl Cubes {
     }
 
     /// Nothing lies around the tree, and the length is a whole number of the kernel's leaves.
-    pub fn step(&mut self, context: &mut Context<'_>, kernel: &dyn CubeKernel, tree: &mut Tree) -> Result<Ending> {
+    pub fn step(
+        &mut self,
+        context: &mut Context<'_>,
+        kernel: &dyn CubeKernel,
+        tree: &mut Tree,
+    ) -> Result<(), StepError> {
         let Context { limits, attempt, .. } = *context;
         limits.count(costs::STEP);
         let start = limits.work();
@@ -63,11 +69,7 @@ impl Cubes {
         };
         limits.count(std::mem::take(&mut self.tables.links.work));
         self.sharing.note_step(attempt.length, limits.work() - start, stepped.is_ok());
-        match stepped {
-            Ok(()) => Ok(Ending::Done),
-            Err(Stop::Ended(ending)) => Ok(ending),
-            Err(Stop::Failed(error)) => Err(error),
-        }
+        stepped
     }
 }
 
@@ -84,13 +86,13 @@ impl Step<'_, '_> {
     }
 
     /// Makes the padded tree the only layer.
-    pub fn pad(&mut self) -> Result<(), Stop> {
+    pub fn pad(&mut self) -> Result<(), StepError> {
         let level = self.padded_level();
         self.layers[0] = self.context.build(self.tree, |store, &tree| store.pad(tree, level))?;
         Ok(())
     }
 
-    fn plain(&mut self, sharing: &mut Sharing) -> Result<(), Stop> {
+    fn plain(&mut self, sharing: &mut Sharing) -> Result<(), StepError> {
         self.pad()?;
         // A wavefront would have to start again in each slice.
         if self.context.turn.is_sliced() {
@@ -110,7 +112,7 @@ impl Step<'_, '_> {
         self.as_slab()
     }
 
-    pub fn as_slab(&mut self) -> Result<(), Stop> {
+    pub fn as_slab(&mut self) -> Result<(), StepError> {
         let level = self.layers[0].level;
         let threads = self.context.threads;
         let tops = self.import(level, |_, [padded, _]| vec![padded.root])?;
@@ -119,7 +121,7 @@ impl Step<'_, '_> {
         let solved = self.solve(&mut task, |task, job, faces| {
             with_pages_ahead(threads, faces, |look_ahead| Worker::new(job, faces.writer(), look_ahead).work_on(task))
         });
-        if let Err(Stop::Ended(Ending::Interrupted)) = solved {
+        if let Err(StepError::Blocked(Obstacle::Interrupted, _)) = solved {
             self.tables.paused = Some(task);
             return solved;
         }
@@ -127,7 +129,7 @@ impl Step<'_, '_> {
         self.export_bottoms([task.faces[0], Face::EMPTY], level)
     }
 
-    pub fn in_layers(&mut self, axis: Axis) -> Result<(), Stop> {
+    pub fn in_layers(&mut self, axis: Axis) -> Result<(), StepError> {
         let Context { kernel, threads, limits, .. } = *self.context;
         let level = self.padded_level();
         self.layers = self.context.build(self.tree, |store, &tree| {
@@ -147,7 +149,7 @@ impl Step<'_, '_> {
     }
 
     /// Replaces the cells by the union of what came out of the bottom of two layers.
-    fn export_bottoms(&mut self, mut bottoms: [Face; 2], level: u32) -> Result<(), Stop> {
+    fn export_bottoms(&mut self, mut bottoms: [Face; 2], level: u32) -> Result<(), StepError> {
         let length = self.length();
         let radius = self.kernel.radius();
         let moved = self.build_faces(&mut bottoms, |step, bottoms| {
@@ -171,7 +173,7 @@ impl Step<'_, '_> {
     }
 
     /// Runs a grid of cubes of this level until it stops.
-    pub fn as_wavefront(&mut self, level: u32, most_places: usize) -> Result<Wavefront, Stop> {
+    pub fn as_wavefront(&mut self, level: u32, most_places: usize) -> Result<Wavefront, StepError> {
         let tops = self.import(level, |store, [padded, _]| store.squares(padded, level).map(|(_, id)| id).collect())?;
         let half = self.places_before_centre(level);
         let positions = self.context.store.squares(self.layers[0], level).map(|((x, y), _)| (x + half, y + half));
@@ -188,7 +190,7 @@ impl Step<'_, '_> {
         Ok(wavefront)
     }
 
-    pub fn export_grid(&mut self, wavefront: &Wavefront, level: u32) -> Result<(), Stop> {
+    pub fn export_grid(&mut self, wavefront: &Wavefront, level: u32) -> Result<(), StepError> {
         let half = self.places_before_centre(level);
         let (positions, bottoms): (Vec<Position>, _) = wavefront.bottoms(self.kernel.radius()).unzip();
         self.export(bottoms, level, |store, squares| {

@@ -2,33 +2,22 @@
 
 use super::convert::Links;
 use super::recursion::{Job, Task};
-use crate::engine::context::{Context, MOST_COLLECTIONS};
+use crate::engine::context::Context;
 use crate::engine::costs;
-use crate::engine::meter::{Unwind, WORK_BETWEEN_REPORTS, Watch};
-use crate::engine::policy::Ending;
-use crate::error::{Error, ErrorKind, Result};
+use crate::engine::meter::{Unwind, Watch};
+use crate::engine::policy::Obstacle;
+use crate::engine::resume::{Resumable, StepError, run_to_end};
+use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Work};
 use crate::store::faces::{Face, Faces, OpenFaces, Spare};
-use crate::store::{Full, Id, Keep, Roots, Store};
+use crate::store::{Full, Id, Keep, Roots, Store, retry_with_remedies, retry_with_room};
 use crate::tree::Tree;
 
 /// The store's caches and spare rows are dropped for the faces if it has more than one part in this many of the budget.
 const STORE_PARTS: usize = 4;
 /// The faces leave at least one part in this many of the budget, for the tree and its links to grow in.
 const HEADROOM_PARTS: usize = 16;
-
-/// Why a step did not get to its end.
-pub(super) enum Stop {
-    Ended(Ending),
-    Failed(Error),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
 
 pub(super) struct Tables {
     pub faces: Faces,
@@ -70,7 +59,11 @@ impl<'a, 'engine> Step<'a, 'engine> {
     }
 
     /// The top faces of some `squares` of one level, which are taken from the layers.
-    pub fn import(&mut self, level: u32, squares: impl Fn(&Store, [Tree; 2]) -> Vec<Id>) -> Result<Vec<Face>, Stop> {
+    pub fn import(
+        &mut self,
+        level: u32,
+        squares: impl Fn(&Store, [Tree; 2]) -> Vec<Id>,
+    ) -> Result<Vec<Face>, StepError> {
         self.build_faces(&mut [], |step, []| {
             let store = &*step.context.store;
             let faces = &mut step.tables.faces.open().writer();
@@ -84,29 +77,23 @@ impl<'a, 'engine> Step<'a, 'engine> {
         mut tops: Vec<Face>,
         level: u32,
         assemble: impl Fn(&mut Store, Vec<Id>) -> Result<Tree>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), StepError> {
+        let export = |(step, tops): &mut (&mut Self, &mut Vec<Face>)| {
+            let Tables { faces, links, .. } = &mut *step.tables;
+            let squares = links.export(step.context.store, faces.open(), step.kernel, tops, level)?;
+            assemble(step.context.store, squares)
+        };
         // First the store drops its garbage, and then the faces give up more and more.
-        let mut remedies = [None, Some(Spare::UsefulMemos), Some(Spare::Nothing)].into_iter();
-        loop {
-            let Tables { faces, links, .. } = &mut *self.tables;
-            let store = &mut *self.context.store;
-            let squares = links.export(store, faces.open(), self.kernel, &tops, level);
-            let error = match squares.and_then(|squares| assemble(store, squares)) {
-                Ok(tree) => {
-                    *self.tree = tree;
-                    return Ok(());
-                }
-                Err(error) => error,
-            };
-            let Some(remedy) = remedies.next().filter(|_| error.kind() == ErrorKind::Memory) else {
-                return Err(error.into());
-            };
+        let remedies = [None, Some(Spare::UsefulMemos), Some(Spare::Nothing)];
+        *self.tree = retry_with_remedies(&mut (&mut *self, &mut tops), export, remedies, |(step, tops), remedy| {
             if let Some(spare) = remedy {
-                self.tables.faces.headroom = self.context.limits.budget.leasable() / 2;
-                self.collect(&mut tops, spare);
+                step.tables.faces.headroom = step.context.limits.budget.leasable() / 2;
+                step.collect(*tops, spare);
             }
-            self.shed_store();
-        }
+            step.shed_store();
+            true
+        })?;
+        Ok(())
     }
 
     /// Runs `build`, which has to start again after a collection, until it has room.
@@ -114,49 +101,27 @@ impl<'a, 'engine> Step<'a, 'engine> {
         &mut self,
         roots: &mut [Face; N],
         build: impl Fn(&mut Self, [Face; N]) -> Result<T, Full>,
-    ) -> Result<T, Stop> {
+    ) -> Result<T, StepError> {
         let mut remedies = [Spare::UsefulMemos, Spare::Nothing].into_iter();
-        loop {
-            if let Ok(built) = build(self, *roots) {
-                return Ok(built);
-            }
-            if !self.grow() {
-                let spare = remedies.next().ok_or(Stop::Ended(Ending::NoRoom))?;
-                self.collect(roots, spare);
-            }
-        }
+        retry_with_room(
+            &mut (self, roots),
+            |(step, roots)| build(step, **roots),
+            |(step, roots), Full| {
+                if !step.grow() {
+                    step.collect(*roots, remedies.next().ok_or(Obstacle::NoRoom)?);
+                }
+                Ok(())
+            },
+        )
     }
 
-    /// Runs a recursion, which can go on after a halt, until it is done.
+    /// Runs a recursion, which can go on after a unwind, until it is done.
     pub fn solve<R: Roots<Face>, T>(
         &mut self,
         recursion: &mut R,
         run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
-    ) -> Result<T, Stop> {
-        let limits = self.context.limits;
-        let (give_up_at, slice_ends) = (self.context.give_up_at, self.context.turn.pause_at(limits.work()));
-        loop {
-            let pause_at = give_up_at.min(slice_ends).min(limits.work() + WORK_BETWEEN_REPORTS);
-            let job = Job { kernel: self.kernel, watch: Watch::new(limits, pause_at) };
-            let halt = match run(recursion, &job, self.tables.faces.open()) {
-                Ok(done) => return Ok(done),
-                Err(halt) => halt,
-            };
-            (self.context.heartbeat)(self.context.store.bytes() + self.tables.bytes());
-            limits.check()?;
-            if limits.work() >= give_up_at {
-                return Err(Stop::Ended(Ending::OverQuota));
-            }
-            if halt == Unwind::Full && !self.grow() {
-                let has_room = self.collect(recursion, Spare::UsefulMemos);
-                if !has_room || self.context.collections > MOST_COLLECTIONS {
-                    return Err(Stop::Ended(Ending::NoRoom));
-                }
-            }
-            if limits.work() >= slice_ends {
-                return Err(Stop::Ended(Ending::Interrupted));
-            }
-        }
+    ) -> Result<T, StepError> {
+        run_to_end(&mut Solving { step: self, recursion, run })
     }
 
     /// Makes room for faces without losing any, if that can be done.
@@ -185,5 +150,36 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.tables.links.forget();
         self.tables.paused = None;
         self.tables.faces.collect(roots, spare)
+    }
+}
+
+/// A recursion on cubes, with the step that it is part of.
+struct Solving<'s, 'a, 'engine, R, Run> {
+    step: &'s mut Step<'a, 'engine>,
+    recursion: &'s mut R,
+    run: Run,
+}
+
+impl<'engine, R: Roots<Face>, T, Run> Resumable<'engine> for Solving<'_, '_, 'engine, R, Run>
+where
+    Run: Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
+{
+    type Output = T;
+
+    fn context(&mut self) -> &mut Context<'engine> {
+        self.step.context
+    }
+
+    fn run(&mut self, pause_at: Work) -> Result<T, Unwind> {
+        let job = Job { kernel: self.step.kernel, watch: Watch::new(self.step.context.limits, pause_at) };
+        (self.run)(self.recursion, &job, self.step.tables.faces.open())
+    }
+
+    fn bytes(&self) -> usize {
+        self.step.context.store.bytes() + self.step.tables.bytes()
+    }
+
+    fn make_room(&mut self) -> Result<bool> {
+        Ok(self.step.grow() || self.step.collect(self.recursion, Spare::UsefulMemos))
     }
 }

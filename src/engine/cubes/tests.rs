@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::lanes::Axis;
-use super::tables::{Step, Stop, Tables};
+use super::tables::{Step, Tables};
 use super::wavefront::Progress;
 use crate::cells::{LeafPlane, Parity};
 use crate::engine::context::Context;
 use crate::engine::length::Length;
 use crate::engine::pause::Turn;
-use crate::engine::policy::{Attempt, Ending, Recursion};
-use crate::error::ErrorKind;
+use crate::engine::policy::{Attempt, Obstacle, Recursion};
+use crate::engine::resume::StepError;
 use crate::kernel::{CubeKernel, Kernel, Scratch};
 use crate::limits::{Budget, JobLimits, Work};
 use crate::rule::Rule;
@@ -194,10 +194,7 @@ impl World {
         };
         self.collections += context.collections;
         stepped.unwrap_or_else(|stop| {
-            match stop {
-                Stop::Ended(ending) => assert_eq!(ending, Ending::NoRoom),
-                Stop::Failed(error) => assert_eq!(error.kind(), ErrorKind::Memory),
-            }
+            assert!(matches!(stop, StepError::Blocked(Obstacle::NoRoom, _)), "{stop:?}");
             false
         })
     }

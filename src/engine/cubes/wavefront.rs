@@ -260,10 +260,10 @@ impl Wavefront {
         let solve = |tasks: &mut [Task]| {
             let mut worker = slots[rayon_core::current_thread_index().unwrap_or(0) % slots.len()].worker();
             worker.faces.shared = shared;
-            let halt = tasks.iter_mut().try_for_each(|task| worker.work_on(task)).err();
-            halt.inspect(|_| job.watch.halt())
+            let unwind = tasks.iter_mut().try_for_each(|task| worker.work_on(task)).err();
+            unwind.inspect(|_| job.watch.halt())
         };
-        let halt = if shared {
+        let unwind = if shared {
             let chunk = self.tasks.len().div_ceil(CHUNKS_PER_THREAD * slots.len());
             let mut chunks: Vec<_> = self.tasks.chunks_mut(chunk).collect();
             map_reduce(&mut chunks, &|tasks| solve(tasks), &|first, second| first.into_iter().chain(second).min())
@@ -271,8 +271,8 @@ impl Wavefront {
             solve(&mut self.tasks)
         };
         self.tally.count_wave(self.tasks.len(), slots.iter().map(|slot| slot.worker().take_work()));
-        if let Some(halt) = halt {
-            return Err(halt);
+        if let Some(unwind) = unwind {
+            return Err(unwind);
         }
         for (at, task) in self.unknown.drain(..) {
             self.places[at].faces = self.tasks[task].faces;

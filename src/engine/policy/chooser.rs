@@ -3,7 +3,7 @@
 //! With room to spare, cubes are faster. But either may be the one whose useful memos fit under a
 //! tight cap. So after many collections the other gets a trial, and the faster one stays.
 
-use super::terms::{Attempt, Ending, Recursion};
+use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
 use crate::limits::Work;
 
@@ -30,7 +30,7 @@ impl RecursionChooser {
         Self { prefers_squares: false, pace_to_beat: None, patience: FIRST_PATIENCE, turn: Turn::default() }
     }
 
-    pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
+    pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work, collections: u32) {
         let preferred = if self.prefers_squares { Recursion::Squares } else { Recursion::Cubes };
         if attempt.recursion != preferred || attempt.length.exponent < SHORT_STEP_EXPONENT {
             return;
@@ -38,7 +38,7 @@ impl RecursionChooser {
         let turn = &mut self.turn;
         if turn.collections > 0 || collections > RIVAL_TRIAL {
             turn.work += work as f64;
-            turn.generations += if ending == Ending::Done { attempt.length.to_f64() } else { 0.0 };
+            turn.generations += if obstacle.is_none() { attempt.length.to_f64() } else { 0.0 };
         }
         turn.collections += collections;
         if turn.work == 0.0 || turn.collections < self.pace_to_beat.map_or(self.patience, |_| RIVAL_TRIAL) {

@@ -3,7 +3,7 @@
 //! Opposing streams are a reason for a short trial, and the layers stay for as long as they are
 //! clearly faster than the plain tree was.
 
-use super::terms::{Attempt, Ending, Recursion};
+use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
 use crate::limits::Work;
 
@@ -57,16 +57,16 @@ impl Layering {
         self.trial.as_ref().map_or(Work::MAX, |trial| (trial.plain_pace * generations + self.warm_up()) as Work)
     }
 
-    pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work) {
+    pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work) {
         self.work += work as f64;
-        if ending == Ending::Interrupted || attempt.length.exponent < LEAST_CUBE_EXPONENT {
+        if obstacle == Some(Obstacle::Interrupted) || attempt.length.exponent < LEAST_CUBE_EXPONENT {
             return;
         }
-        if ending == Ending::Done {
+        if obstacle.is_none() {
             self.pace = work as f64 / attempt.length.to_f64();
         }
         let has_failed = |trial: &Trial| {
-            ending != Ending::Done || (self.work > trial.warm_at && self.pace > LAYERED_PACE * trial.plain_pace)
+            obstacle.is_some() || (self.work > trial.warm_at && self.pace > LAYERED_PACE * trial.plain_pace)
         };
         if attempt.recursion == Recursion::Layers && self.trial.as_ref().is_some_and(has_failed) {
             self.trial = None;

@@ -17,7 +17,7 @@ use layering::Layering;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
-    Attempt, Ending, Facts, Form, Outcome, Plan, Recursion, Refusal, Request, RuleCosts, Sample, Slice, Survey, Tiling,
+    Attempt, Facts, Form, Obstacle, Outcome, Plan, Recursion, Request, RuleCosts, Sample, Slice, Survey, Tiling,
 };
 use tuning::*;
 
@@ -28,7 +28,7 @@ use crate::limits::Work;
 #[derive(Clone, Copy, Default)]
 struct Standing {
     /// Why it was refused, if nothing has advanced since.
-    refusal: Option<Refusal>,
+    obstacle: Option<Obstacle>,
     /// The count of work before which it is tried only if nothing else is left.
     rests_until: f64,
 }
@@ -99,8 +99,8 @@ impl Policy {
     }
 
     fn forget_refusals(&mut self) {
-        self.tree.refusal = None;
-        self.tiles.refusal = None;
+        self.tree.obstacle = None;
+        self.tiles.obstacle = None;
     }
 
     fn is_auto(&self) -> bool {
@@ -167,13 +167,13 @@ impl Policy {
         let tiles = (Form::Tiles, self.tiles);
         let [(first, preferred), (second, other)] =
             if self.prefers_tiles(facts) { [tiles, tree] } else { [tree, tiles] };
-        match (preferred.refusal, other.refusal) {
+        match (preferred.obstacle, other.obstacle) {
             // A forced algorithm hands over what it cannot do at all, but not what it lacks memory for.
-            (Some(Refusal::NoRoom), _) if !self.is_auto() => None,
+            (Some(Obstacle::NoRoom), _) if !self.is_auto() => None,
             (None, None) if self.work < preferred.rests_until => Some(second),
             (None, _) => Some(first),
             (Some(_), None) => Some(second),
-            (Some(_), Some(_)) => (self.tree.refusal == Some(Refusal::NearEdge)).then_some(Form::Tree),
+            (Some(_), Some(_)) => (self.tree.obstacle == Some(Obstacle::NearEdge)).then_some(Form::Tree),
         }
     }
 
@@ -182,7 +182,7 @@ impl Policy {
             self.stride = Stride::new();
         }
         let (mut recursion, mut length) = self.step_within(facts, self.stride.exponent);
-        let may_give_up = self.is_auto() && self.tiles.refusal.is_none() && self.work >= self.tiles.rests_until;
+        let may_give_up = self.is_auto() && self.tiles.obstacle.is_none() && self.work >= self.tiles.rests_until;
         let mut quota = if may_give_up { self.credit.quota(length.to_f64(), self.outlook) } else { Work::MAX };
 
         if recursion == Recursion::Layers && self.is_auto() {
@@ -200,7 +200,7 @@ impl Policy {
             let for_size = BOLD_WORK_PER_NODE * facts.nodes as f64;
             quota = self.credit.bold_quota(length.to_f64(), self.outlook).min(for_size) as Work;
         }
-        let least_margin = if self.tiles.refusal.is_some() { 0 } else { LEAST_MARGIN };
+        let least_margin = if self.tiles.obstacle.is_some() { 0 } else { LEAST_MARGIN };
         Attempt { length, recursion, quota, low_memory: self.stride.low_memory, least_margin }
     }
 
@@ -239,17 +239,17 @@ impl Policy {
 
     pub fn record(&mut self, outcome: &Outcome) {
         match *outcome {
-            Outcome::Step { ending, work, .. } if self.is_bold && ending != Ending::Done => {
+            Outcome::Step { obstacle, work, .. } if self.is_bold && obstacle.is_some() => {
                 // The cubes that it solved serve the shorter steps, so this is no loss to the credit.
                 self.work += work as f64;
                 self.has_stepped = true;
             }
-            Outcome::Step { attempt, ending, work, collections } => {
+            Outcome::Step { attempt, obstacle, work, collections } => {
                 self.has_stepped |= attempt.recursion == Recursion::Cubes;
-                self.record_step(&attempt, ending, work);
-                self.stride.stepped(&attempt, ending, work, collections);
-                self.chooser.stepped(&attempt, ending, work, collections);
-                let did_not_fit = ending == Ending::NoRoom && collections < THRASHING_COLLECTIONS;
+                self.record_step(&attempt, obstacle, work);
+                self.stride.stepped(&attempt, obstacle, work, collections);
+                self.chooser.stepped(&attempt, obstacle, work, collections);
+                let did_not_fit = obstacle == Some(Obstacle::NoRoom) && collections < THRASHING_COLLECTIONS;
                 if did_not_fit && attempt.recursion != Recursion::Squares {
                     self.cubes_rest_until = self.work + self.rest();
                 }
@@ -261,22 +261,22 @@ impl Policy {
                 self.credit.tiles_stepped(generations, stepping, tiles, sample);
                 self.forget_refusals();
             }
-            Outcome::Refused { form, refusal, work } => {
+            Outcome::Refused { form, obstacle, work } => {
                 self.work += work as f64;
-                self.refuse(form, refusal);
+                self.refuse(form, obstacle);
             }
         }
     }
 
-    fn record_step(&mut self, attempt: &Attempt, ending: Ending, work: Work) {
+    fn record_step(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work) {
         self.work += work as f64;
         if std::mem::replace(&mut self.form, Form::Tree) == Form::Tiles {
             self.credit.trial_started(self.outlook);
         }
         let generations = attempt.length.to_f64();
-        self.credit.tree_stepped(generations, ending == Ending::Done, work);
-        self.layering.stepped(attempt, ending, work);
-        if ending == Ending::Done {
+        self.credit.tree_stepped(generations, obstacle.is_none(), work);
+        self.layering.stepped(attempt, obstacle, work);
+        if obstacle.is_none() {
             self.forget_refusals();
         }
     }
@@ -286,16 +286,16 @@ impl Policy {
         LEAST_REST + REST_SHARE * self.work
     }
 
-    fn refuse(&mut self, form: Form, refusal: Refusal) {
-        let rest = match refusal {
+    fn refuse(&mut self, form: Form, obstacle: Obstacle) {
+        let rest = match obstacle {
             // A pattern may leave an edge at any time, and finding out costs little.
-            Refusal::NearEdge | Refusal::AtEdge => LEAST_REST,
-            Refusal::TooWide => f64::INFINITY,
-            Refusal::NoRoom if !self.is_auto() => 0.0,
-            Refusal::NoRoom | Refusal::TooFarApart => self.rest(),
+            Obstacle::NearEdge | Obstacle::AtEdge => LEAST_REST,
+            Obstacle::TooWide => f64::INFINITY,
+            Obstacle::NoRoom if !self.is_auto() => 0.0,
+            _ => self.rest(),
         };
         let standing = if form == Form::Tiles { &mut self.tiles } else { &mut self.tree };
-        *standing = Standing { refusal: Some(refusal), rests_until: self.work + rest };
+        *standing = Standing { obstacle: Some(obstacle), rests_until: self.work + rest };
     }
 }
 

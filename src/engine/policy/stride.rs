@@ -4,7 +4,7 @@
 //! allows. But when memory is short, a long step has more moments in flight than the cache can hold.
 //! And in two layers, it leaves more ships misfiled. There a change is undone if it was slower.
 
-use super::terms::{Attempt, Ending, Recursion};
+use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
 use crate::limits::Work;
 
@@ -40,9 +40,9 @@ impl Stride {
         self.exponent = self.exponent.saturating_sub(doublings).max(FIRST_EXPONENT.min(self.exponent));
     }
 
-    pub fn stepped(&mut self, attempt: &Attempt, ending: Ending, work: Work, collections: u32) {
+    pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work, collections: u32) {
         let span = attempt.length.span();
-        if ending == Ending::Interrupted {
+        if obstacle == Some(Obstacle::Interrupted) {
             self.interrupted += work;
             // What the step has found may not survive until it is taken up again, so it might never finish.
             if collections > 0 && attempt.recursion != Recursion::Squares {
@@ -51,8 +51,8 @@ impl Stride {
             return;
         }
         let work = work + std::mem::take(&mut self.interrupted);
-        self.low_memory = ending == Ending::NoRoom && span == 0;
-        if ending != Ending::Done {
+        self.low_memory = obstacle == Some(Obstacle::NoRoom) && span == 0;
+        if obstacle.is_some() {
             self.exponent = span.saturating_sub(RETREAT);
             self.last = None;
             return;

@@ -152,10 +152,12 @@ pub(in crate::engine) struct Sample {
     pub new: u64,
 }
 
-/// Why a form cannot hold the cells, or cannot step them.
+/// Why a plan was not carried out. Unlike an error, it leaves the policy to try another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine) enum Refusal {
+pub(in crate::engine) enum Obstacle {
+    /// The form, or a step this long, does not fit in memory.
     NoRoom,
+    /// The cells lie too far apart for tiles.
     TooFarApart,
     /// The margin is less than the attempt asked for.
     NearEdge,
@@ -163,16 +165,8 @@ pub(in crate::engine) enum Refusal {
     AtEdge,
     /// A cell sees too far for the smallest squares.
     TooWide,
-}
-
-/// How an attempt at a step ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine) enum Ending {
-    Done,
     OverQuota,
-    /// A step this long does not fit in memory.
-    NoRoom,
-    /// A deadline, a cancellation or the end of a slice stopped it.
+    /// A deadline, a cancellation or the end of a slice came.
     Interrupted,
 }
 
@@ -181,7 +175,7 @@ pub(in crate::engine) enum Ending {
 pub(in crate::engine) enum Outcome {
     Step {
         attempt: Attempt,
-        ending: Ending,
+        obstacle: Option<Obstacle>,
         work: Work,
         collections: u32,
     },
@@ -195,7 +189,7 @@ pub(in crate::engine) enum Outcome {
     },
     Refused {
         form: Form,
-        refusal: Refusal,
+        obstacle: Obstacle,
         work: Work,
     },
 }

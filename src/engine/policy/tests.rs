@@ -74,10 +74,10 @@ impl World {
                 let cold = (self.warm_up - self.on_tree).clamp(0.0, generations);
                 let needed = (self.cold_factor * PACE * cold + PACE) as Work;
                 let work = needed.min(attempt.quota);
-                let (ending, done) =
-                    if work == needed { (Ending::Done, generations) } else { (Ending::OverQuota, 0.0) };
+                let (obstacle, done) =
+                    if work == needed { (None, generations) } else { (Some(Obstacle::OverQuota), 0.0) };
                 self.on_tree += done;
-                (Outcome::Step { attempt, ending, work, collections: 0 }, done as u64, work)
+                (Outcome::Step { attempt, obstacle, work, collections: 0 }, done as u64, work)
             }
             Plan::Tiles(slice) => {
                 let generations = (slice.quota / PACE as Work).min(slice.generations).min(remaining);
@@ -139,13 +139,13 @@ fn a_young_soup_goes_straight_to_tiles() {
 }
 
 /// The forms that are planned, each of which is refused in turn, until the policy gives up.
-fn plans_under_refusal(algorithm: Algorithm, refusals: &[Refusal]) -> Vec<Form> {
+fn plans_under_refusal(algorithm: Algorithm, refusals: &[Obstacle]) -> Vec<Form> {
     let mut policy = Policy::new(GRAIN);
     policy.begin(request(algorithm, 1024.0));
     let mut forms = Vec::new();
-    for &refusal in refusals {
+    for &obstacle in refusals {
         let form = policy.plan(&facts(Form::Tree, 1024)).unwrap().form();
-        policy.record(&Outcome::Refused { form, refusal, work: 0 });
+        policy.record(&Outcome::Refused { form, obstacle, work: 0 });
         forms.push(form);
     }
     assert_eq!(policy.plan(&facts(Form::Tree, 1024)), None);
@@ -155,7 +155,7 @@ fn plans_under_refusal(algorithm: Algorithm, refusals: &[Refusal]) -> Vec<Form> 
 #[test]
 fn a_refusal_leads_to_the_other_form_before_it_becomes_an_error() {
     use Form::{Tiles, Tree};
-    use Refusal::*;
+    use Obstacle::*;
 
     assert_eq!(plans_under_refusal(Algorithm::Auto, &[NoRoom, NoRoom]), [Tree, Tiles]);
     assert_eq!(plans_under_refusal(Algorithm::Dense, &[TooFarApart, NoRoom]), [Tiles, Tree]);
@@ -175,13 +175,13 @@ fn next_attempt(policy: &mut Policy, facts: &Facts) -> Attempt {
 fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
     let mut policy = Policy::new(GRAIN);
     policy.begin(request(Algorithm::Hashlife, 1e12));
-    let mut step = |ending: Ending, work: Work| {
+    let mut step = |obstacle: Option<Obstacle>, work: Work| {
         let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
-        policy.record(&Outcome::Step { attempt, ending, work, collections: 0 });
+        policy.record(&Outcome::Step { attempt, obstacle, work, collections: 0 });
         (attempt.length.exponent, attempt.low_memory)
     };
-    assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(Ending::Done, work).0), [6, 7, 8, 8]);
-    let retreat = [(); 7].map(|()| step(Ending::NoRoom, 1));
+    assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(None, work).0), [6, 7, 8, 8]);
+    let retreat = [(); 7].map(|()| step(Some(Obstacle::NoRoom), 1));
     assert_eq!(retreat, [(9, false), (7, false), (5, false), (3, false), (1, false), (0, false), (0, true)]);
 }
 
@@ -196,7 +196,7 @@ fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
             facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
             let attempt = next_attempt(&mut policy, &facts);
             let work = if attempt.recursion == Recursion::Layers { layered_work } else { 100 * MILLISECOND };
-            policy.record(&Outcome::Step { attempt, ending: Ending::Done, work, collections: 0 });
+            policy.record(&Outcome::Step { attempt, obstacle: None, work, collections: 0 });
             layered.push(attempt.recursion == Recursion::Layers);
         }
         assert_eq!(layered, [false, opposed_share > 0.5, expected, expected]);
@@ -210,7 +210,7 @@ fn a_large_tree_tries_one_long_step_and_then_doubles_from_short_ones() {
     let large = Facts { nodes: BOLD_NODES.start, ..facts(Form::Tree, 1 << 20) };
     let attempt = next_attempt(&mut policy, &large);
     assert_eq!(attempt.length, Length::power_of_two(BOLD_EXPONENT));
-    policy.record(&Outcome::Step { attempt, ending: Ending::OverQuota, work: attempt.quota, collections: 0 });
+    policy.record(&Outcome::Step { attempt, obstacle: Some(Obstacle::OverQuota), work: attempt.quota, collections: 0 });
     assert_eq!(next_attempt(&mut policy, &large).length, Length::power_of_two(FIRST_EXPONENT));
 }
 
@@ -224,7 +224,7 @@ fn under_a_tight_cap_the_faster_recursion_does_most_steps() {
             let attempt = next_attempt(&mut policy, &facts(Form::Tree, 1 << 40));
             by_faster += u32::from(attempt.recursion == faster);
             let work = if attempt.recursion == faster { MILLISECOND } else { 2 * MILLISECOND };
-            policy.record(&Outcome::Step { attempt, ending: Ending::Done, work, collections: 2 });
+            policy.record(&Outcome::Step { attempt, obstacle: None, work, collections: 2 });
         }
         assert!(by_faster > 950, "{faster:?}: {by_faster}");
     }

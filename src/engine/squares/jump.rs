@@ -4,10 +4,10 @@ use super::helpers::Helpers;
 use super::job::{BASE_LEVEL, Job};
 use super::recursion::{Worker, Workspace};
 use super::tiling;
-use crate::engine::context::{Context, MOST_COLLECTIONS};
+use crate::engine::context::Context;
 use crate::engine::costs;
-use crate::engine::meter::{Unwind, WORK_BETWEEN_REPORTS, Watch};
-use crate::engine::policy::Ending;
+use crate::engine::meter::{Unwind, Watch};
+use crate::engine::resume::{Resumable, StepError, run_to_end};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::limits::{MILLISECOND, Work};
@@ -66,7 +66,7 @@ fn padded(store: &mut Store, tree: Tree, spread: u32) -> Result<Tree> {
     store.pad(tree, tree.level.max(spread + 1).max(BASE_LEVEL) + 2)
 }
 
-/// Steps trees. A step that does not end in [`Ending::Done`] leaves the cells as they were.
+/// Steps trees. A step that fails leaves the cells as they were.
 pub(in crate::engine) struct Squares {
     space: Workspace,
     helpers: Helpers<Workspace>,
@@ -80,71 +80,24 @@ impl Squares {
     }
 
     /// With `torus`, the tree is one copy in a tiling. Otherwise nothing lies around it.
-    pub fn step(&mut self, context: &mut Context<'_>, tree: &mut Tree, torus: Option<&Grid>) -> Result<Ending> {
+    pub fn step(&mut self, context: &mut Context<'_>, tree: &mut Tree, torus: Option<&Grid>) -> Result<(), StepError> {
         let spread = context.spread();
-        let mut square = context.build(tree, |store, &tree| match torus {
+        let square = context.build(tree, |store, &tree| match torus {
             Some(grid) => tiling::tiled(store, grid, tree, spread),
             None => padded(store, tree, spread),
         })?;
-        let ending = self.solve(context, &mut square, tree)?;
-        if ending == Ending::Done {
-            *tree = context.build(&mut (square, &mut *tree), |store, &(result, _)| match torus {
-                Some(grid) => tiling::untiled(store, grid, result),
-                None => store.trim(result),
-            })?;
-        }
-        Ok(ending)
-    }
-
-    /// Replaces a square by its result, while `cells` survive.
-    fn solve(&mut self, context: &mut Context<'_>, square: &mut Tree, cells: &mut Tree) -> Result<Ending> {
-        let limits = context.limits;
-        let level = square.level;
-        limits.count(costs::STEP);
-        let start = limits.work();
-        let (give_up_at, slice_ends) = (context.give_up_at, context.turn.pause_at(start));
-        let most_threads = if context.attempt.low_memory { 1 } else { context.threads };
+        context.limits.count(costs::STEP);
         self.helpers.prepare(context.threads);
-        loop {
-            let is_short = most_threads > 1 && !self.was_long && limits.work() < start + WORK_ALONE;
-            let threads = if is_short { 1 } else { most_threads };
-            let pause_at = if is_short { start + WORK_ALONE } else { limits.work() + WORK_BETWEEN_REPORTS };
-            let halt = match self.run(context, square, threads, pause_at.min(give_up_at).min(slice_ends)) {
-                Ok(result) => {
-                    self.was_long = limits.work() > start + WORK_ALONE;
-                    *square = Tree { root: result, level: level - 1 };
-                    return Ok(Ending::Done);
-                }
-                Err(halt) => halt,
-            };
-            let in_flight = self.take_in_flight();
-            (context.heartbeat)(context.store.bytes());
-            limits.check()?;
-            if limits.work() >= give_up_at {
-                return Ok(Ending::OverQuota);
-            }
-            if halt == Unwind::Full && !context.store.grow(threads)? {
-                context.collections += 1;
-                limits.count(costs::COLLECTED_ROW * (context.store.node_count() + context.store.leaf_count()) as Work);
-                let roots = &mut ((&mut *square, &mut *cells), &mut *context.kept);
-                let kept_flight = context.store.collect(roots, Keep::Results(&in_flight), threads);
-                if !kept_flight || context.collections > MOST_COLLECTIONS {
-                    return Ok(Ending::NoRoom);
-                }
-            }
-            if limits.work() >= slice_ends {
-                return Ok(Ending::Interrupted);
-            }
-        }
-    }
-
-    /// Runs the recursion until it finishes or halts.
-    fn run(&mut self, context: &mut Context<'_>, square: &Tree, threads: usize, pause_at: Work) -> Result<Id, Unwind> {
-        let pool = Pool::of(threads);
-        let job = job(context, square.level, pause_at);
-        let helpers = pool.is_parallel().then_some(&self.helpers);
-        let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut self.space, helpers);
-        pool.run(|| worker.result(square.level, square.root))
+        let start = context.limits.work();
+        let mut jump = Jump { squares: self, context, square, cells: tree, start, threads: 1, in_flight: Vec::new() };
+        let root = run_to_end(&mut jump)?;
+        let result = Tree { root, level: square.level - 1 };
+        self.was_long = context.limits.work() > start + WORK_ALONE;
+        *tree = context.build(&mut (result, &mut *tree), |store, &(result, _)| match torus {
+            Some(grid) => tiling::untiled(store, grid, result),
+            None => store.trim(result),
+        })?;
+        Ok(())
     }
 
     /// The slots that unwinding passed. The outermost come first, since they took the most work.
@@ -155,5 +108,58 @@ impl Squares {
         }
         slots.reverse();
         slots
+    }
+}
+
+/// The search for one square's result.
+struct Jump<'a, 'engine> {
+    squares: &'a mut Squares,
+    context: &'a mut Context<'engine>,
+    square: Tree,
+    /// They must survive any collection.
+    cells: &'a mut Tree,
+    /// The count of work when it began.
+    start: Work,
+    /// What the last run used, and what it left unfinished.
+    threads: usize,
+    in_flight: Vec<Id>,
+}
+
+impl<'engine> Resumable<'engine> for Jump<'_, 'engine> {
+    type Output = Id;
+
+    fn context(&mut self) -> &mut Context<'engine> {
+        self.context
+    }
+
+    fn run(&mut self, mut pause_at: Work) -> Result<Id, Unwind> {
+        let Self { squares, context, square, .. } = self;
+        self.threads = if context.attempt.low_memory { 1 } else { context.threads };
+        if self.threads > 1 && !squares.was_long && context.limits.work() < self.start + WORK_ALONE {
+            self.threads = 1;
+            pause_at = pause_at.min(self.start + WORK_ALONE);
+        }
+        let pool = Pool::of(self.threads);
+        let job = job(context, square.level, pause_at);
+        let helpers = pool.is_parallel().then_some(&squares.helpers);
+        let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut squares.space, helpers);
+        let result = pool.run(|| worker.result(square.level, square.root));
+        self.in_flight = squares.take_in_flight();
+        result
+    }
+
+    fn bytes(&self) -> usize {
+        self.context.store.bytes()
+    }
+
+    fn make_room(&mut self) -> Result<bool> {
+        let Context { store, kept, limits, collections, .. } = &mut *self.context;
+        if store.grow(self.threads)? {
+            return Ok(true);
+        }
+        *collections += 1;
+        limits.count(costs::COLLECTED_ROW * (store.node_count() + store.leaf_count()) as Work);
+        let roots = &mut ((&mut self.square, &mut *self.cells), &mut **kept);
+        Ok(store.collect(roots, Keep::Results(&self.in_flight), self.threads))
     }
 }

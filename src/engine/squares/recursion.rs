@@ -135,9 +135,9 @@ impl<'a> Worker<'a> {
             }
         }
         while is_pending(highest) {
-            if let Err(halt) = self.solve_slots(level, &unsolved[..claimed]) {
+            if let Err(unwind) = self.solve_slots(level, &unsolved[..claimed]) {
                 self.abandon(&unsolved[..claimed], slots);
-                return Err(halt);
+                return Err(unwind);
             }
             highest = EMPTY;
             for (result, &slot) in results.iter_mut().zip(slots) {

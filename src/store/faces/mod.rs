@@ -8,6 +8,7 @@
 //! [`FaceWriter`] exists.
 
 mod arena;
+mod claims;
 mod collect;
 mod layout;
 mod tables;

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering::*};
 use foldhash::fast::RandomState;
 
 use super::arena::OpenArena;
+use super::claims::{Parent, find_or_add_parent, read_memo, store_all, write_memo};
 use super::layout::*;
 use crate::platform::memory::HUGE_PAGE;
 use crate::store::index::Place;
@@ -23,13 +24,6 @@ pub(crate) struct OpenFaces<'a> {
     pub(super) memos: OpenArena<'a, MEMO_WORDS>,
     pub(super) hasher: &'a RandomState,
     pub(super) notes_reuse: bool,
-}
-
-#[inline(always)]
-fn store_all(place: &[AtomicU32], words: &[u32]) {
-    for (place, &word) in place.iter().zip(words) {
-        place.store(word, Relaxed);
-    }
 }
 
 #[cold]
@@ -181,10 +175,9 @@ impl<'a> OpenFaces<'a> {
         let row = &self.faces.rows[youngest as usize];
         for start in OWN_MEMOS {
             let memo = &row[start..start + OWN_MEMO_WORDS];
-            let first = memo[0].load(Acquire);
-            if first & !REUSED == middle | WRITTEN && memo[1].load(Relaxed) == oldest {
+            if let Some((first, result)) = read_memo(memo, [middle, oldest]) {
                 self.note_reuse(&memo[0], first);
-                return Some(load_cube(&memo[2..]));
+                return Some(result.map(Face));
             }
         }
         if row[OWN_MEMOS[1]].load(Relaxed) == 0 {
@@ -223,16 +216,6 @@ pub(crate) struct FaceWriter<'a> {
 }
 
 impl FaceWriter<'_> {
-    /// Fills a place that was free. If another thread was first, returns what that wrote.
-    #[inline(always)]
-    fn claim(&self, place: &AtomicU32, word: u32) -> Result<(), u32> {
-        if self.shared {
-            return place.compare_exchange(0, word, AcqRel, Acquire).map(drop);
-        }
-        place.store(word, Release);
-        Ok(())
-    }
-
     /// The face with these children.
     pub fn join(&mut self, children: [Face; 4]) -> Result<Face, Full> {
         self.join_hashed(children, self.hash_of_children(bytemuck::cast(children)))
@@ -260,21 +243,28 @@ impl FaceWriter<'_> {
         let key: [u32; 4] = bytemuck::cast(children);
         let tag = parent_tag(hash);
         let rows = self.faces.rows;
-        for place in &rows[youngest.row()][PARENTS] {
-            let mut parent = place.load(Acquire);
-            if parent == 0 {
-                let row = self.tables.faces.free_rows(&mut self.face_run, 1)?;
+        let Self { tables, face_run, shared, .. } = self;
+        let parent = find_or_add_parent(
+            &rows[youngest.row()][PARENTS],
+            tag,
+            *shared,
+            #[inline(always)]
+            |row| is_same(tables.key(row), key),
+            #[inline(always)]
+            || {
+                let row = tables.faces.free_rows(face_run, 1)?;
                 store_all(&rows[row][KEY..], &key);
-                let Err(winner) = self.claim(place, tag | row as u32) else {
-                    self.face_run.start += 1;
-                    return Ok(Face(row as u32));
-                };
-                erase(&rows[row][KEY..]);
-                parent = winner;
+                Ok(row as u32)
+            },
+            |row| erase(&rows[row as usize][KEY..]),
+        );
+        match parent? {
+            Parent::Found(row) => return Ok(Face(row)),
+            Parent::Added(row) => {
+                self.face_run.start += 1;
+                return Ok(Face(row));
             }
-            if parent & !ID_BITS == tag && is_same(self.key(parent & ID_BITS), key) {
-                return Ok(Face(parent & ID_BITS));
-            }
+            Parent::NoPlace => {}
         }
         let place = self.faces.index.locate(hash);
         self.intern(
@@ -349,9 +339,7 @@ impl FaceWriter<'_> {
         let row = &self.faces.rows[youngest as usize];
         for start in OWN_MEMOS {
             let memo = &row[start..start + OWN_MEMO_WORDS];
-            if memo[0].load(Relaxed) == 0 && self.claim(&memo[0], CLAIMED).is_ok() {
-                store_all(&memo[1..], &[oldest, bottom.0, east.0, south.0]);
-                memo[0].store(middle | WRITTEN, Release);
+            if write_memo(memo, [middle, oldest], [bottom.0, east.0, south.0], self.shared) {
                 return true;
             }
         }
