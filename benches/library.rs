@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use macrolife::{Algorithm, Error, Int, Options, Pattern, Rect, Universe};
+use macrolife::{Algorithm, Error, Int, Limits, Pattern, Rect, Universe};
 
 /// The median of repeated steps, or of copies into a board that exists already.
 fn time_board(pattern: &Pattern, step: bool) -> Result<(), Error> {
@@ -71,7 +71,7 @@ fn main() -> Result<(), Error> {
             life.into_pattern()?
         }
         (_, [generations, step]) if let Some(algorithm) = looped_algorithm(task) => {
-            let mut life = Universe::new(pattern.with_options(Options::new().algorithm(algorithm)))?;
+            let mut life = Universe::new(pattern.with_limits(Limits::new().algorithm(algorithm)))?;
             let end = life.generation() + generations;
             while *life.generation() < end {
                 life.advance(step)?;

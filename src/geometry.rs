@@ -1,7 +1,6 @@
 //! Points, rectangles and the symmetries of the grid. x grows to the right and y downwards.
 
-use std::fmt;
-
+use crate::names::names;
 use crate::number::Int;
 
 /// The position of a cell: x grows to the right and y downwards.
@@ -23,6 +22,7 @@ impl<X: Into<Int>, Y: Into<Int>> From<(X, Y)> for Point {
 
 /// A rectangle of cells. It is empty unless both sides are positive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Rect {
     /// The first column.
     pub left: Int,
@@ -175,26 +175,22 @@ impl Transform {
     }
 }
 
-impl fmt::Display for Transform {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Identity => "identity",
-            Self::Rotate90 => "rotate90",
-            Self::Rotate180 => "rotate180",
-            Self::Rotate270 => "rotate270",
-            Self::FlipX => "flip_x",
-            Self::FlipY => "flip_y",
-            Self::Transpose => "transpose",
-            Self::AntiTranspose => "anti_transpose",
-            Self::Rotate60 => "rotate60",
-            Self::Rotate120 => "rotate120",
-            Self::Rotate240 => "rotate240",
-            Self::Rotate300 => "rotate300",
-            Self::Flip30 => "flip30",
-            Self::Flip120 => "flip120",
-        })
-    }
-}
+names!(Transform, "the transform", {
+    Identity => "identity",
+    Rotate90 => "rotate90",
+    Rotate180 => "rotate180",
+    Rotate270 => "rotate270",
+    FlipX => "flip_x",
+    FlipY => "flip_y",
+    Transpose => "transpose",
+    AntiTranspose => "anti_transpose",
+    Rotate60 => "rotate60",
+    Rotate120 => "rotate120",
+    Rotate240 => "rotate240",
+    Rotate300 => "rotate300",
+    Flip30 => "flip30",
+    Flip120 => "flip120",
+});
 
 /// A map of the cells onto themselves that keeps (0, 0) in place, by where it takes a step across and one down.
 #[derive(Clone, Copy, Debug, PartialEq)]

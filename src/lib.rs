@@ -19,18 +19,36 @@
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
 //! | draw a pattern | [`Pattern::render`], [`Camera`] |
 //! | write a viewer | [`Universe::advance_towards`], [`Universe::draw`] |
-//! | cap memory, set a deadline or cancel | [`Options`] |
+//! | choose a rule, or say where rule files are | [`Options`] |
+//! | cap memory, set a deadline or cancel | [`Limits`] |
 //!
 //! x grows to the right and y downwards. Generations, coordinates and populations are [`Int`]s,
 //! which have no fixed width. A cell's state is a `u8`: 0 is dead and 1 alive.
 //!
 //! # Features
 //!
-//! - `cli` (default): the `macrolife` command. Libraries should turn default features off.
-//! - `image`: PNG and GIF encoding, and `Pattern::save_picture`.
+//! Without features, the library has the engine, all rules, the Life formats, drawing and the array step. A file that
+//! needs a missing feature is refused with that feature's name.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `analysis` | `identify`, `census`, `find`, `replace` and `rewind` |
+//! | `search` | `Search` and `Pattern::hashsoup`, with `analysis` and `serde` |
+//! | `lexicon` | the names of patterns. Their table is under CC BY-SA 3.0. |
+//! | `boards` | reading boards as CSV and other tables, JSON and PBM |
+//! | `zip` | reading zip files |
+//! | `utf-16` | reading text in UTF-16 |
+//! | `checkpoints` | `Checkpoint` |
+//! | `image` | PNG and GIF encoding, and `Pattern::save_picture`, with `analysis` |
+//! | `serde` | `Serialize` for results, with the keys of the command's JSON |
+//! | `full` | all of those |
+//! | `cli` (default) | `full`, and the `macrolife` command |
 
 #![deny(missing_docs, unsafe_code)]
+// The lower layers have items that only a feature uses. A build with all features still finds any that nothing uses.
+#![cfg_attr(not(feature = "full"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "analysis")]
 mod analysis;
 mod api;
 mod board;
@@ -41,19 +59,25 @@ mod format;
 mod geometry;
 mod kernel;
 mod limits;
+mod names;
 mod number;
 mod platform;
 mod render;
 mod rule;
+#[cfg(feature = "search")]
 mod search;
 mod store;
 mod tree;
 
+#[cfg(feature = "analysis")]
 pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
-pub use api::{
-    CellDifferences, Census, Checkpoint, Comparison, Goal, Identity, Match, MatchList, Matches, ObjectCount, Options,
-    Pattern, Progress, Sample, Search, Spacing, Universe, Unsettled, step_cells,
-};
+#[cfg(feature = "search")]
+pub use api::Search;
+pub use api::{CellDifferences, Comparison, Limits, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
+#[cfg(feature = "analysis")]
+pub use api::{Census, Identity, Match, MatchList, Matches, ObjectCount};
+#[cfg(feature = "checkpoints")]
+pub use api::{Checkpoint, Goal};
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
 pub use engine::Algorithm;
 pub use error::{Error, ErrorKind};
@@ -67,4 +91,9 @@ pub use render::{Camera, Image, Theme};
 #[cfg(feature = "image")]
 pub use render::{GifWriter, Motion, Picture};
 pub use rule::Rule;
-pub use search::Remarks;
+#[cfg(feature = "search")]
+pub use search::{Remarks, Unsettled};
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/data/released/examples/rust.md")]
+struct ReleasedExamples;

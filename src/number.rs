@@ -37,6 +37,16 @@ impl Int {
         Self(IBig::ONE << exponent as usize)
     }
 
+    /// From two's complement, the least significant byte first.
+    pub fn from_le_bytes(bytes: &[u8]) -> Self {
+        Self(IBig::from_le_bytes(bytes))
+    }
+
+    /// The reverse of [`from_le_bytes`](Self::from_le_bytes).
+    pub fn to_le_bytes(&self) -> Vec<u8> {
+        self.0.to_le_bytes().into()
+    }
+
     /// The nearest floating-point number, or an infinity.
     pub fn to_f64(&self) -> f64 {
         self.0.to_f64().value()
@@ -150,6 +160,14 @@ impl FromStr for Int {
 impl fmt::Display for Int {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.0, f)
+    }
+}
+
+/// Its decimal digits, within a newtype named `Int`. JSON shows that as a string, which no reader rounds.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Int {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct("Int", &self.to_string())
     }
 }
 

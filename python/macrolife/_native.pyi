@@ -1,15 +1,17 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar, Literal, final, overload, type_check_only
+from typing import Any, ClassVar, Literal, TypeVar, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._results import Census, Identity, Match, ObjectCount, Rect, Sample, Unsettled
 
-__all__ = ["VERSION", "Pattern", "Search", "Stepper", "Universe", "rule_text", "step_cells", "step_lists"]
+__all__ = ["VERSION", "Pattern", "Search", "Stepper", "Universe", "_Cells", "rule_text", "step_cells", "step_lists"]
 
 VERSION: str
+
+_Self = TypeVar("_Self", bound=_Cells)
 
 @final
 class Stepper:
@@ -22,8 +24,47 @@ def rule_text(rule: str, rules: str | PathLike[str] | None) -> str | None: ...
 def step_lists(board: list[list[int]] | list[list[bool]] | list[list[float]]) -> None: ...
 def step_cells(cells: Iterable[Sequence[int]]) -> set[tuple[int, int]]: ...
 
-@type_check_only
-class _Queries:
+class _Cells:
+    @classmethod
+    def open(
+        cls: type[_Self],
+        path: str | PathLike[str],
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+    ) -> _Self: ...
+    @classmethod
+    def parse(
+        cls: type[_Self],
+        text: str,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+    ) -> _Self: ...
+    @classmethod
+    def from_array(
+        cls: type[_Self],
+        array: ArrayLike,
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+    ) -> _Self: ...
+    @classmethod
+    def from_cells(
+        cls: type[_Self],
+        cells: Iterable[Sequence[int]] | Mapping[tuple[int, int], int],
+        *,
+        rule: str | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        rules: str | PathLike[str] | None = None,
+    ) -> _Self: ...
     @property
     def population(self) -> int: ...
     @property
@@ -69,46 +110,8 @@ class _Queries:
     def _repr_png_(self) -> bytes: ...
 
 @final
-class Pattern(_Queries):
+class Pattern(_Cells):
     def __new__(cls) -> Pattern: ...
-    @classmethod
-    def open(
-        cls,
-        path: str | PathLike[str],
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Pattern: ...
-    @classmethod
-    def parse(
-        cls,
-        text: str,
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Pattern: ...
-    @staticmethod
-    def from_array(
-        array: ArrayLike,
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Pattern: ...
-    @staticmethod
-    def from_cells(
-        cells: Iterable[Sequence[int]] | Mapping[tuple[int, int], int],
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Pattern: ...
     @staticmethod
     def soup(
         width: int,
@@ -148,46 +151,8 @@ class Pattern(_Queries):
     def __hash__(self) -> int: ...
 
 @final
-class Universe(_Queries):
+class Universe(_Cells):
     def __new__(cls, pattern: Pattern | None = None) -> Universe: ...
-    @classmethod
-    def open(
-        cls,
-        path: str | PathLike[str],
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Universe: ...
-    @classmethod
-    def parse(
-        cls,
-        text: str,
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Universe: ...
-    @staticmethod
-    def from_array(
-        array: ArrayLike,
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Universe: ...
-    @staticmethod
-    def from_cells(
-        cells: Iterable[Sequence[int]] | Mapping[tuple[int, int], int],
-        *,
-        rule: str | None = None,
-        memory: int | None = None,
-        threads: int | None = None,
-        rules: str | PathLike[str] | None = None,
-    ) -> Universe: ...
     def advance(self, generations: int = 1, *, time_limit: float | None = None) -> None: ...
     def advance_to(self, generation: int, *, time_limit: float | None = None) -> None: ...
     def set(self, x: int, y: int, state: int = 1) -> None: ...

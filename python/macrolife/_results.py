@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from ._native import Pattern
@@ -109,3 +109,18 @@ class Unsettled:
     kind: str
     period: int | None
     grows_for_ever: bool
+
+
+def build(name: str, keys: dict[str, Any]) -> object:
+    """Return the value for one struct of the library's schema, whose keys are those of the command's JSON."""
+    match name:
+        case "Size":
+            return keys["width"], keys["height"]
+        case "Match":
+            keys["bounds"] = Rect._make(keys.pop(side) for side in Rect._fields)
+        case "ObjectCount":
+            keys.pop("rle", None)
+            keys["samples"] = tuple(keys.get("samples", ()))
+        case "Identity":
+            keys = {field.name: None for field in fields(Identity)} | {"emits": [], "leaves": []} | keys
+    return globals()[name](**keys)

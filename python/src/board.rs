@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use macrolife::{BoardStepper, Cell, Edges, Error, Options, Rule};
+use macrolife::{BoardStepper, Cell, Error, Options, Rule};
 use numpy::{Element, PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyList};
 
-use crate::convert::{self, Rules, raise};
+use crate::convert::{self, Source, raise};
+use crate::exchange;
 
 /// The cells to step between looks for Ctrl-C. Less than the smaller amount keeps the GIL.
 const SLICE: usize = 1 << 26;
@@ -102,12 +103,8 @@ impl Stepper {
     #[new]
     #[pyo3(signature = (rule, edges, rules = None))]
     fn new(rule: Option<&str>, edges: &str, rules: Option<PathBuf>) -> PyResult<Self> {
-        let edges = match edges {
-            "dead" => Edges::Dead,
-            "wrap" => Edges::Wrap,
-            _ => return Err(PyValueError::new_err(format!("edges must be 'dead' or 'wrap', not {edges:?}"))),
-        };
-        let options = convert::options(Rules { rule, rules }, None, None);
+        let edges = convert::named(edges)?;
+        let options = Source { rules, ..Source::default() }.options();
         let rule = rule.map(|rule| Rule::parse_with(rule, &options)).transpose().map_err(raise)?.unwrap_or_default();
         BoardStepper::new(&rule, edges).map(Self).map_err(raise)
     }
@@ -131,7 +128,7 @@ impl Stepper {
 /// Return the table or tree that a rule's name stands for at present, or None for a notation, which has no file.
 #[pyfunction]
 pub fn rule_text(rule: &str, rules: Option<PathBuf>) -> PyResult<Option<String>> {
-    Rule::file_text(rule, &convert::options(Rules { rule: None, rules }, None, None)).map_err(raise)
+    Rule::file_text(rule, &Source { rules, ..Source::default() }.options()).map_err(raise)
 }
 
 /// The value of a cell in a list, if it is a whole number.
@@ -181,7 +178,7 @@ pub fn step_lists(board: &Bound<'_, PyList>) -> PyResult<()> {
 #[pyfunction]
 pub fn step_cells<'py>(cells: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let py = cells.py();
-    let mut life = macrolife::Universe::new(crate::shared::from_cells(cells, &Options::new())?).map_err(raise)?;
+    let mut life = macrolife::Universe::new(exchange::from_cells(cells, &Options::new())?).map_err(raise)?;
     py.detach(|| life.advance(1)).map_err(raise)?;
-    crate::shared::cell_set(py, life.cells())
+    exchange::cell_set(py, life.cells())
 }

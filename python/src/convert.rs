@@ -2,13 +2,15 @@
 
 use std::error::Error as _;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use macrolife::{CancelToken, Error, ErrorKind, Int, Motion, Options, Point, Rect, Theme, Transform};
+use macrolife::{CancelToken, Error, ErrorKind, Int, Limits, Options, Point, Rect};
+use num_bigint::BigInt;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyInt};
+use pyo3::types::PyInt;
 
 /// How often a long call looks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -34,43 +36,36 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-/// A Python integer of any size. It travels as bytes, since Python limits decimal conversion.
+/// A Python integer of any size.
 pub struct Integer(pub Int);
 
 impl<'py> FromPyObject<'_, 'py> for Integer {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        /// Far more than the 10,000 digits that the library takes.
+        const MOST_BITS: u64 = 1 << 19;
         if let Ok(small) = object.extract::<i64>() {
             return Ok(Self(small.into()));
         }
-        let number = object.py().import("operator")?.call_method1("index", (object,))?;
-        let length = number.call_method0("bit_length")?.extract::<usize>()?.div_ceil(8);
-        if length > 1 << 16 {
+        let number: BigInt = object.extract()?;
+        if number.bits() > MOST_BITS {
             return Err(PyValueError::new_err("the number is too large"));
         }
-        let bytes: Vec<u8> = number.abs()?.call_method1("to_bytes", (length, "big"))?.extract()?;
-        let magnitude = bytes.into_iter().fold(Int::default(), |high, byte| (high << 8) + byte);
-        Ok(Self(if number.lt(0)? { -magnitude } else { magnitude }))
+        Ok(Self(Int::from_le_bytes(&number.to_signed_bytes_le())))
     }
 }
 
 impl<'py> IntoPyObject<'py> for Integer {
-    type Target = PyAny;
-    type Output = Bound<'py, PyAny>;
+    type Target = PyInt;
+    type Output = Bound<'py, PyInt>;
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        if let Ok(small) = i64::try_from(&self.0) {
-            return Ok(small.into_pyobject(py)?.into_any());
+        match i64::try_from(&self.0) {
+            Ok(small) => Ok(small.into_pyobject(py)?),
+            Err(_) => BigInt::from_signed_bytes_le(&self.0.to_le_bytes()).into_pyobject(py),
         }
-        let (mut rest, mut bytes) = (self.0.abs(), Vec::new());
-        while rest > 0 {
-            bytes.extend(u64::try_from(&rest % (1u128 << 64)).map_err(raise)?.to_le_bytes());
-            rest = rest >> 64;
-        }
-        let magnitude = py.get_type::<PyInt>().call_method1("from_bytes", (PyBytes::new(py, &bytes), "little"))?;
-        if self.0 < 0 { magnitude.neg() } else { Ok(magnitude) }
     }
 }
 
@@ -87,28 +82,9 @@ pub fn rect([left, top, width, height]: [Integer; 4]) -> Rect {
     Rect::new(left.0, top.0, width.0, height.0)
 }
 
-/// The value that a name stands for, or an error that lists the names.
-fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        PyValueError::new_err(format!("{what} must be one of {}, not {name:?}", names.join(", ")))
-    })
-}
-
-pub fn theme(name: &str) -> PyResult<Theme> {
-    choose("theme", name, &[("dark", Theme::Dark), ("light", Theme::Light)])
-}
-
-pub fn transform(name: &str) -> PyResult<Transform> {
-    let only_hexagonal = Transform::HEXAGONAL.into_iter().filter(|transform| !Transform::ALL.contains(transform));
-    let transforms: Vec<_> = Transform::ALL.into_iter().chain(only_hexagonal).collect();
-    let names: Vec<_> = transforms.iter().map(Transform::to_string).collect();
-    let choices: Vec<_> = names.iter().map(String::as_str).zip(transforms).collect();
-    choose("the transform", name, &choices)
-}
-
-pub fn motion(name: &str) -> PyResult<Motion> {
-    choose("camera", name, &[("fixed", Motion::Fixed), ("follow", Motion::Follow), ("grow", Motion::Grow)])
+/// The value of one of the library's enums that a name stands for.
+pub fn named<T: FromStr<Err = Error>>(name: &str) -> PyResult<T> {
+    name.parse().map_err(raise)
 }
 
 /// Pulls a count into the range of `u32`, so that the library's own limits name what is wrong with it.
@@ -116,22 +92,24 @@ pub fn count(number: Integer) -> u32 {
     u32::try_from(&number.0).unwrap_or(if number.0 < 0 { 0 } else { u32::MAX })
 }
 
-/// The keywords that say which rule cells are under.
+/// The keywords that say how cells are read or made.
 #[derive(Default)]
-pub struct Rules<'a> {
+pub struct Source<'a> {
     pub rule: Option<&'a str>,
+    /// A folder of rule files.
     pub rules: Option<PathBuf>,
+    pub limits: Limits,
 }
 
-pub fn options(Rules { rule, rules }: Rules<'_>, memory: Option<u64>, threads: Option<usize>) -> Options {
-    let mut options = Options::new().threads(threads.unwrap_or(0));
-    if let Some(bytes) = memory {
-        options = options.memory(bytes);
+impl Source<'_> {
+    pub fn options(&self) -> Options {
+        let options = self.rules.iter().fold(Options::new().limits(self.limits.clone()), Options::rules);
+        self.rule.into_iter().fold(options, Options::rule_name)
     }
-    if let Some(folder) = rules {
-        options = options.rules(folder);
-    }
-    rule.into_iter().fold(options, Options::rule_name)
+}
+
+pub fn limits(memory: Option<u64>, threads: Option<usize>) -> Limits {
+    memory.into_iter().fold(Limits::new().threads(threads.unwrap_or(0)), Limits::memory)
 }
 
 pub fn deadline(time_limit: Option<f64>) -> PyResult<Option<Instant>> {
@@ -142,28 +120,28 @@ pub fn deadline(time_limit: Option<f64>) -> PyResult<Option<Instant>> {
     Ok(limit.and_then(|limit| Instant::now().checked_add(limit)))
 }
 
-/// Runs `work` on another thread, without the GIL, under options that Ctrl-C cancels.
+/// Runs `work` on another thread, without the GIL, under limits that Ctrl-C cancels.
 pub fn interruptible<T: Send>(
     py: Python<'_>,
-    options: &Options,
-    work: impl FnOnce(Options) -> Result<T, Error> + Send,
+    limits: &Limits,
+    work: impl FnOnce(Limits) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    watched(py, options, |_| Ok(()), work)
+    watched(py, limits, |_| Ok(()), work)
 }
 
 /// The same, and calls `watch` at each look for Ctrl-C. An exception from that cancels the work too.
 pub fn watched<T: Send>(
     py: Python<'_>,
-    options: &Options,
+    limits: &Limits,
     watch: impl Fn(Python<'_>) -> PyResult<()> + Sync,
-    work: impl FnOnce(Options) -> Result<T, Error> + Send,
+    work: impl FnOnce(Limits) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
     let token = CancelToken::new();
-    let options = options.clone().cancel_token(token.clone());
+    let limits = limits.clone().cancel_token(token.clone());
     py.detach(|| {
         std::thread::scope(|scope| {
             let (sender, receiver) = channel();
-            std::thread::Builder::new().spawn_scoped(scope, move || drop(sender.send(work(options))))?;
+            std::thread::Builder::new().spawn_scoped(scope, move || drop(sender.send(work(limits))))?;
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
                     Ok(outcome) => return outcome.map_err(raise),

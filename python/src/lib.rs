@@ -3,12 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod board;
+mod cells;
+mod classes;
 mod convert;
+mod exchange;
 mod guarded;
 mod pattern;
 mod results;
 mod search;
-mod shared;
 mod universe;
 
 #[pyo3::pymodule]
@@ -16,11 +18,9 @@ mod _native {
     #[pymodule_export]
     use crate::board::{Stepper, rule_text, step_cells, step_lists};
     #[pymodule_export]
-    use crate::pattern::Pattern;
+    use crate::classes::{Cells, Pattern, Universe};
     #[pymodule_export]
     use crate::search::Search;
-    #[pymodule_export]
-    use crate::universe::Universe;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,73 +1,62 @@
-//! Makes the classes of `macrolife._results`.
+//! Builds the classes of `macrolife._results` from the library's `serde` types.
 
-use macrolife::{Identity, Matches, ObjectCount, Rect};
+use macrolife::ObjectCount;
+use num_bigint::BigInt;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyList};
+use serde::Serialize;
+use serde_content::{Data, Number, Serializer, Struct, Value};
 
-use crate::convert::Integer;
-use crate::pattern::Pattern;
+use crate::classes::Pattern;
 
-fn class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
-    py.import("macrolife._results")?.getattr(name)
+fn internal(cause: impl std::fmt::Debug) -> PyErr {
+    PyRuntimeError::new_err(format!("a result has no form in Python: {cause:?}"))
 }
 
-pub fn make<'py>(
+/// `objects` are those within the result, in order. Python's also have their patterns, which the schema lacks.
+pub fn build<'py, 'a>(
     py: Python<'py>,
-    name: &str,
-    fields: impl IntoPyObject<'py, Target = PyTuple, Output = Bound<'py, PyTuple>, Error = PyErr>,
+    result: &impl Serialize,
+    objects: impl IntoIterator<Item = &'a ObjectCount>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    class(py, name)?.call1(fields.into_pyobject(py)?)
+    convert(py, Serializer::new().serialize(result).map_err(internal)?, &mut objects.into_iter())
 }
 
-pub fn bounds(py: Python<'_>, bounds: Option<Rect>) -> PyResult<Option<Bound<'_, PyAny>>> {
-    let Some(Rect { left, top, width, height }) = bounds else { return Ok(None) };
-    make(py, "Rect", (Integer(left), Integer(top), Integer(width), Integer(height))).map(Some)
-}
-
-pub fn objects(py: Python<'_>, objects: Vec<ObjectCount>) -> PyResult<Vec<Bound<'_, PyAny>>> {
-    let convert = |object: ObjectCount| {
-        let samples = PyTuple::new(py, object.samples)?;
-        make(py, "ObjectCount", (object.apgcode, object.name, Integer(object.count), Pattern(object.pattern), samples))
-    };
-    objects.into_iter().map(convert).collect()
-}
-
-pub fn matches(py: Python<'_>, found: Matches) -> PyResult<Vec<Bound<'_, PyAny>>> {
-    let mut matches = Vec::new();
-    for ((place, orientation), phase) in found.places.into_iter().zip(found.orientations).zip(found.phases) {
-        matches.push(make(py, "Match", (bounds(py, Some(place))?, orientation.to_string(), phase))?);
+fn convert<'py, 'a>(
+    py: Python<'py>,
+    value: Value<'_>,
+    objects: &mut dyn Iterator<Item = &'a ObjectCount>,
+) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Option(None) => Ok(py.None().into_bound(py)),
+        Value::Option(Some(value)) => convert(py, *value, objects),
+        Value::Bool(truth) => truth.into_bound_py_any(py),
+        Value::Number(Number::F64(number)) => number.into_bound_py_any(py),
+        Value::String(text) => text.into_bound_py_any(py),
+        Value::Seq(items) => {
+            let items = items.into_iter().map(|item| convert(py, item, objects)).collect::<PyResult<Vec<_>>>()?;
+            Ok(PyList::new(py, items)?.into_any())
+        }
+        Value::Struct(value) => match *value {
+            Struct { name, data: Data::NewType { value: Value::String(digits) } } if name == "Int" => {
+                digits.parse::<BigInt>().map_err(internal)?.into_bound_py_any(py)
+            }
+            Struct { name, data: Data::Struct { fields } } => {
+                let keywords = PyDict::new(py);
+                for (key, value) in fields {
+                    keywords.set_item(key, convert(py, value, objects)?)?;
+                }
+                if name == "ObjectCount"
+                    && let Some(object) = objects.next()
+                {
+                    keywords.set_item("pattern", Py::new(py, Pattern::wrap(object.pattern.clone(), None))?)?;
+                }
+                py.import("macrolife._results")?.call_method1("build", (name, keywords))
+            }
+            other => Err(internal(other)),
+        },
+        other => Err(internal(other)),
     }
-    Ok(matches)
-}
-
-pub fn identity(py: Python<'_>, verdict: Identity) -> PyResult<Bound<'_, PyAny>> {
-    let fields = PyDict::new(py);
-    fields.set_item("kind", verdict.kind.to_string())?;
-    fields.set_item("speed", verdict.speed())?;
-    fields.set_item("period", verdict.period.map(Integer))?;
-    let (dx, dy) = verdict.displacement.map(|by| (Integer(by.x), Integer(by.y))).unzip();
-    fields.set_item("dx", dx)?;
-    fields.set_item("dy", dy)?;
-    fields.set_item("apgcode", verdict.apgcode)?;
-    fields.set_item("name", verdict.name)?;
-    fields.set_item("emits", objects(py, verdict.emits)?)?;
-    fields.set_item("leaves", objects(py, verdict.leaves)?)?;
-    fields.set_item("lifespan", verdict.lifespan.map(Integer))?;
-    fields.set_item("final_population", verdict.final_population.map(Integer))?;
-    fields.set_item("fate", verdict.fate.map(|fate| fate.to_string()))?;
-    fields.set_item("searched", verdict.searched.map(Integer))?;
-    if let Some(seen) = verdict.estimate {
-        let estimate = (seen.growth.to_string(), Integer(seen.generation), Integer(seen.population));
-        fields.set_item("estimate", make(py, "Estimate", estimate)?)?;
-    }
-    if let Some(figures) = verdict.figures {
-        fields.set_item("min_population", Integer(figures.min_population))?;
-        fields.set_item("max_population", Integer(figures.max_population))?;
-        fields.set_item("heat", figures.heat)?;
-        fields.set_item("volatility", figures.volatility)?;
-        fields.set_item("mod", Integer(figures.modulus))?;
-        fields.set_item("bounding_box", (Integer(figures.size.x), Integer(figures.size.y)))?;
-        fields.set_item("symmetry", figures.symmetry.to_string())?;
-    }
-    class(py, "Identity")?.call((), Some(&fields))
 }

@@ -8,7 +8,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyRange;
 
-use crate::convert::{self, Integer, Rules, raise, watched};
+use crate::convert::{self, Integer, Source, raise, watched};
 use crate::guarded::Changer;
 use crate::results;
 
@@ -36,8 +36,8 @@ impl Search {
         py.detach(|| read(&self.search.read().unwrap_or_else(PoisonError::into_inner)))
     }
 
-    fn set_options(&self, options: macrolife::Options) {
-        self.search.write().unwrap_or_else(PoisonError::into_inner).set_options(options);
+    fn set_limits(&self, limits: macrolife::Limits) {
+        self.search.write().unwrap_or_else(PoisonError::into_inner).set_limits(limits);
     }
 
     /// A range as it is, or so many soups after those that are counted.
@@ -65,8 +65,8 @@ impl Search {
         memory: Option<u64>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let options = convert::options(Rules { rule, ..Rules::default() }, memory, threads);
-        macrolife::Search::new(seed, symmetry.parse().map_err(raise)?, &options).map(Self::wrap).map_err(raise)
+        let options = Source { rule, rules: None, limits: convert::limits(memory, threads) }.options();
+        macrolife::Search::new(seed, convert::named(symmetry)?, &options).map(Self::wrap).map_err(raise)
     }
 
     /// Read what `to_json` or the command `search --json` wrote.
@@ -78,7 +78,7 @@ impl Search {
         memory: Option<u64>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let options = convert::options(Rules::default(), memory, threads);
+        let options = macrolife::Options::new().limits(convert::limits(memory, threads));
         macrolife::Search::read(text.as_bytes(), &options).map(Self::wrap).map_err(raise)
     }
 
@@ -90,15 +90,15 @@ impl Search {
         let (py, deadline) = (soups.py(), convert::deadline(time_limit)?);
         let turn = self.changer.turn(py)?;
         let numbers = self.numbers(soups)?;
-        let options = self.read(py, |search| search.options().clone());
+        let limits = self.read(py, |search| search.limits().clone());
         let done = AtomicU64::new(0);
         let report =
             |py: Python<'_>| progress.iter().try_for_each(|tell| tell.call1(py, (done.load(Relaxed),)).map(drop));
-        let outcome = watched(py, &options.clone().deadline(deadline), report, |options| {
-            self.set_options(options);
+        let outcome = watched(py, &limits.clone().deadline(deadline), report, |limits| {
+            self.set_limits(limits);
             macrolife::Search::run_shared(&self.search, numbers, |so_far| done.store(so_far, Relaxed))
         });
-        py.detach(|| self.set_options(options));
+        py.detach(|| self.set_limits(limits));
         drop(turn);
         outcome.and_then(|()| report(py))
     }
@@ -152,17 +152,15 @@ impl Search {
 
     /// What the soups that settle leave, the commonest first.
     #[getter]
-    fn objects<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        results::objects(py, self.read(py, macrolife::Search::objects).map_err(raise)?)
+    fn objects<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let objects = self.read(py, macrolife::Search::objects).map_err(raise)?;
+        results::build(py, &objects, &objects)
     }
 
     /// The soups that grow for ever or were given up. Nothing of theirs is among the objects.
     #[getter]
-    fn unsettled<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let convert = |soup: macrolife::Unsettled| {
-            results::make(py, "Unsettled", (soup.seed, soup.kind.to_string(), soup.period, soup.grows_for_ever))
-        };
-        self.read(py, macrolife::Search::unsettled).into_iter().map(convert).collect()
+    fn unsettled<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        results::build(py, &self.read(py, macrolife::Search::unsettled), [])
     }
 
     /// Return all of the search, as the command `search --json` prints it.

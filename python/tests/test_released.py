@@ -1,6 +1,6 @@
-"""What the releases offered and pickled. Their names, signatures and pickles keep working."""
+"""What the releases offered and pickled. Their examples still run, and their pickles open."""
 
-import inspect
+import doctest
 import json
 import pickle
 from pathlib import Path
@@ -9,38 +9,12 @@ import macrolife
 import pytest
 
 RELEASED = Path(__file__).parents[2] / "tests/data/released"
-OPERATORS = ["__or__", "__and__", "__sub__", "__xor__", "__eq__", "__bool__", "__reduce__", "_repr_png_"]
 
 
-def parameters(member):
-    """Each parameter with its kind and default, or None for what is not called."""
-    if not callable(member):
-        return None
-    found = inspect.signature(member).parameters.values()
-    return [f"{each.kind.name.lower()} {each.replace(annotation=each.empty)}" for each in found]
-
-
-def interface():
-    found = {}
-    for name in macrolife.__all__:
-        exported = getattr(macrolife, name)
-        found[name] = parameters(exported)
-        if inspect.isclass(exported):
-            for member in [*vars(exported), *getattr(exported, "__dataclass_fields__", [])]:
-                if not member.startswith("_") or member in OPERATORS:
-                    found[f"{name}.{member}"] = parameters(getattr(exported, member, None))
-    return found
-
-
-def test_names_and_signatures_are_kept():
-    today = interface()
-    for name, released in json.loads((RELEASED / "python-api.json").read_text()).items():
-        assert name in today
-        if released is None:
-            assert today[name] is None, name
-        else:
-            assert today[name][: len(released)] == released, name
-            assert all("=" in added for added in today[name][len(released) :]), name
+def test_the_released_examples_still_run(monkeypatch):
+    monkeypatch.chdir(RELEASED.parents[2])
+    outcome = doctest.testfile(str(RELEASED / "examples/python.md"), module_relative=False)
+    assert outcome.attempted > 30 and outcome.failed == 0
 
 
 @pytest.mark.filterwarnings("ignore:Golly")

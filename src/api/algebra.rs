@@ -8,16 +8,16 @@ use crate::geometry::{Point, Rect, Transform};
 use crate::number::Int;
 use crate::tree::{Combine, metafy};
 
-/// The result keeps the rule, generation, comments and options of `self`. An operation fails if it
-/// runs into those options' limits, or would leave cells off a bounded grid.
+/// The result keeps the rule, generation, comments and cap of `self`. An operation fails if it
+/// runs into the limits of `self`, or would leave cells off a bounded grid.
 ///
 /// Patterns combine only if their cells mean the same: they need one rule and, under B0, one background. A History or
 /// Super rule goes with its base rule, and the result then has marks. An empty pattern under Life goes with any.
 impl Pattern {
     /// Every cell moved by `offset`.
     pub fn translate(&self, offset: impl Into<Point>) -> Result<Self> {
-        let moved = self.snapshot.map(&self.options.limits(), |store, tree| store.translate(tree, &offset.into()))?;
-        Ok(Self::new(moved, &self.options))
+        let moved = self.snapshot.map(&self.limits.for_job(), |store, tree| store.translate(tree, &offset.into()))?;
+        Ok(self.derived(moved))
     }
 
     /// Rotated or reflected about the cell (0, 0).
@@ -25,13 +25,13 @@ impl Pattern {
     /// A bounded grid turns as a whole, about its middle, and a quarter turn swaps its sides. It fails unless the
     /// transform is one of the rule's [`transforms`](crate::Rule::transforms).
     pub fn transform(&self, transform: Transform) -> Result<Self> {
-        let turned = self.snapshot.transform(transform, &self.options.limits())?;
-        Ok(Self::new(turned, &self.options))
+        let turned = self.snapshot.transform(transform, &self.limits.for_job())?;
+        Ok(self.derived(turned))
     }
 
     /// The cells within a rectangle, left where they are. The cost does not depend on the cells outside it.
     pub fn crop(&self, area: &Rect) -> Result<Self> {
-        Ok(Self::new(self.snapshot.crop(area, &self.options.limits())?, &self.options))
+        Ok(self.derived(self.snapshot.crop(area, &self.limits.for_job())?))
     }
 
     /// The cells of either, also written `&a | &b`. Where both have a cell, this one's state wins,
@@ -56,7 +56,7 @@ impl Pattern {
     }
 
     fn combine(&self, operation: Combine, other: &Self) -> Result<Self> {
-        Ok(Self::new(self.snapshot.combine(operation, &other.snapshot, &self.options.limits())?, &self.options))
+        Ok(self.derived(self.snapshot.combine(operation, &other.snapshot, &self.limits.for_job())?))
     }
 
     /// Replaces each cell within the bounding box by a tile: `on` if it is not dead, else `off`.
@@ -70,8 +70,8 @@ impl Pattern {
     /// Like [`metafy`](Self::metafy), with a border of `off` tiles, `padding` thick, for the pattern to grow into.
     pub fn metafy_padded(&self, on: &Self, off: &Self, pitch: Option<Point>, padding: impl Into<Int>) -> Result<Self> {
         let tiles = [&on.snapshot, &off.snapshot];
-        let tiled = metafy::metafy(&self.snapshot, tiles, pitch, &padding.into(), &self.options.limits())?;
-        Ok(Self::new(tiled, &self.options))
+        let tiled = metafy::metafy(&self.snapshot, tiles, pitch, &padding.into(), &self.limits.for_job())?;
+        Ok(self.derived(tiled))
     }
 }
 

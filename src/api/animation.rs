@@ -48,7 +48,7 @@ fn warmed_up(pattern: &Pattern, picture: &Picture, laps: &Laps, core: &Core) -> 
     for doubling in 0..LONGEST_WARM_UP {
         let seen = picture.camera(&stage, LARGEST_DEFAULT_SIZE, &mut Vec::new())?.covered();
         let seen = seen.union(&shifted(&seen, by, &1.into()));
-        let start = life.to_pattern()?;
+        let start = life.to_pattern()?.under_limits_of(pattern);
         life.advance(&laps.period)?;
         if start.crop(&seen)?.translate(by.clone())? == life.to_pattern()?.crop(&shifted(&seen, by, &1.into()))? {
             return Ok((start, stage));
@@ -57,7 +57,7 @@ fn warmed_up(pattern: &Pattern, picture: &Picture, laps: &Laps, core: &Core) -> 
         life.advance((&wait - 1) * &laps.period)?;
         stage = shifted(&stage, by, &wait);
     }
-    Ok((life.into_pattern()?, stage))
+    Ok((life.into_pattern()?.under_limits_of(pattern), stage))
 }
 
 fn frames_in_loop(laps: &Laps, step: &Int) -> Option<u32> {
@@ -93,7 +93,7 @@ pub(super) struct Animation<'a> {
 impl<'a> Animation<'a> {
     pub fn new(pattern: &Pattern, picture: &'a Picture, notes: &mut Vec<String>) -> Result<Self> {
         let step = picture.step.clone().unwrap_or(1.into());
-        let laps = laps(&pattern.live_cells()?.snapshot, pattern.options().settings())?;
+        let laps = laps(&pattern.live_cells()?.snapshot, pattern.limits().settings())?;
         let is_left_to_us = picture.frames.is_none() && picture.motion.is_none() && picture.region.is_none();
         let mut first = pattern.clone();
         let mut stage = None;
@@ -147,7 +147,7 @@ impl<'a> Animation<'a> {
             let bounds = if !self.picture.main_body || self.followed.is_some() {
                 life.bounds()
             } else if (frames - 1 - frame).is_multiple_of(frames.div_ceil(BODY_SAMPLES)) || frame == 0 {
-                life.to_pattern()?.main_body()?
+                life.to_pattern()?.under_limits_of(&self.pattern).main_body()?
             } else {
                 None
             };
@@ -172,6 +172,7 @@ impl<'a> Animation<'a> {
             if self.motion == Motion::Follow && self.followed.is_none() { &largest(&subjects) } else { &whole };
         let base = self.picture.camera(framed, LARGEST_DEFAULT_SIZE, notes)?;
 
+        let _pixels = self.pattern.lease_picture(&base, self.motion == Motion::Grow)?;
         let (mut output, mut gif) = (Some(output), None);
         let mut seen = subjects[0].clone();
         self.play(self.frames, |frame, life| {

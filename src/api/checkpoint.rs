@@ -4,6 +4,7 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
+use super::options::Options;
 use super::pattern::Pattern;
 use super::universe::Universe;
 use crate::error::{Error, Result};
@@ -90,7 +91,7 @@ impl Checkpoint {
     /// `start` may have been read from that very file, whichever release or program saved it. [`Goal::After`] then
     /// counts from the file's generation, unless the file is of a run from itself, as long, that was not [finished](Self::finish).
     pub fn open(lock: FileLock, start: Pattern, goal: &Goal) -> Result<(Self, Pattern)> {
-        let earlier = if lock.has_contents() { Job::of_file(lock.path(), &start.options.limits())? } else { None };
+        let earlier = if lock.has_contents() { Job::of_file(lock.path(), &start.limits.for_job())? } else { None };
         if start.is_from(lock.path()) {
             start.check_overwrite(lock.path(), Format::Macrocell)?;
             return Ok((Self::in_place(lock, earlier, start.generation(), goal), start));
@@ -100,11 +101,11 @@ impl Checkpoint {
             return Ok((checkpoint, start));
         }
         checkpoint.check_job(earlier.as_ref())?;
-        let (options, rule) = (start.options.clone(), start.rule().clone());
+        let options = Options::new().rule(start.rule().clone()).limits(start.limits.clone());
         drop(start);
-        let saved = Pattern::open_with(checkpoint.path(), &options.clone().rule(rule))?;
+        let saved = Pattern::open_with(checkpoint.path(), &options)?;
         saved.check_overwrite(checkpoint.path(), Format::Macrocell)?;
-        Ok((Self { is_resumed: true, ..checkpoint }, saved.with_options(options)))
+        Ok((Self { is_resumed: true, ..checkpoint }, saved))
     }
 
     fn new(lock: FileLock, source: String, first: &Int, goal: &Goal) -> Self {
@@ -165,7 +166,7 @@ impl Checkpoint {
     }
 
     fn save_with_job(&self, life: &Universe, job: Option<&Job>) -> Result<()> {
-        let limits = life.options().unstoppable().limits();
+        let limits = life.limits().without_stops().for_job();
         let output = Output { job, ..Output::new(Format::Macrocell, &limits) };
         format::save(life.engine.window(None)?.view(), self.path(), output).map(drop)
     }

@@ -1,6 +1,6 @@
 //! How two patterns differ.
 
-use super::matches::lease_list;
+use super::limits::lease_list;
 use super::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -66,14 +66,14 @@ impl Pattern {
         let metadata = Metadata::of_rule(with_most_states.rule().unbounded());
         let mut shared = Int::ZERO;
         let sources = [&self.snapshot, &other.snapshot];
-        let differing = Snapshot::derive(sources, metadata, &self.options.limits(), |store, [first, second]| {
+        let differing = Snapshot::derive(sources, metadata, &self.limits.for_job(), |store, [first, second]| {
             let both = store.combine(Combine::Intersection, first, second)?;
             shared = store.population(both);
             store.combine(Combine::Xor, first, second)
         })?;
-        let differing = Self::new(differing, &self.options);
+        let differing = self.derived(differing);
         let with_states = |(cell, _): (Point, u8)| (cell.clone(), self.get(cell.clone()), other.get(cell));
-        let (count, limits) = (differing.population(), self.options.limits());
+        let (count, limits) = (differing.population(), self.limits.for_job());
         let _listed = lease_list(&count, listed, size_of::<(Point, u8, u8)>(), &limits)?;
         let checked = differing.cells().take(listed).map(|cell| limits.check().map(|()| with_states(cell)));
         let cells = CellDifferences {

@@ -1,6 +1,7 @@
 //! What a pattern is.
 
 use super::census::ObjectCount;
+use super::limits::Limits;
 use super::pattern::Pattern;
 use crate::analysis::editing::rewind::rewind;
 use crate::analysis::editing::variants::variants;
@@ -46,7 +47,7 @@ pub struct Identity {
 }
 
 impl Identity {
-    fn new(verdict: Verdict) -> Self {
+    fn new(verdict: Verdict, limits: &Limits) -> Self {
         Self {
             kind: verdict.kind,
             period: verdict.period,
@@ -54,8 +55,8 @@ impl Identity {
             apgcode: verdict.apgcode,
             name: verdict.name,
             figures: verdict.figures,
-            emits: verdict.emits.into_iter().map(ObjectCount::new).collect(),
-            leaves: verdict.leaves.into_iter().map(ObjectCount::new).collect(),
+            emits: ObjectCount::all(verdict.emits, limits),
+            leaves: ObjectCount::all(verdict.leaves, limits),
             lifespan: verdict.lifespan,
             final_population: verdict.final_population,
             fate: verdict.fate,
@@ -86,7 +87,7 @@ impl Identity {
 }
 
 impl Pattern {
-    /// Finds out what the pattern's [live cells](Self::live_cells) are. It looks until the options' deadline, or for
+    /// Finds out what the pattern's [live cells](Self::live_cells) are. It looks until its limits' deadline, or for
     /// five seconds if there is none, and then says [`Kind::Undecided`].
     ///
     /// ```
@@ -97,7 +98,8 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn identify(&self) -> Result<Identity> {
-        identify::identify(&self.live_cells()?.snapshot, self.options.settings()).map(Identity::new)
+        identify::identify(&self.live_cells()?.snapshot, self.limits.settings())
+            .map(|verdict| Identity::new(verdict, &self.limits))
     }
 
     /// Checks that the pattern, or the gun, puffer or rake that it is, repeats after `period` generations,
@@ -107,15 +109,16 @@ impl Pattern {
     /// for those three stops after a fixed amount of work, a few seconds' worth.
     pub fn check_period(&self, period: impl Into<Int>) -> Result<Option<Identity>> {
         let live = self.live_cells()?;
-        Ok(identify::check_period(&live.snapshot, &period.into(), self.options.settings())?.map(Identity::new))
+        Ok(identify::check_period(&live.snapshot, &period.into(), self.limits.settings())?
+            .map(|verdict| Identity::new(verdict, &self.limits)))
     }
 
     /// The distinct shapes that the pattern takes, each with its top left corner at (0, 0): in all the
     /// orientations that its rule's neighbourhood has, in all phases of its period, or both. They are the needles for a
     /// [`find`](Self::find) in any orientation or phase. Phases need a period of at most 4,096.
     pub fn variants(&self, any_orientation: bool, any_phase: bool) -> Result<Vec<Self>> {
-        let variants = variants(&self.live_cells()?.snapshot, any_orientation, any_phase, &self.options.settings())?;
-        Ok(variants.into_iter().map(|variant| Self::new(variant.cells, &self.options)).collect())
+        let variants = variants(&self.live_cells()?.snapshot, any_orientation, any_phase, &self.limits.settings())?;
+        Ok(variants.into_iter().map(|variant| self.derived(variant.cells)).collect())
     }
 
     /// The pattern this many generations earlier, if it is periodic or consists of objects that are, such as a salvo of
@@ -128,6 +131,6 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn rewind(&self, generations: impl Into<Int>) -> Result<Self> {
-        Ok(Self::new(rewind(&self.snapshot, &generations.into(), &self.options.settings())?, &self.options))
+        Ok(self.derived(rewind(&self.snapshot, &generations.into(), &self.limits.settings())?))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use super::options::Options;
+use super::limits::{Limits, lease_list};
 use super::pattern::Pattern;
 use crate::analysis::census::whole::check_rule;
 use crate::analysis::editing::occurrences::{Occurrences, in_reading_order, occurrences, replaced};
 use crate::analysis::editing::variants::moves;
 use crate::error::Result;
 use crate::geometry::{Rect, Transform};
-use crate::limits::{JobLimits, Lease};
 use crate::number::Int;
 use crate::rule::Rule;
 use crate::tree::seams::folded;
@@ -34,6 +33,14 @@ pub struct Matches {
     pub corners: Pattern,
 }
 
+impl Matches {
+    /// Those that are listed, one at a time.
+    pub fn iter(&self) -> impl Iterator<Item = Match> {
+        let parts = self.places.iter().zip(&self.orientations).zip(&self.phases);
+        parts.map(|((place, &orientation), &phase)| Match { place: place.clone(), orientation, phase })
+    }
+}
+
 /// One occurrence, as in [`Matches`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,7 +57,8 @@ pub struct Match {
 pub struct MatchList {
     found: Vec<Occurrences>,
     rule: Rule,
-    options: Options,
+    /// Those of the pattern that was searched.
+    limits: Limits,
 }
 
 impl MatchList {
@@ -61,13 +69,13 @@ impl MatchList {
 
     /// A cell at the top left corner of each. Two occurrences may share one.
     pub fn corners(&self) -> Result<Pattern> {
-        let limits = self.options.limits();
+        let limits = self.limits.for_job();
         let _held: Vec<_> = self.found.iter().map(|found| found.corners.lease(&limits.budget)).collect();
         let mut all = Snapshot::empty();
         for found in &self.found {
             all = all.combine(Combine::Union, &found.corners, &limits)?;
         }
-        Ok(Pattern::new(folded(&all, &self.rule, &limits)?, &self.options))
+        Ok(Pattern::new(folded(&all, &self.rule, &limits)?, &self.limits.without_stops()))
     }
 
     /// The occurrences, in reading order.
@@ -86,12 +94,6 @@ impl fmt::Debug for MatchList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("MatchList").field("count", &self.count()).finish_non_exhaustive()
     }
-}
-
-/// Fails unless the cap has room for a list of the first so many of `count` items.
-pub(super) fn lease_list(count: &Int, listed: usize, bytes_each: usize, limits: &JobLimits) -> Result<Lease> {
-    let length = usize::try_from(count).map_or(listed, |count| count.min(listed));
-    limits.budget.take("so long a list", length.saturating_mul(bytes_each))
 }
 
 impl Pattern {
@@ -129,7 +131,7 @@ impl Pattern {
     pub fn find_any(&self, needle: &Self, any_orientation: bool, any_phase: bool, listed: usize) -> Result<Matches> {
         let list = self.find_all(needle, any_orientation, any_phase)?;
         let count = list.count();
-        let limits = self.options.limits();
+        let limits = self.limits.for_job();
         let _listed = lease_list(&count, listed, MATCH_BYTES, &limits)?;
         let checked = list
             .iter()
@@ -141,9 +143,8 @@ impl Pattern {
 
     /// Like [`find_any`](Self::find_any), for any number of occurrences, which can then be listed one at a time.
     pub fn find_all(&self, needle: &Self, any_orientation: bool, any_phase: bool) -> Result<MatchList> {
-        let found =
-            occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &self.options.settings())?;
-        Ok(MatchList { found, rule: self.rule().clone(), options: self.options.clone() })
+        let found = occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &self.limits.settings())?;
+        Ok(MatchList { found, rule: self.rule().clone(), limits: self.limits.clone() })
     }
 
     /// Takes out each occurrence that [`find_any`](Self::find_any) finds, and puts in the replacement. That is run,
@@ -159,9 +160,9 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn replace(&self, needle: &Self, replacement: &Self, any_orientation: bool, any_phase: bool) -> Result<Self> {
-        let settings = self.options.settings();
+        let settings = self.limits.settings();
         let found = occurrences(&self.snapshot, &needle.snapshot, any_orientation, any_phase, &settings)?;
-        Ok(Self::new(replaced(&self.snapshot, &found, &replacement.snapshot, &settings)?, &self.options))
+        Ok(self.derived(replaced(&self.snapshot, &found, &replacement.snapshot, &settings)?))
     }
 
     /// The box around all but the spaceships that a [census](Self::census_now) finds, or around those if there is
@@ -175,15 +176,15 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn main_body(&self) -> Result<Option<Rect>> {
-        let live = self.live_cells()?;
+        let live = self.live_cells()?.under_limits_of(self);
         if check_rule(live.rule()).is_err() {
             return Ok(self.bounds());
         }
         let mut body = live.clone();
         for object in live.census_now()?.objects {
-            let object = object.pattern.with_options(self.options.clone());
-            if moves(&object.snapshot, &self.options.settings())? {
-                body = body.replace(&object, &Self::default(), true, true)?;
+            let object = object.pattern;
+            if moves(&object.snapshot, &self.limits.settings())? {
+                body = body.replace(&object, &Self::default(), true, true)?.under_limits_of(self);
             }
         }
         Ok(body.bounds().or_else(|| live.bounds()).or_else(|| self.bounds()))

@@ -1,20 +1,19 @@
-//! Limits and settings for loading, stepping and analysis.
+//! How patterns are read and made.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::{Algorithm, Settings};
+use super::limits::Limits;
+use crate::engine::Algorithm;
 use crate::error::{Error, Result};
 use crate::format::{Input, RuleOptions, WantedRule};
-use crate::limits::{Budget, CancelToken, JobLimits};
+use crate::limits::{CancelToken, JobLimits};
 use crate::platform::clock::Instant;
-use crate::platform::{memory, threads};
 use crate::rule::{Origin, Rule, RuleFile};
 
-const MOST_THREADS: usize = 256;
-
-/// Limits and settings. A pattern or universe keeps the options that it was made with, and passes
-/// them on to whatever is derived from it.
+/// How to read or make a pattern: under which rule, where rule files are, and the [`Limits`] to start with.
+///
+/// The pattern keeps only those limits. The rest is used once, and affects nothing that is done later.
 ///
 /// ```
 /// use macrolife::{Options, Pattern, Universe};
@@ -27,55 +26,44 @@ const MOST_THREADS: usize = 256;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    memory: Option<u64>,
-    threads: usize,
-    algorithm: Algorithm,
-    deadline: Option<Instant>,
-    cancel: Option<CancelToken>,
+    pub(super) limits: Limits,
     pub(super) rules: RuleOptions,
 }
 
 impl Options {
-    /// The defaults: half of the memory, all cores, no deadline.
+    /// The defaults: a file's own rule or else Life, and the default limits.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Caps memory, in bytes. The default is half of what the machine or its cgroup allows.
-    /// Memory is taken only as it is needed. Under `ulimit -v`, the cap is lowered to what fits.
-    pub fn memory(mut self, bytes: u64) -> Self {
-        self.memory = Some(bytes);
-        self
+    /// Sets all the limits.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
-    /// Sets the number of threads, up to 256. The default, 0, means one for each core.
-    ///
-    /// Universes with the same number share one pool. A call from within a rayon pool of no more
-    /// threads than this uses that pool.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = threads.min(MOST_THREADS);
-        self
+    /// Short for [`limits`](Self::limits) with [`Limits::memory`].
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { limits: self.limits.memory(bytes), ..self }
     }
 
-    /// Forces a way of stepping.
-    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
-        self.algorithm = algorithm;
-        self
+    /// Short for [`limits`](Self::limits) with [`Limits::threads`].
+    pub fn threads(self, threads: usize) -> Self {
+        Self { limits: self.limits.threads(threads), ..self }
     }
 
-    /// Makes work fail with [`ErrorKind::Deadline`](crate::ErrorKind::Deadline) from this moment on. Saving
-    /// obeys it only through [`save_with`](crate::Pattern::save_with), so that stopped work can be saved.
-    ///
-    /// On WebAssembly, the `Instant` is that of the `web-time` crate.
-    pub fn deadline(mut self, deadline: impl Into<Option<Instant>>) -> Self {
-        self.deadline = deadline.into();
-        self
+    /// Short for [`limits`](Self::limits) with [`Limits::algorithm`].
+    pub fn algorithm(self, algorithm: Algorithm) -> Self {
+        Self { limits: self.limits.algorithm(algorithm), ..self }
     }
 
-    /// Lets `token` stop work, as a [`deadline`](Self::deadline) does.
-    pub fn cancel_token(mut self, token: impl Into<Option<CancelToken>>) -> Self {
-        self.cancel = token.into();
-        self
+    /// Short for [`limits`](Self::limits) with [`Limits::deadline`].
+    pub fn deadline(self, deadline: impl Into<Option<Instant>>) -> Self {
+        Self { limits: self.limits.deadline(deadline), ..self }
+    }
+
+    /// Short for [`limits`](Self::limits) with [`Limits::cancel_token`].
+    pub fn cancel_token(self, token: impl Into<Option<CancelToken>>) -> Self {
+        Self { limits: self.limits.cancel_token(token), ..self }
     }
 
     /// Reads files under this rule, whatever rule they name.
@@ -117,50 +105,13 @@ impl Options {
         Ok(self)
     }
 
-    /// The same, for work that must be finished.
-    pub(super) fn unstoppable(&self) -> Self {
-        Self { deadline: None, cancel: None, ..self.clone() }
-    }
-
-    fn cap(&self) -> u64 {
-        let cap = self.memory.unwrap_or_else(memory::default_cap);
-        memory::address_limit().map_or(cap, |limit| cap.min(limit.cap))
-    }
-
-    fn thread_count(&self) -> usize {
-        let threads = if self.threads == 0 { threads::cores() } else { self.threads };
-        memory::address_limit().map_or(threads, |limit| threads.min(limit.threads))
-    }
-
-    /// A new budget, for one job.
-    pub(super) fn budget(&self) -> Budget {
-        Budget::new(self.cap())
-    }
-
-    /// The limits of a new job.
-    pub(super) fn limits(&self) -> JobLimits {
-        let mut limits = JobLimits::new(self.budget());
-        limits.deadline = self.deadline;
-        limits.cancel = self.cancel.clone();
-        limits
+    /// The limits that patterns are made under.
+    pub(super) fn job_limits(&self) -> JobLimits {
+        self.limits.for_job()
     }
 
     pub(super) fn input(&self) -> Input {
-        Input { rules: self.rules.clone(), limits: self.limits() }
-    }
-
-    /// The settings of a new job.
-    pub(super) fn settings(&self) -> Settings {
-        Settings { algorithm: self.algorithm, threads: self.thread_count(), limits: self.limits() }
-    }
-
-    /// Changes the settings of a job that is under way.
-    pub(super) fn apply_to(&self, settings: &mut Settings) {
-        settings.algorithm = self.algorithm;
-        settings.threads = self.thread_count();
-        settings.limits.budget.set_cap(self.cap());
-        settings.limits.deadline = self.deadline;
-        settings.limits.cancel = self.cancel.clone();
+        Input { rules: self.rules.clone(), limits: self.job_limits() }
     }
 }
 

@@ -7,10 +7,12 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::limits::Limits;
 use super::options::Options;
 use crate::board::{self, Cell};
 use crate::cells::Parity;
 use crate::error::{Error, Result};
+#[cfg(feature = "lexicon")]
 use crate::format::lexicon;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
@@ -36,18 +38,29 @@ use crate::tree::{Snapshot, Subject, soup};
 #[derive(Clone)]
 pub struct Pattern {
     pub(super) snapshot: Snapshot,
-    pub(super) options: Options,
+    pub(super) limits: Limits,
 }
 
 impl Pattern {
-    pub(super) fn new(snapshot: Snapshot, options: &Options) -> Self {
-        Self { snapshot, options: options.clone() }
+    pub(super) fn new(snapshot: Snapshot, limits: &Limits) -> Self {
+        Self { snapshot, limits: limits.clone() }
+    }
+
+    /// A result of work on this pattern.
+    pub(super) fn derived(&self, snapshot: Snapshot) -> Self {
+        Self { snapshot, limits: self.limits.without_stops() }
+    }
+
+    /// The same cells, for a further step of work on `source`.
+    pub(super) fn under_limits_of(self, source: &Self) -> Self {
+        self.with_limits(source.limits.clone())
     }
 
     /// Reads a file in any supported format, which is told from its content. One of several patterns in a zip
     /// file has the path `ARCHIVE.zip/NAME`.
     ///
-    /// Where there is no such file, the path may be one of the [names](Self::names), in any letter case.
+    /// Where there is no such file, the path may be a pattern's name, in any letter case. That needs the
+    /// `lexicon` feature.
     ///
     /// ```
     /// assert_eq!(macrolife::Pattern::open("gosper glider gun")?.population(), 36);
@@ -59,24 +72,25 @@ impl Pattern {
 
     /// Like [`open`](Self::open), under these options.
     pub fn open_with(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Ok(Self::new(options.input().open(path.as_ref())?, options))
+        Ok(Self::new(options.input().open(path.as_ref())?, &options.limits))
     }
 
     /// The names of some hundreds of well-known patterns in Life, and their synonyms. They and their cells are from
     /// Stephen Silver's Life Lexicon, under the CC BY-SA 3.0 licence.
+    #[cfg(feature = "lexicon")]
     pub fn names() -> impl Iterator<Item = &'static str> {
         lexicon::entries().iter().flat_map(lexicon::Entry::names)
     }
 
     /// Reads a stream in any supported format. For text, there is also [`str::parse`].
     pub fn read(mut input: impl Read, options: &Options) -> Result<Self> {
-        Ok(Self::new(options.input().read(&mut input)?, options))
+        Ok(Self::new(options.input().read(&mut input)?, &options.limits))
     }
 
     /// Like [`read`](Self::read), for a stream that may come from the file at `path`, as standard input may. That file
     /// is then [guarded](Self::check_overwrite) like one that was opened.
     pub fn read_from(mut input: impl Read, path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        Ok(Self::new(options.input().read_from(&mut input, path.as_ref(), None)?, options))
+        Ok(Self::new(options.input().read_from(&mut input, path.as_ref(), None)?, &options.limits))
     }
 
     /// These cells, alive, under B3/S23.
@@ -103,7 +117,7 @@ impl Pattern {
             |cell: &Point| Error::invalid(format!("the cell ({}, {}) is listed in two states", cell.x, cell.y));
         // The live cells of a two-state rule are not remembered, as they can be in conflict only with dead ones.
         let mut states = HashMap::new();
-        let snapshot = Snapshot::build(&rule, Point::default(), &options.limits(), |builder| {
+        let snapshot = Snapshot::build(&rule, Point::default(), &options.job_limits(), |builder| {
             for (cell, state) in cells {
                 let cell = cell.into();
                 rule.check_state(state)?;
@@ -119,7 +133,7 @@ impl Pattern {
         })?;
         match states.iter().find(|&(cell, &state)| state == 0 && snapshot.store.state(snapshot.tree, cell) != 0) {
             Some((cell, _)) => Err(conflict(cell)),
-            None => Ok(Self::new(snapshot, options)),
+            None => Ok(Self::new(snapshot, &options.limits)),
         }
     }
 
@@ -128,17 +142,17 @@ impl Pattern {
     /// centred instead.
     pub fn from_board<T: Cell, R: AsRef<[T]>>(board: &[R], options: &Options) -> Result<Self> {
         let rule = options.rules.rule()?;
-        let limits = options.limits();
+        let limits = options.job_limits();
         let cells = board::read_rows(board, Point::default(), &rule.unbounded(), Parity::Even, &limits)?;
         let size = [board.first().map_or(0, |row| row.as_ref().len()) as u64, board.len() as u64];
-        Ok(Self::new(cells.placed(size, rule, &limits)?, options))
+        Ok(Self::new(cells.placed(size, rule, &limits)?, &options.limits))
     }
 
     /// A rectangle whose cells are each alive with probability `density`, under the options' rule.
     /// A seed gives the same soup on every machine and in every release.
     pub fn soup(area: &Rect, density: f64, seed: u64, options: &Options) -> Result<Self> {
         let rule = options.rules.rule()?;
-        Ok(Self::new(soup::soup(area, density, seed, &rule, &options.limits())?, options))
+        Ok(Self::new(soup::soup(area, density, seed, &rule, &options.job_limits())?, &options.limits))
     }
 
     /// The number of cells that are not dead.
@@ -185,34 +199,47 @@ impl Pattern {
         self.rule().whole_grid(Some(cells.clone())).unwrap_or(cells)
     }
 
+    /// Fails unless the cap has room for drawing with this camera, which may zoom out later.
+    #[cfg(feature = "image")]
+    pub(super) fn lease_picture(
+        &self,
+        camera: &crate::render::Camera,
+        zooms_out: bool,
+    ) -> Result<crate::limits::Lease> {
+        /// So much fits in the allowance for the process.
+        const FREE_BYTES: usize = 8 << 20;
+        let bytes = crate::render::bytes_to_draw(camera, self.rule(), zooms_out);
+        self.limits.budget().take("the picture", bytes.saturating_sub(FREE_BYTES))
+    }
+
     /// The limits that operations on this pattern obey.
-    pub fn options(&self) -> &Options {
-        &self.options
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// The same pattern under other limits.
-    pub fn with_options(self, options: Options) -> Self {
-        Self { options, ..self }
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// The same cells under another rule, which must have their states and room for them. From a History or Super
     /// rule to a Life-like or Generations one, the live cells are kept and the marks are dropped.
     pub fn with_rule(&self, rule: Rule) -> Result<Self> {
-        Ok(Self::new(self.snapshot.with_rule(rule, &self.options.limits())?, &self.options))
+        Ok(self.derived(self.snapshot.with_rule(rule, &self.limits.for_job())?))
     }
 
     /// What questions about a pattern look at. Under a History or Super rule, that is the live cells under the
     /// [base rule](Rule::base), unless there is a wall (state 6), the one mark that affects them. Otherwise it is the
     /// pattern itself.
     pub fn live_cells(&self) -> Result<Self> {
-        Ok(Self::new(self.snapshot.live_cells(&self.options.limits())?, &self.options))
+        Ok(self.derived(self.snapshot.live_cells(&self.limits.for_job())?))
     }
 }
 
 impl Default for Pattern {
     /// No cells, under B3/S23.
     fn default() -> Self {
-        Self { snapshot: Snapshot::empty(), options: Options::new() }
+        Self { snapshot: Snapshot::empty(), limits: Limits::new() }
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::animation::Animation;
 use super::pattern::Pattern;
 use crate::error::Result;
+use crate::format::Limited;
 use crate::platform::files::has_extension;
 use crate::platform::output::OutputFile;
 use crate::render::Picture;
@@ -41,7 +42,8 @@ impl Pattern {
         } else {
             let cells = if picture.main_body { self.main_body()? } else { self.bounds() };
             let camera = picture.camera(&self.subject(cells), LARGEST_DEFAULT_SIZE, &mut notes)?;
-            self.render(&camera, picture.theme).write_png(&mut file)?;
+            let _pixels = self.lease_picture(&camera, false)?;
+            self.render(&camera, picture.theme).write_png(Limited::new(&mut file, &self.limits.for_job()))?;
         }
         file.into_inner().map_err(IntoInnerError::into_error)?.commit()?;
         Ok(notes)

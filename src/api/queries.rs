@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use super::options::Options;
+use super::limits::Limits;
 use super::pattern::Pattern;
 use super::universe::Universe;
 use crate::board;
@@ -43,8 +43,8 @@ fn cells_in<'a>(source: &'a dyn Source, area: &Rect) -> impl Iterator<Item = (Po
     Runs::new(store, tree, area).cells()
 }
 
-fn to_board(source: &dyn Source, area: &Rect, options: &Options) -> Result<Vec<Vec<u8>>> {
-    board::write_rows(source.window(Some(area))?.view(), area, options.budget().cap())
+fn to_board(source: &dyn Source, area: &Rect, limits: &Limits) -> Result<Vec<Vec<u8>>> {
+    board::write_rows(source.window(Some(area))?.view(), area, limits.budget().cap())
 }
 
 fn render(source: &dyn Source, camera: &Camera, theme: Theme) -> Image {
@@ -86,7 +86,7 @@ impl Pattern {
     /// The true states of a rectangle's cells, as rows. Under B0 that takes the background
     /// into account, unlike the other queries.
     pub fn to_board(&self, window: &Rect) -> Result<Vec<Vec<u8>>> {
-        to_board(self, window, self.options())
+        to_board(self, window, self.limits())
     }
 
     /// Saves to a file, atomically, in the format that its extension names; `.gz` compresses.
@@ -97,13 +97,13 @@ impl Pattern {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        self.save_with(path, format, &self.options().unstoppable())
+        self.save_with(path, format, &self.limits().without_stops())
     }
 
-    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these options, and then leaves
+    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these limits, and then leaves
     /// any previous file as it was. A file of a megabyte or so is always finished.
-    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, options: &Options) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &options.limits()))
+    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, limits: &Limits) -> Result<Vec<String>> {
+        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &limits.for_job()))
     }
 
     /// Whether the pattern, or one that it was made from by a run or an edit, was read from this file.
@@ -119,12 +119,12 @@ impl Pattern {
 
     /// Writes to a stream, and returns notes as [`save`](Self::save) does.
     pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<String>> {
-        self.write_with(output, format, &self.options().unstoppable())
+        self.write_with(output, format, &self.limits().without_stops())
     }
 
     /// Like [`write`](Self::write), but stops as [`save_with`](Self::save_with) does.
-    pub fn write_with(&self, mut output: impl Write, format: Format, options: &Options) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), Output::new(format, &options.limits()), &mut output)
+    pub fn write_with(&self, mut output: impl Write, format: Format, limits: &Limits) -> Result<Vec<String>> {
+        format::write(self.window(None)?.view(), Output::new(format, &limits.for_job()), &mut output)
     }
 
     /// Draws what the camera sees: crisp cells when zoomed in, and their density when zoomed out.
@@ -172,7 +172,7 @@ impl Universe {
     /// The true states of a rectangle's cells, as rows. Under B0 that takes the background
     /// into account, unlike the other queries.
     pub fn to_board(&self, window: &Rect) -> Result<Vec<Vec<u8>>> {
-        to_board(self, window, self.options())
+        to_board(self, window, self.limits())
     }
 
     /// Saves to a file, atomically, in the format that its extension names; `.gz` compresses.
@@ -183,23 +183,23 @@ impl Universe {
 
     /// Like [`save`](Self::save), in this format whatever the extension.
     pub fn save_as(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
-        self.save_with(path, format, &self.options().unstoppable())
+        self.save_with(path, format, &self.limits().without_stops())
     }
 
-    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these options, and then leaves
+    /// Like [`save_as`](Self::save_as), but stops at the deadline or the cancellation of these limits, and then leaves
     /// any previous file as it was. A file of a megabyte or so is always finished.
-    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, options: &Options) -> Result<Vec<String>> {
-        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &options.limits()))
+    pub fn save_with(&self, path: impl AsRef<Path>, format: Format, limits: &Limits) -> Result<Vec<String>> {
+        format::save(self.window(None)?.view(), path.as_ref(), Output::new(format, &limits.for_job()))
     }
 
     /// Writes to a stream, and returns notes as [`save`](Self::save) does.
     pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<String>> {
-        self.write_with(output, format, &self.options().unstoppable())
+        self.write_with(output, format, &self.limits().without_stops())
     }
 
     /// Like [`write`](Self::write), but stops as [`save_with`](Self::save_with) does.
-    pub fn write_with(&self, mut output: impl Write, format: Format, options: &Options) -> Result<Vec<String>> {
-        format::write(self.window(None)?.view(), Output::new(format, &options.limits()), &mut output)
+    pub fn write_with(&self, mut output: impl Write, format: Format, limits: &Limits) -> Result<Vec<String>> {
+        format::write(self.window(None)?.view(), Output::new(format, &limits.for_job()), &mut output)
     }
 
     /// Draws what the camera sees, as [`Pattern::render`] does.

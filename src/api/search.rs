@@ -6,34 +6,20 @@ use std::ops::Range;
 use std::sync::{PoisonError, RwLock};
 
 use super::census::ObjectCount;
+use super::limits::Limits;
 use super::options::Options;
 use super::pattern::Pattern;
 use crate::analysis::objects::lists::built;
-use crate::analysis::{CountedObject, Kind, Species, Symmetry, UnsettledFate};
+use crate::analysis::{CountedObject, Species, Symmetry};
 use crate::engine::Settings;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::rule::Rule;
-use crate::search::{self, Found, Remarks, Soups, Totals, area_of_soups, check_symmetry, hashsoup, record};
+use crate::search::{self, Found, Remarks, Soups, Totals, Unsettled, area_of_soups, check_symmetry, hashsoup};
 use crate::tree::corner_of_board;
 
 /// [`Search::each_object`] makes this many at a time.
 const OBJECTS_AT_ONCE: usize = 256;
-
-/// A soup that has no census.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unsettled {
-    /// What [`Pattern::hashsoup`] takes to make it.
-    pub seed: String,
-    /// A gun, a puffer, a rake, or undecided.
-    pub kind: Kind,
-    /// The period of one that is not undecided.
-    pub period: Option<u64>,
-    /// Whether that is proved. It is also true of several puffers that move apart, whose kind is undecided.
-    /// A soup for which it is false was given up.
-    pub grows_for_ever: bool,
-}
 
 /// The totals of the [censuses](Pattern::census) of numbered soups. They are the same on any number of threads, and
 /// however the soups are split among searches that are then [merged](Self::merge).
@@ -76,7 +62,7 @@ impl Search {
 
     /// Like [`read`](Self::read), with what was passed to [`write_json`](Self::write_json).
     pub fn read_with_remarks(input: impl Read, options: &Options) -> Result<(Self, Remarks)> {
-        let (soups, totals, remarks) = record::read(input, &options.rules, &options.settings())?;
+        let (soups, totals, remarks) = search::read(input, &options.rules, &options.limits.settings())?;
         Ok((Self { options: options.clone().rule(soups.rule.clone()), soups, totals }, remarks))
     }
 
@@ -104,7 +90,7 @@ impl Search {
             self.soups.check_runnable()?;
         }
         self.totals.check_new(soups)?;
-        Ok((self.soups.clone(), self.options.settings()))
+        Ok((self.soups.clone(), self.options.limits.settings()))
     }
 
     /// Adds the totals of a search with the same seed, symmetry and rule. It fails, and changes nothing, if both have
@@ -116,7 +102,7 @@ impl Search {
 
     /// Returns the bytes that the totals then take.
     fn add(&mut self, totals: &Totals) -> Result<usize> {
-        self.totals.merge(totals, &self.options.budget()).map(|()| self.totals.bytes())
+        self.totals.merge(totals, &self.options.limits.budget()).map(|()| self.totals.bytes())
     }
 
     /// Whether this has counted all the soups of another search, with the same seed, symmetry and rule.
@@ -167,10 +153,10 @@ impl Search {
 
     fn described(&self, objects: &[(&Species, &Found)]) -> Result<Vec<ObjectCount>> {
         let counts = objects.iter().map(|&(species, found)| (species.clone(), found.count.into()));
-        let counted = CountedObject::all(counts, &self.rule().base(), &self.options.unstoppable().limits())?;
+        let counted = CountedObject::all(counts, &self.rule().base(), &self.options.limits.without_stops().for_job())?;
         let with_samples = |(counted, &(_, found)): (CountedObject, &(&Species, &Found))| ObjectCount {
             samples: found.samples.iter().map(|&number| self.soups.seed(number)).collect(),
-            ..ObjectCount::new(counted)
+            ..ObjectCount::new(counted, self.limits())
         };
         Ok(counted.into_iter().zip(objects).map(with_samples).collect())
     }
@@ -198,13 +184,7 @@ impl Search {
 
     /// The same, one at a time.
     pub fn each_unsettled(&self) -> impl ExactSizeIterator<Item = Unsettled> {
-        let describe = |(&number, &UnsettledFate { kind, period, grows_for_ever })| Unsettled {
-            seed: self.soups.seed(number),
-            kind,
-            period,
-            grows_for_ever,
-        };
-        self.totals.unsettled.iter().map(describe)
+        self.totals.unsettled.iter().map(|(&number, fate)| Unsettled::new(self.soups.seed(number), fate))
     }
 
     /// All of the search, as the command `search --json` prints it.
@@ -216,17 +196,22 @@ impl Search {
 
     /// Streams the same, with any remarks. No deadline or cancellation stops that.
     pub fn write_json(&self, output: impl Write, remarks: &Remarks) -> Result<()> {
-        record::write(&self.soups, &self.totals, remarks, &self.options.unstoppable().limits(), output)
+        search::write(&self.soups, &self.totals, remarks, &self.options.limits.without_stops().for_job(), output)
     }
 
-    /// The limits and settings in force, with the search's rule.
+    /// The search's rule and limits, under which [`Pattern::hashsoup`] makes one of its soups again.
     pub fn options(&self) -> &Options {
         &self.options
     }
 
-    /// Changes the limits and settings, for instance to go on after a deadline. The rule stays.
-    pub fn set_options(&mut self, options: Options) {
-        self.options = options.rule(self.rule().clone());
+    /// The limits in force.
+    pub fn limits(&self) -> &Limits {
+        &self.options.limits
+    }
+
+    /// Changes the limits, for instance to go on after a deadline.
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.options.limits = limits;
     }
 }
 
@@ -249,6 +234,6 @@ impl Pattern {
             let corner = corner_of_board([area.width.try_into()?, area.height.try_into()?], &rule);
             origin = Point { x: corner.x - area.left, y: corner.y - area.top };
         }
-        Ok(Self::new(built(&hashsoup(seed, symmetry), origin, &rule, &options.limits())?, options))
+        Ok(Self::new(built(&hashsoup(seed, symmetry), origin, &rule, &options.job_limits())?, &options.limits))
     }
 }

@@ -18,6 +18,7 @@ pub enum Spacing {
 /// A pattern's size at one generation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Sample {
     /// The generation.
     pub generation: Int,

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::limits::Limits;
 use super::options::Options;
 use super::pattern::Pattern;
 use crate::board::{self, Cell};
@@ -43,17 +44,17 @@ pub struct Progress<'a> {
 /// ```
 pub struct Universe {
     pub(super) engine: Box<Engine>,
-    options: Options,
+    limits: Limits,
     /// What earlier calls of `draw` found out about the engine's store.
     pub(super) weights: Weights,
 }
 
 impl Universe {
-    /// Starts from a pattern, with its rule, generation and options. The cells are copied only if
+    /// Starts from a pattern, with its rule, generation and limits. The cells are copied only if
     /// the pattern has been cloned.
     pub fn new(pattern: Pattern) -> Result<Self> {
-        let Pattern { snapshot, options } = pattern;
-        Ok(Self { engine: Box::new(Engine::new(snapshot, options.settings())?), options, weights: Weights::default() })
+        let Pattern { snapshot, limits } = pattern;
+        Ok(Self { engine: Box::new(Engine::new(snapshot, limits.settings())?), limits, weights: Weights::default() })
     }
 
     /// Reads a file in any supported format. See also its [`notes`](Self::notes), and for limits
@@ -83,15 +84,15 @@ impl Universe {
         Self::new(Pattern::from_board(board, &Options::new())?)
     }
 
-    /// A copy of the current cells, with the rule, generation, comments and options.
+    /// A copy of the current cells, with the rule, generation, comments and cap.
     pub fn to_pattern(&self) -> Result<Pattern> {
-        Ok(Pattern::new(self.engine.snapshot(&self.options.budget())?, &self.options))
+        Ok(Pattern::new(self.engine.snapshot(&self.limits.budget())?, &self.limits.without_stops()))
     }
 
     /// Ends the run and frees the caches. Unlike [`to_pattern`](Self::to_pattern), this needs no
     /// memory for a second copy of the cells.
     pub fn into_pattern(self) -> Result<Pattern> {
-        Ok(Pattern::new(self.engine.into_snapshot()?, &self.options))
+        Ok(Pattern::new(self.engine.into_snapshot()?, &self.limits.without_stops()))
     }
 
     /// Advances by exactly this many generations.
@@ -172,19 +173,19 @@ impl Universe {
         let corner = corner.into();
         let area = Rect::new(&corner.x, &corner.y, board.first().map_or(0, |row| row.as_ref().len()), board.len());
         let patch =
-            board::read_rows(board, corner, self.rule(), Parity::of(self.generation()), &self.options.limits())?;
+            board::read_rows(board, corner, self.rule(), Parity::of(self.generation()), &self.limits.for_job())?;
         self.engine.replace(&area, &patch)
     }
 
-    /// The limits and settings in force.
-    pub fn options(&self) -> &Options {
-        &self.options
+    /// The limits in force.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
-    /// Changes the limits and settings, for instance to go on after a deadline. The rule stays.
-    pub fn set_options(&mut self, options: Options) {
-        options.apply_to(&mut self.engine.settings);
-        self.options = options;
+    /// Changes the limits, for instance to go on after a deadline.
+    pub fn set_limits(&mut self, limits: Limits) {
+        limits.apply_to(&mut self.engine.settings);
+        self.limits = limits;
     }
 }
 

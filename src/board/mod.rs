@@ -13,6 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
 use crate::limits::JobLimits;
+use crate::names::names;
 use crate::rule::Rule;
 use crate::tree::{Runs, Snapshot, View};
 pub use cell::Cell;
@@ -33,6 +34,11 @@ pub enum Edges {
     /// The opposite edge: the board is a torus.
     Wrap,
 }
+
+names!(Edges, "edges", {
+    Dead => "dead",
+    Wrap => "wrap",
+});
 
 /// Advances a board of 0s and 1s by one generation of Life, in place, with dead cells all around.
 ///

@@ -1,5 +1,6 @@
 //! Pictures and their colours.
 
+use crate::names::names;
 use crate::rule::{Colours, Rgb};
 
 /// What a pixel shows, as its place in a palette.
@@ -35,6 +36,11 @@ pub enum Theme {
     /// Dark cells on white.
     Light,
 }
+
+names!(Theme, "the theme", {
+    Dark => "dark",
+    Light => "light",
+});
 
 impl Theme {
     fn palette(self) -> [[u8; 3]; 256] {

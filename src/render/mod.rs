@@ -25,6 +25,17 @@ use crate::tree::{Runs, View};
 /// From this many pixels for a cell's side, cells are parted by grid lines.
 const GRID_FROM: i64 = 6;
 
+/// The memory that [`render`] takes for its pixels: an ink for each, and when zoomed out also a density and perhaps a state.
+#[cfg(feature = "image")]
+pub(crate) fn bytes_to_draw(camera: &Camera, rule: &crate::rule::Rule, zooms_out: bool) -> usize {
+    let mut per_pixel = 1;
+    if zooms_out || camera.axes[0].scale > 0.0 {
+        per_pixel += size_of::<f64>() + rule.colours().map_or(0, |_| size_of::<(f64, u8)>());
+    }
+    let (width, height) = camera.size();
+    (width as usize * height as usize).saturating_mul(per_pixel)
+}
+
 pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme, weights: &mut Weights) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];

@@ -6,6 +6,7 @@ use super::camera::Camera;
 use super::image::Theme;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
+use crate::names::names;
 use crate::number::Int;
 use crate::platform::files::has_extension;
 use crate::platform::output::OutputFile;
@@ -29,6 +30,12 @@ pub enum Motion {
     /// It zooms out as the pattern grows.
     Grow,
 }
+
+names!(Motion, "the camera", {
+    Fixed => "fixed",
+    Follow => "follow",
+    Grow => "grow",
+});
 
 /// The choices for [`Pattern::save_picture`](crate::Pattern::save_picture). What is left at its default
 /// is chosen to suit the pattern. Needs the `image` feature.

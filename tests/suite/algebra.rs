@@ -1,7 +1,7 @@
 //! Pattern algebra against sets of cells.
 
 use fastrand::Rng;
-use macrolife::{Int, Options, Pattern, Point, Rect, Transform};
+use macrolife::{Int, Limits, Options, Pattern, Point, Rect, Transform};
 
 use crate::naive::{Automaton, Cells, collected, moved};
 use crate::{advanced, int, known};
@@ -159,7 +159,7 @@ fn equal_patterns_are_one_key() {
 fn a_small_crop_needs_no_room_for_a_copy_of_the_rest() {
     let soup = Pattern::soup(&Rect::new(0, 0, 4096, 4096), 0.5, 1, &Options::new()).unwrap();
     let area = Rect::new(1000, 2000, 50, 70);
-    let capped = soup.with_options(Options::new().memory(4 << 20));
+    let capped = soup.with_limits(Limits::new().memory(4 << 20));
     assert_eq!(capped.translate((0, 0)).unwrap_err().kind(), macrolife::ErrorKind::Memory);
     assert!(capped.crop(&area).unwrap().cells().eq(capped.cells_in(&area)));
 }

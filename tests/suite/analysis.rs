@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use macrolife::{Algorithm, Census, ErrorKind, Int, Kind, Options, Pattern, Rect, Spacing, Transform, Universe};
+use macrolife::{
+    Algorithm, Census, ErrorKind, Int, Kind, Limits, Options, Pattern, Rect, Spacing, Transform, Universe,
+};
 
 use crate::naive::{Automaton, collected};
 use crate::{advanced, beside, int, known, unhurried};
@@ -53,17 +55,17 @@ fn a_distant_collision_is_not_taken_for_the_end() {
         (Some(lifespan.into()), Some(history[lifespan].len().into()))
     );
 
-    let briefly = Options::new().deadline(Instant::now() + Duration::from_millis(300));
+    let briefly = Limits::new().deadline(Instant::now() + Duration::from_millis(300));
     let verdict =
-        beside(&known("block"), &known("glider"), (1 << 35, 1 << 35)).with_options(briefly).identify().unwrap();
+        beside(&known("block"), &known("glider"), (1 << 35, 1 << 35)).with_limits(briefly).identify().unwrap();
     assert_eq!((verdict.kind, verdict.searched.is_some()), (Kind::Undecided, true));
 }
 
 #[test]
 fn a_gun_whose_gliders_will_hit_something_is_not_called_a_gun() {
-    let briefly = Options::new().deadline(Instant::now() + Duration::from_millis(500));
+    let briefly = Limits::new().deadline(Instant::now() + Duration::from_millis(500));
     let doomed = beside(&known("gosper-glider-gun"), &known("block"), (100_000_014, 100_000_000));
-    assert_eq!(doomed.with_options(briefly).identify().unwrap().kind, Kind::Undecided);
+    assert_eq!(doomed.with_limits(briefly).identify().unwrap().kind, Kind::Undecided);
     let twin =
         beside(&known("gosper-glider-gun"), &known("new-gun").transform(Transform::Rotate180).unwrap(), (-300, 0));
     let verdict = unhurried(&twin).identify().unwrap();
@@ -127,7 +129,7 @@ fn a_soup_is_counted_and_identified_under_a_modest_cap() {
     let verdict = unhurried(&soup).identify().unwrap();
     // Golly gives 2,156 cells at generation 5,074.
     assert_eq!((verdict.lifespan, verdict.final_population), (Some(5074.into()), Some(2156.into())));
-    let uncapped = soup.with_options(Options::new()).census().unwrap();
+    let uncapped = soup.with_limits(Limits::new()).census().unwrap();
     assert_eq!(
         (census.generation, codes_and_counts(&census.objects)),
         (5074.into(), codes_and_counts(&uncapped.objects))
@@ -144,8 +146,8 @@ fn a_limit_never_turns_a_true_period_into_a_false_one() {
         for algorithm in [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense] {
             let mut refusals = 0;
             for kibibytes in [1, 4, 8, 16, 32, 64, 100, 200, 400, 4000] {
-                let options = Options::new().algorithm(algorithm).memory(kibibytes << 10);
-                match known(name).with_options(options).check_period(period) {
+                let limits = Limits::new().algorithm(algorithm).memory(kibibytes << 10);
+                match known(name).with_limits(limits).check_period(period) {
                     Ok(verdict) => assert_eq!(verdict.unwrap().period, Some(period.into()), "{name}"),
                     Err(error) => {
                         assert_eq!(error.kind(), ErrorKind::Memory, "{name}: {error}");
@@ -156,7 +158,7 @@ fn a_limit_never_turns_a_true_period_into_a_false_one() {
             }
             assert!(refusals < 10 && (refusals > 0 || algorithm != Algorithm::Dense), "{name} {algorithm:?}");
         }
-        let late = known(name).with_options(Options::new().deadline(Instant::now()));
+        let late = known(name).with_limits(Limits::new().deadline(Instant::now()));
         assert_eq!(late.check_period(period).unwrap_err().kind(), ErrorKind::Deadline);
     }
 }

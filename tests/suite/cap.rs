@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use macrolife::{ErrorKind, Format, Options, Pattern, Rect};
+use macrolife::{ErrorKind, Format, Limits, Options, Pattern, Rect};
 use serde_json::Value;
 
 use crate::processes::{chaos, in_shell, kibibytes, run_in};
@@ -50,7 +50,7 @@ fn long_lists_are_streamed() {
     let (code, json) = within(8, &folder, "diff gun.mc b! --limit 100000 --json");
     assert_eq!((code, json.matches(r#""x""#).count()), (4, 100_000));
 
-    let gun = gun.with_options(Options::new().memory(2 << 20));
+    let gun = gun.with_limits(Limits::new().memory(2 << 20));
     assert_eq!(gun.find_any(&named("glider"), true, true, GLIDERS).unwrap_err().kind(), ErrorKind::Memory);
     assert_eq!(gun.compare(&Pattern::default(), 100_000).unwrap_err().kind(), ErrorKind::Memory);
 }
@@ -187,4 +187,12 @@ fn a_small_tree_of_very_many_squares_is_not_listed_beyond_the_cap() {
     let output = in_shell("ulimit -v 150000; exec", &arguments).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(3) && stderr.contains("does not fit in the 24 MiB"), "{stderr}");
+}
+
+#[test]
+fn a_picture_that_does_not_fit_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(within(16, &folder, "render glider --size 16384 -o a.png").0, 3);
+    assert_eq!(within(16, &folder, "render acorn -g 1e6 -o b.png").0, 0);
+    assert!(!folder.path().join("a.png").exists());
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use macrolife::{ErrorKind, Growth, Identity, Int, Kind, Options, Pattern, Transform};
+use macrolife::{ErrorKind, Growth, Identity, Int, Kind, Limits, Pattern, Transform};
 
 use crate::naive::{Automaton, collected};
 use crate::{advanced, beside, int, named, unhurried};
@@ -25,7 +25,7 @@ fn products(verdict: &Identity) -> String {
 }
 
 fn briefly(pattern: Pattern) -> Identity {
-    pattern.with_options(Options::new().deadline(Instant::now() + Duration::from_millis(400))).identify().unwrap()
+    pattern.with_limits(Limits::new().deadline(Instant::now() + Duration::from_millis(400))).identify().unwrap()
 }
 
 #[test]

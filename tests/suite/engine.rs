@@ -1,7 +1,7 @@
 //! Every strategy, thread count and memory cap against the naive simulator.
 
 use fastrand::Rng;
-use macrolife::{Algorithm, CancelToken, ErrorKind, Int, Options, Pattern, Rect, Transform, Universe};
+use macrolife::{Algorithm, CancelToken, ErrorKind, Int, Limits, Options, Pattern, Rect, Transform, Universe};
 
 use crate::naive::{Automaton, Cells, Grid, collected, moved};
 use crate::{advanced, int, known};
@@ -22,7 +22,7 @@ fn check_all_algorithms(rule: &Automaton, start: &Cells, steps: &[u64], random: 
         generation += step;
         for (at, life) in universes.iter_mut().enumerate() {
             let algorithm = *usable.get(at).unwrap_or(&usable[random.usize(..usable.len())]);
-            life.set_options(Options::new().algorithm(algorithm));
+            life.set_limits(Limits::new().algorithm(algorithm));
             life.advance(step).unwrap();
             assert_eq!(life.population(), expected.len(), "{} {algorithm:?} at {generation}", rule.name());
             assert!(collected(life.cells()) == expected, "{} {algorithm:?} at {generation}", rule.name());
@@ -116,10 +116,10 @@ fn tiny_caps_many_threads_and_cancellation() {
         {
             let kilobytes = if algorithm == Algorithm::Dense { 2000 } else { random.u64(150..600) };
             let options = Options::new().algorithm(algorithm).memory(kilobytes << 10).threads([1, 3, 32][round / 4]);
-            let mut life = universe(&rule, &start, options.clone());
+            let mut life = universe(&rule, &start, options);
             while *life.generation() < generations {
                 let (token, mut calls) = (CancelToken::new(), random.u32(2..12));
-                life.set_options(options.clone().cancel_token(token.clone()));
+                life.set_limits(life.limits().clone().cancel_token(token.clone()));
                 let outcome = life.advance_with(-life.generation() + generations, |_| {
                     calls = calls.saturating_sub(1);
                     if calls == 0 {
@@ -140,8 +140,8 @@ fn tiny_caps_many_threads_and_cancellation() {
 #[test]
 fn threads_share_a_long_run_under_a_cap() {
     for (threads, megabytes) in [(2, 64), (16, 2), (64, 3)] {
-        let options = Options::new().threads(threads).memory(megabytes << 20).algorithm(Algorithm::Hashlife);
-        assert_eq!(advanced(&known("lidka").with_options(options), 29053).population(), 1625);
+        let limits = Limits::new().threads(threads).memory(megabytes << 20).algorithm(Algorithm::Hashlife);
+        assert_eq!(advanced(&known("lidka").with_limits(limits), 29053).population(), 1625);
     }
 }
 
@@ -152,7 +152,7 @@ fn a_pattern_that_outgrows_its_cap_stays_valid_and_can_go_on() {
     for algorithm in &ALGORITHMS[..3] {
         let mut life = universe(&rule, &start, Options::new().memory(48 << 10).algorithm(*algorithm));
         assert_eq!(life.advance(1u64 << 60).unwrap_err().kind(), ErrorKind::Memory);
-        life.set_options(Options::new());
+        life.set_limits(Limits::new());
         life.advance(3).unwrap();
         assert!(collected(life.cells()) == rule.advance(&start, 0..life.generation().try_into().unwrap()));
     }

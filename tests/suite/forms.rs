@@ -1,13 +1,13 @@
 //! A universe goes on in whichever form suits it, through edits, new caps and the edges of grids.
 
 use fastrand::Rng;
-use macrolife::{Algorithm, Camera, ErrorKind, Int, Options, Pattern, Rect, Theme, Universe};
+use macrolife::{Algorithm, Camera, ErrorKind, Int, Limits, Options, Pattern, Rect, Theme, Universe};
 
 use crate::naive::{Automaton, Cells, Grid, collected, moved};
 use crate::{advanced, int, known};
 
-fn dense() -> Options {
-    Options::new().algorithm(Algorithm::Dense)
+fn dense() -> Limits {
+    Limits::new().algorithm(Algorithm::Dense)
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn tiles_give_way_to_a_far_block_and_come_back() {
     let rule = Automaton::life();
     let soup = rule.soup(&mut Rng::with_seed(2), 60);
     let block = known("block").translate((int("2^100"), 0)).unwrap();
-    for options in [Options::new(), dense()] {
+    for options in [Options::new(), Options::new().limits(dense())] {
         let mut life = Universe::new(rule.pattern(&soup, &options)).unwrap();
         life.advance(10).unwrap();
         for (state, generation) in [(1, 30), (0, 50)] {
@@ -45,9 +45,10 @@ fn tiles_hold_a_compact_pattern_anywhere() {
     let rule = Automaton::life();
     let soup = rule.soup(&mut Rng::with_seed(3), 50);
     let far = (int("2^200") + 17, -int("3^99"));
-    let mut life = Universe::new(rule.pattern(&soup, &dense()).translate(far.clone()).unwrap()).unwrap();
+    let mut life =
+        Universe::new(rule.pattern(&soup, &Options::new().limits(dense())).translate(far.clone()).unwrap()).unwrap();
     life.advance(25).unwrap();
-    let expected = rule.pattern(&rule.advance(&soup, 0..25), &dense()).translate(far).unwrap();
+    let expected = rule.pattern(&rule.advance(&soup, 0..25), &Options::new().limits(dense())).translate(far).unwrap();
     assert_eq!(life.bounds(), expected.bounds());
     assert!(life.cells().eq(expected.cells()));
 }
@@ -56,22 +57,22 @@ fn tiles_hold_a_compact_pattern_anywhere() {
 fn a_new_cap_takes_effect_in_tiles() {
     let rule = Automaton::totalistic(&[1], &[1], "", 2);
     let start = Cells::from([((0, 0), 1)]);
-    let mut life = Universe::new(rule.pattern(&start, &dense().memory(64 << 10))).unwrap();
+    let mut life = Universe::new(rule.pattern(&start, &Options::new().limits(dense()).memory(64 << 10))).unwrap();
     let message = life.advance(300).unwrap_err().to_string();
     assert!(message.contains("64 KiB") && message.contains("--memory"), "{message}");
 
-    life.set_options(dense().memory(64 << 20));
+    life.set_limits(dense().memory(64 << 20));
     life.advance_to(300).unwrap();
-    life.set_options(dense().memory(64 << 10));
+    life.set_limits(dense().memory(64 << 10));
     assert_eq!(life.advance(1).unwrap_err().kind(), ErrorKind::Memory);
-    life.set_options(Options::new().memory(160 << 10));
+    life.set_limits(Limits::new().memory(160 << 10));
     life.advance(1).unwrap();
     assert_eq!(collected(life.cells()), rule.advance(&start, 0..301));
 }
 
 #[test]
 fn questions_and_edits_leave_the_cells_in_tiles() {
-    let soup = Pattern::soup(&Rect::new(0, 0, 1024, 1024), 0.5, 1, &dense()).unwrap();
+    let soup = Pattern::soup(&Rect::new(0, 0, 1024, 1024), 0.5, 1, &Options::new().limits(dense())).unwrap();
     let memory_after_step = |life: &mut Universe| {
         let mut memory = 0;
         life.advance_with(1, |progress| memory = progress.memory).unwrap();
@@ -89,7 +90,10 @@ fn questions_and_edits_leave_the_cells_in_tiles() {
 #[test]
 fn a_picture_of_tiles_equals_that_of_their_tree() {
     let mut random = Rng::with_seed(4);
-    let mut life = Universe::new(Pattern::soup(&Rect::new(-700, -500, 1500, 900), 0.3, 1, &dense()).unwrap()).unwrap();
+    let mut life = Universe::new(
+        Pattern::soup(&Rect::new(-700, -500, 1500, 900), 0.3, 1, &Options::new().limits(dense())).unwrap(),
+    )
+    .unwrap();
     life.advance(3).unwrap();
     let tree = life.to_pattern().unwrap();
     for _ in 0..200 {
@@ -103,8 +107,8 @@ fn a_picture_of_tiles_equals_that_of_their_tree() {
 fn a_torus_whose_tiles_do_not_fit_runs_as_a_tree() {
     let start = Pattern::from_cells([(0, 0)]).unwrap().with_rule("B1/S1:T4096,4096".parse().unwrap()).unwrap();
     for generations in [1023, 2047, 2049] {
-        let capped = advanced(&start.clone().with_options(Options::new().memory(2 << 20)), generations);
-        assert_eq!(capped, advanced(&start.clone().with_options(dense()), generations));
+        let capped = advanced(&start.clone().with_limits(Limits::new().memory(2 << 20)), generations);
+        assert_eq!(capped, advanced(&start.clone().with_limits(dense()), generations));
     }
 }
 
@@ -112,13 +116,13 @@ fn a_torus_whose_tiles_do_not_fit_runs_as_a_tree() {
 #[test]
 fn every_algorithm_skips_the_laps_of_a_bounded_grid() {
     for algorithm in [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense] {
-        let options = Options::new().algorithm(algorithm);
+        let limits = Limits::new().algorithm(algorithm);
         for grid in ["T1000,999", "P300,5000", "K2000000000*,777", "S1001", "C999,1000", "T0,999", "T80,80"] {
             for (name, period) in [("pulsar", 3), ("twin-bees-shuttle", 46), ("block", 1)] {
                 let start = known(name).with_rule(format!("B3/S23:{grid}").parse().unwrap()).unwrap();
                 for generations in [int("1e18"), int("1e400") + 1] {
                     let phase = u64::try_from(&generations % period).unwrap();
-                    let later = advanced(&start.clone().with_options(options.clone()), generations);
+                    let later = advanced(&start.clone().with_limits(limits.clone()), generations);
                     let expected = Automaton::life().advance(&collected(start.cells()), 0..phase);
                     assert_eq!(collected(later.cells()), expected, "{name} {grid} {algorithm:?}");
                 }
@@ -150,7 +154,7 @@ fn ships_lap_shifted_and_tiled_tori() {
 #[test]
 fn a_run_on_one_thread_repeats_exactly() {
     let path = || {
-        let mut life = Universe::new(known("lidka").with_options(Options::new().threads(1).memory(4 << 20))).unwrap();
+        let mut life = Universe::new(known("lidka").with_limits(Limits::new().threads(1).memory(4 << 20))).unwrap();
         let mut reports = Vec::new();
         life.advance_with(1_000_000, |progress| reports.push((progress.generation.clone(), progress.memory))).unwrap();
         reports

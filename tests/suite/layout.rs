@@ -8,6 +8,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// From the top down. The modules of one layer do not import each other.
 const LAYERS: &[&[&str]] = &[
     &["error"],
+    &["names"],
     &["number"],
     &["geometry"],
     &["platform"],
@@ -152,8 +153,33 @@ fn the_command_has_no_circles() {
 }
 
 #[test]
+fn the_bindings_have_no_circles() {
+    for bindings in ["python/src", "web/bindings/src"] {
+        let imports = imports(&sources(bindings));
+        assert!(imports.values().any(|targets| !targets.is_empty()));
+        assert_eq!(circles(&imports), [""; 0], "{bindings}");
+    }
+}
+
+#[test]
+fn the_folders_of_analysis_and_format_import_one_way() {
+    let imports = imports(&sources("src"));
+    for (top, order) in [
+        ("analysis", &["objects", "period", "fate", "census", "editing"][..]),
+        ("format", &["container", "read", "write"]),
+    ] {
+        let rank =
+            |module: &Module| order.iter().position(|folder| module.starts_with(&[top.into(), (*folder).into()]));
+        for (module, targets) in imports.iter().filter(|(module, _)| rank(module).is_some()) {
+            assert!(targets.iter().all(|target| rank(target) <= rank(module)), "{module:?}");
+        }
+    }
+}
+
+#[test]
 fn only_the_platform_reads_the_clock() {
     for (module, source) in sources("src") {
+        let source: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let reads_clock = source.contains("Instant::now") || source.contains(".elapsed()");
         assert_eq!(reads_clock, module == ["platform", "clock"], "{module:?}");
     }

@@ -11,11 +11,11 @@ mod cellwise;
 mod cli;
 mod cubes;
 mod cut_files;
+mod derived;
 mod emitters;
 mod engine;
 mod formats;
 mod forms;
-mod golly;
 mod grids;
 mod layout;
 mod limits;
@@ -39,6 +39,7 @@ mod resources;
 mod rewriting;
 mod rule_files;
 mod rules;
+mod schema;
 mod seams;
 mod search;
 mod slices;
@@ -100,5 +101,5 @@ fn at_origin(pattern: &macrolife::Pattern) -> macrolife::Pattern {
 /// The same pattern with a deadline that no test reaches, in place of the seconds that `identify` allows itself.
 fn unhurried(pattern: &macrolife::Pattern) -> macrolife::Pattern {
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(24 * 3600);
-    pattern.clone().with_options(pattern.options().clone().deadline(deadline))
+    pattern.clone().with_limits(pattern.limits().clone().deadline(deadline))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use macrolife::{Algorithm, CancelToken, Error, ErrorKind, Int, Options, Pattern, Point, Rect, Universe};
+use macrolife::{Algorithm, CancelToken, Error, ErrorKind, Int, Limits, Options, Pattern, Point, Rect, Universe};
 
 use crate::naive::{Automaton, Cells, Grid, collected};
 
@@ -114,8 +114,8 @@ impl Model {
         }
     }
 
-    fn configure(&mut self, change: impl FnOnce(Options) -> Options) {
-        self.life.set_options(change(self.life.options().clone()));
+    fn configure(&mut self, change: impl FnOnce(Limits) -> Limits) {
+        self.life.set_limits(change(self.life.limits().clone()));
     }
 
     /// Runs the naive simulator up to wherever the universe stopped.
@@ -155,14 +155,14 @@ impl Model {
                 if reports == 0 {
                     token.cancel();
                 }
-                self.configure(|options| options.cancel_token(token.clone()));
+                self.configure(|limits| limits.cancel_token(token.clone()));
                 let outcome = self.life.advance_with(generations, |_| {
                     reports = reports.saturating_sub(1);
                     if reports == 0 {
                         token.cancel();
                     }
                 });
-                self.configure(|options| options.cancel_token(None));
+                self.configure(|limits| limits.cancel_token(None));
                 match self.catch_up(generations, outcome) {
                     Err(error) if error.kind() == ErrorKind::Cancelled => {}
                     outcome => outcome?,
@@ -184,10 +184,10 @@ impl Model {
             }
             Operation::Cap(bytes) => {
                 self.cap = bytes;
-                self.configure(|options| options.memory(bytes));
+                self.configure(|limits| limits.memory(bytes));
             }
-            Operation::Algorithm(algorithm) => self.configure(|options| options.algorithm(algorithm)),
-            Operation::Threads(threads) => self.configure(|options| options.threads(threads)),
+            Operation::Algorithm(algorithm) => self.configure(|limits| limits.algorithm(algorithm)),
+            Operation::Threads(threads) => self.configure(|limits| limits.threads(threads)),
         }
         Ok(())
     }

@@ -69,6 +69,7 @@ fn every_way_of_keeping_a_board_gives_the_same_cells() {
             format!("My glider\n---------\n\n{board}").replace("---------\n\n-", "\n-"),
             format!("*********\nMy glider\n\n{board}"),
             format!("# My glider\n{board}"),
+            format!("2026-12-29 10:30:00\n{board}"),
             format!("Board 12, 3 x 3\n{board}"),
             format!("Look:\n```\n{board}```\nThanks!\n"),
             format!("Look: [code]{}[/code] Thanks!\n", board.trim_end_matches('\n')),
@@ -105,6 +106,7 @@ fn a_rule_below_the_rows_of_a_board_gives_them_their_states() {
 fn rows_that_start_with_a_hash_are_cells_and_banners_are_not() {
     assert_eq!(read("###\n#..\n.#."), read("3o$o$bo!"));
     assert_eq!(read("#C Two blocks\n##.##\n##.##"), read("2ob2o$2ob2o!"));
+    assert_eq!(read("A glider\n###\n#\n.#"), read("3o$o$bo!"));
     assert_eq!(read("##\n##"), read("2o$2o!"));
     for body in ["bo$2bo$3o!", "x = 3, y = 3\nbo$2bo$3o!", ".O\n..O\nOOO", "#P 0 0\n.*\n..*\n***"] {
         assert_eq!(read(&format!("#####\n#\n# Glider\n#-----\n#####\n{body}")), glider());
@@ -164,6 +166,7 @@ fn what_could_be_read_in_two_ways_or_in_none_is_refused_with_the_cause() {
         ("Before:\n.O.\nO.O\nAfter:\nx = 3, y = 1\n3o!", &["line 2,", "could be the pattern", "line 5"]),
         ("0,1,0\n1,1,1\n[code]3o![/code]", &["line 1,", "could be the pattern", "line 3"]),
         ("Row 1: 0 1 0\n0 0 1", &["line 1,", "`Row`"]),
+        ("v1.0\n.O.\n..O", &["line 1,", "title and no row"]),
         ("cells: .O.\n..O", &["line 1,"]),
         ("x = 0, y = 0\n!3o", &["second pattern", "belong to the first"]),
         ("#Life 1.06 0 1 1 2", &["lost its line breaks"]),
@@ -293,4 +296,14 @@ fn large_boards_pass_through_the_readers_buffers() {
     ] {
         assert!(text.parse::<Pattern>().unwrap() == expected, "{text:.50}");
     }
+}
+
+#[test]
+fn a_comment_that_is_not_utf8_is_read_but_never_saved_over() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.rle");
+    std::fs::write(&path, b"#O Ren\xe9\nbo$2bo$3o!").unwrap();
+    let pattern = Pattern::open(&path).unwrap();
+    assert!(pattern == glider() && pattern.comments().eq(["Ren\u{fffd}"]));
+    assert!(pattern.save(&path).unwrap_err().to_string().contains("not UTF-8"));
 }

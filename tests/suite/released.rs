@@ -1,4 +1,4 @@
-//! What the releases printed and saved. Their files open whole, and their interfaces keep working.
+//! What the releases printed and saved. Their files open whole, and their examples still run.
 
 use macrolife::{Int, Options, Pattern, Search};
 
@@ -125,8 +125,8 @@ fn saved_totals_open_whole_and_go_on_only_where_the_mirror_cannot_matter() {
 
 #[test]
 #[cfg(feature = "cli")]
-fn the_help_is_as_released() {
-    trycmd::TestCases::new().case(format!("{FOLDER}/help.md")).run();
+fn the_released_cookbook_still_runs() {
+    trycmd::TestCases::new().case(format!("{FOLDER}/examples/commands.md")).run();
 }
 
 #[test]

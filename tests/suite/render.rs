@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use macrolife::{Algorithm, Camera, Image, Int, Options, Pattern, Rect, Theme, Transform, Universe};
+use macrolife::{Algorithm, Camera, Image, Int, Limits, Pattern, Rect, Theme, Transform, Universe};
 
 use crate::{advanced, int, known};
 
@@ -92,7 +92,7 @@ fn what_is_drawn_again_and_again_equals_a_fresh_picture() {
     // The cap brings collections, which renumber what the drawing remembers.
     for algorithm in [Algorithm::Hashlife, Algorithm::Auto] {
         let mut life =
-            Universe::new(known("lidka").with_options(Options::new().algorithm(algorithm).memory(1 << 20))).unwrap();
+            Universe::new(known("lidka").with_limits(Limits::new().algorithm(algorithm).memory(1 << 20))).unwrap();
         let camera = Camera::fit(&Rect::new(-3000, -3000, 6000, 6000), 40, 30).unwrap();
         let mut rgba = vec![0; 4 * 40 * 30];
         for _ in 0..60 {

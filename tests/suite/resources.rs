@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use macrolife::{Algorithm, Options, Pattern, Rect, Universe};
+use macrolife::{Algorithm, Limits, Options, Pattern, Rect, Universe};
 use rayon::prelude::*;
 
 use crate::{advanced, known};
@@ -32,8 +32,8 @@ fn soup(side: u32, options: &Options) -> Pattern {
     Pattern::soup(&Rect::new(0, 0, side, side), 0.5, 1, options).unwrap()
 }
 
-fn threaded(threads: usize) -> Options {
-    Options::new().threads(threads).algorithm(Algorithm::Hashlife)
+fn threaded(threads: usize) -> Limits {
+    Limits::new().threads(threads).algorithm(Algorithm::Hashlife)
 }
 
 #[test]
@@ -65,7 +65,8 @@ fn the_cap_holds_on_any_number_of_threads() {
     let file_pages = || status("RssFile") + status("RssShmem");
     let files_before = file_pages();
     for threads in [8, 256] {
-        let mut life = Universe::new(soup(1000, &threaded(threads).memory(CAP_KIB << 10))).unwrap();
+        let mut life =
+            Universe::new(soup(1000, &Options::new().limits(threaded(threads)).memory(CAP_KIB << 10))).unwrap();
         life.advance(600).unwrap();
         peak = status("VmHWM") - before - (file_pages() - files_before);
         assert!(peak <= CAP_KIB, "{peak} KiB on {threads} threads");
@@ -81,7 +82,7 @@ fn universes_share_one_pool() {
     let before = status("Threads");
     let mut kept = Vec::new();
     for _ in 0..10 {
-        let mut life = Universe::new(known("acorn").with_options(threaded(3))).unwrap();
+        let mut life = Universe::new(known("acorn").with_limits(threaded(3))).unwrap();
         life.advance(5206).unwrap();
         assert_eq!(life.population(), 633);
         kept.push(life);
@@ -96,7 +97,7 @@ fn calls_from_a_rayon_pool_use_that_pool() {
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let before = status("Threads");
-    let settle = |_| advanced(&known("acorn").with_options(threaded(4)), 5206).population();
+    let settle = |_| advanced(&known("acorn").with_limits(threaded(4)), 5206).population();
     assert!(pool.install(|| (0..8).into_par_iter().map(settle).all(|population| population == 633)));
     assert_eq!(status("Threads"), before);
 }

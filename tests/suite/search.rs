@@ -161,10 +161,10 @@ fn saved_totals_are_read_as_people_keep_them_or_refused_with_the_cause() {
         (text[..text.len() / 2].to_owned(), "line 1"),
         (String::new(), "not the JSON of a search"),
         ("[]".to_owned(), "not the JSON of a search"),
-        (text.replace("\"end\":\"5\"", "\"end\":\"-5\""), "`end` is `-5`"),
+        (text.replace("\"end\":\"5\"", "\"end\":\"-5\""), "`-5` is no count"),
         (text.replace("k_test0", "k_test9"), "`k_test9` is not the seed"),
         (text.replace("\"C1\"", "\"C3\""), "`C3`"),
-        ("[".repeat(100_000), "nested"),
+        (text.replace("\"5\"", &"[".repeat(100_000)), "line 1"),
     ] {
         let message = read(bad.as_bytes()).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use macrolife::{Algorithm, ErrorKind, Options, Pattern, Rect, Universe};
+use macrolife::{Algorithm, ErrorKind, Limits, Options, Pattern, Rect, Universe};
 
 use crate::{int, known};
 
@@ -21,8 +21,8 @@ fn the_least_slices_finish_in_every_algorithm_and_under_a_tight_cap() {
         (Algorithm::Stream, 1 << 30, "29055", 1625),
         (Algorithm::Dense, 1 << 30, "29055", 1625),
     ] {
-        let options = Options::new().algorithm(algorithm).memory(memory).threads(2);
-        let mut life = Universe::new(known("lidka-predecessor").with_options(options)).unwrap();
+        let limits = Limits::new().algorithm(algorithm).memory(memory).threads(2);
+        let mut life = Universe::new(known("lidka-predecessor").with_limits(limits)).unwrap();
         assert!(run_in_slices(&mut life, generation) > 5, "{algorithm:?}");
         assert_eq!((life.generation(), life.population()), (&int(generation), population.into()), "{algorithm:?}");
     }
@@ -37,7 +37,7 @@ fn an_edit_in_the_middle_of_a_step_counts() {
     life.set_board((0, 0), &[[1; 600]; 300]).unwrap();
 
     let mut tiles =
-        Universe::new(life.to_pattern().unwrap().with_options(options.algorithm(Algorithm::Dense))).unwrap();
+        Universe::new(life.to_pattern().unwrap().with_limits(Limits::new().algorithm(Algorithm::Dense))).unwrap();
     tiles.advance(512).unwrap();
     run_in_slices(&mut life, "512");
     assert_eq!(life.to_pattern().unwrap(), tiles.to_pattern().unwrap());

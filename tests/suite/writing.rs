@@ -4,7 +4,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command};
 
-use macrolife::{CancelToken, ErrorKind, Format, Options, Pattern};
+use macrolife::{CancelToken, ErrorKind, Format, Limits, Pattern};
 use signal_hook::consts::{SIGINT, SIGKILL, SIGTERM};
 
 use crate::processes::{
@@ -64,10 +64,10 @@ fn the_time_limit_stops_a_write() {
 fn the_library_saves_stopped_work_unless_it_is_told_to_stop_that_too() {
     let token = CancelToken::new();
     token.cancel();
-    let options = Options::new().cancel_token(token);
-    let gun = advanced(&named(GUN), 3_000_000).with_options(options.clone());
+    let limits = Limits::new().cancel_token(token);
+    let gun = advanced(&named(GUN), 3_000_000).with_limits(limits.clone());
     assert!(gun.write(std::io::sink(), Format::Life106).is_ok());
-    assert_eq!(gun.write_with(std::io::sink(), Format::Life106, &options).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(gun.write_with(std::io::sink(), Format::Life106, &limits).unwrap_err().kind(), ErrorKind::Cancelled);
 }
 
 #[test]

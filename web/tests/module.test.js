@@ -18,6 +18,15 @@ function table(path) {
   return rows.map((row) => Object.fromEntries(header.map((key, at) => [key, row[at]])));
 }
 
+function isRefused(open) {
+  try {
+    open();
+    return false;
+  } catch (error) {
+    return "kind" in error;
+  }
+}
+
 initSync({ module: read("web/dist/engine/macrolife_bg.wasm") });
 
 test("known objects are identified", () => {
@@ -38,8 +47,9 @@ for (const folder of ["tests/data/cases", "tests/data/rule-cases"]) {
     const ruleFiles = names.map((name) => ({ name, bytes: read(`${folder}/${name}`) }));
     for (const row of table(`${folder}/expected.tsv`)) {
       const open = () => Pattern.read(read(`${folder}/${row.file}`), { ruleFiles });
+      if (row.verdict === "either" && isRefused(open)) continue;
       if (row.verdict === "refuse") {
-        assert.throws(open, (error) => "kind" in error, row.file);
+        assert.ok(isRefused(open), row.file);
         continue;
       }
       const life = new Universe(open());
@@ -51,6 +61,25 @@ for (const folder of ["tests/data/cases", "tests/data/rule-cases"]) {
     }
   });
 }
+
+test("the released example still runs", async (context) => {
+  const [, example] = /```js\n(.*?)```/s.exec(read("tests/data/released/examples/javascript.md"));
+  const engine = new URL("../dist/engine/macrolife.js", import.meta.url);
+  const log = context.mock.method(console, "log", () => {});
+  globalThis.requestAnimationFrame = setImmediate;
+  await import(`data:text/javascript,${encodeURIComponent(example.replace("./engine/macrolife.js", engine))}`);
+  assert.deepEqual(log.mock.calls[0].arguments, [166666713n]);
+});
+
+// LifeWiki's figures for the glider.
+test("results have their declared keys", () => {
+  const figures = { minPopulation: 5n, maxPopulation: 5n, heat: 4, mod: 2n, width: 3n, height: 3n, symmetry: "C1" };
+  const motion = { period: 4n, dx: -1n, dy: -1n, speed: "c/4 diagonal" };
+  const names = { kind: "spaceship", name: "glider", apgcode: "xq4_153" };
+  assert.deepEqual(Pattern.named("glider").identify(), { ...names, ...motion, emits: [], leaves: [], figures });
+  const objects = [{ apgcode: "xs4_33", name: "block", count: 1n, population: 4n }];
+  assert.deepEqual(Pattern.named("block").census(), { objects, generation: 0n, unidentifiedCells: 0n });
+});
 
 test("numbers are exact or refused", () => {
   const life = new Universe(Pattern.named("glider"));

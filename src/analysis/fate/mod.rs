@@ -3,9 +3,9 @@
 pub(crate) mod emitter;
 pub(crate) mod growth;
 pub(crate) mod identify;
+pub(crate) mod known_names;
 #[cfg(feature = "image")]
 pub(crate) mod laps;
-pub(crate) mod names;
 pub(crate) mod settle;
 pub(crate) mod superposition;
 pub(crate) mod verdict;

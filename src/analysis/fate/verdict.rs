@@ -1,9 +1,7 @@
 //! What is said of a pattern once its behaviour is known.
 
-use std::fmt;
-
 use super::emitter::Emitter;
-use super::names;
+use super::known_names;
 use crate::analysis::objects::context::AnalysisContext;
 use crate::analysis::objects::counted::CountedObject;
 use crate::analysis::objects::lists::all_listed;
@@ -14,6 +12,7 @@ use crate::cells::Parity;
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
+use crate::names::names;
 use crate::number::Int;
 use crate::tree::Snapshot;
 
@@ -58,21 +57,17 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Empty => "empty",
-            Self::StillLife => "still_life",
-            Self::Oscillator => "oscillator",
-            Self::Spaceship => "spaceship",
-            Self::Gun => "gun",
-            Self::Methuselah => "methuselah",
-            Self::Undecided => "undecided",
-            Self::Puffer => "puffer",
-            Self::Rake => "rake",
-        })
-    }
-}
+names!(Kind, "the kind", {
+    Empty => "empty",
+    StillLife => "still_life",
+    Oscillator => "oscillator",
+    Spaceship => "spaceship",
+    Gun => "gun",
+    Puffer => "puffer",
+    Rake => "rake",
+    Methuselah => "methuselah",
+    Undecided => "undecided",
+});
 
 /// What a pattern that settles is in the end. It displays as its name in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,17 +85,13 @@ pub enum Fate {
     Scatters,
 }
 
-impl fmt::Display for Fate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::DiesOut => f.write_str("dies_out"),
-            Self::StillLife => Kind::StillLife.fmt(f),
-            Self::Oscillator => Kind::Oscillator.fmt(f),
-            Self::Spaceship => Kind::Spaceship.fmt(f),
-            Self::Scatters => f.write_str("scatters"),
-        }
-    }
-}
+names!(Fate, "the fate", {
+    DiesOut => "dies_out",
+    StillLife => "still_life",
+    Oscillator => "oscillator",
+    Spaceship => "spaceship",
+    Scatters => "scatters",
+});
 
 /// How a pattern behaves.
 pub(crate) enum Finding {
@@ -110,7 +101,6 @@ pub(crate) enum Finding {
     /// Its time 0 is at this age of the pattern, and its positions count from the pattern's corner.
     Emitter {
         emitter: Emitter,
-        #[cfg_attr(not(feature = "image"), expect(dead_code, reason = "only animations ask"))]
         age: i64,
     },
     Methuselah {
@@ -184,7 +174,7 @@ impl Verdict {
             }
         };
         if verdict.name.is_none() {
-            verdict.name = if_room(names::of_cells(pattern, &context))?;
+            verdict.name = if_room(known_names::of_cells(pattern, &context))?;
         }
         Ok(verdict)
     }
@@ -220,7 +210,7 @@ impl Verdict {
             kind: Kind::of_emitter(emitter),
             period: Some(emitter.lap.period.into()),
             displacement: emitter.lap.moves().then(|| emitter.lap.displacement.into()),
-            name: if_room(names::of_emitter(pattern, emitter, context))?,
+            name: if_room(known_names::of_emitter(pattern, emitter, context))?,
             emits: context.report(context.tally(&ships))?,
             leaves: context.report(context.tally(&debris))?,
             ..Self::default()

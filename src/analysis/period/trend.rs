@@ -1,7 +1,6 @@
 //! How a population seems to grow, from its size at doubling times. Nothing here is proved.
 
-use std::fmt;
-
+use crate::names::names;
 use crate::number::Int;
 
 /// The first and the last sample are taken after 2 to these powers generations.
@@ -28,20 +27,17 @@ pub enum Growth {
     Irregular,
 }
 
-impl fmt::Display for Growth {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Level => "level",
-            Self::Linear => "linear",
-            Self::Quadratic => "quadratic",
-            Self::Irregular => "irregular",
-        })
-    }
-}
+names!(Growth, "the growth", {
+    Level => "level",
+    Linear => "linear",
+    Quadratic => "quadratic",
+    Irregular => "irregular",
+});
 
 /// What was seen of a pattern whose kind was not proved. It may go on quite differently.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Estimate {
     /// How the population changed over the last three doublings of the time.
     pub growth: Growth,

@@ -41,18 +41,18 @@ pub fn advance(
     deadline: Option<Instant>,
     mut checkpoints: Option<(&Checkpoint, Schedule)>,
 ) -> Result<(), Error> {
-    let options = life.options().clone();
+    let limits = life.limits().clone();
     let bar = console::progress_bar(BAR_LENGTH, "{wide_msg}");
     let started = Instant::now();
     let mut display = Display { bar, start: life.generation().clone(), target, started, last_shown: started };
     loop {
         let pause = checkpoints.as_ref().and_then(|(_, schedule)| schedule.next());
-        life.set_options(options.clone().deadline(pause.into_iter().chain(deadline).min()));
+        life.set_limits(limits.clone().deadline(pause.into_iter().chain(deadline).min()));
         let outcome = life.advance_with(target - life.generation(), |progress| {
             signals::poll();
             display.show(progress);
         });
-        life.set_options(options.clone());
+        life.set_limits(limits.clone());
         let is_pause = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline)
             && deadline.is_none_or(|end| Instant::now() < end);
         match &mut checkpoints {

@@ -72,11 +72,16 @@ impl Transform {
             Rotation::ThreeQuarters => Rotate270,
             Rotation::FiveSixths => Rotate300,
         });
-        let flip = self.flip.map(|flip| [FlipX, FlipY, Transpose, AntiTranspose][flip as usize]);
+        let flip = self.flip.map(|flip| match flip {
+            Flip::X => FlipX,
+            Flip::Y => FlipY,
+            Flip::Transpose => Transpose,
+            Flip::AntiTranspose => AntiTranspose,
+        });
         self.product.deliver(&self.settings, &[&self.file], |inputs| {
             let mut pattern = inputs[0].clone();
             for transform in rotation.into_iter().chain(flip) {
-                pattern = pattern.transform(transform)?;
+                pattern = self.settings.limited(pattern.transform(transform)?);
             }
             self.translate.map_or_else(|| Ok(pattern.clone()), |offset| pattern.translate(offset))
         })
@@ -125,10 +130,16 @@ pub struct Combine {
 
 impl Combine {
     pub fn run(self) -> Outcome {
-        let operation =
-            [Pattern::union, Pattern::intersection, Pattern::difference, Pattern::xor][self.operation as usize];
+        let operation = match self.operation {
+            Operation::Union => Pattern::union,
+            Operation::Intersection => Pattern::intersection,
+            Operation::Difference => Pattern::difference,
+            Operation::Xor => Pattern::xor,
+        };
         self.product.deliver(&self.settings, &self.files.iter().collect::<Vec<_>>(), |inputs| {
-            inputs[1..].iter().try_fold(inputs[0].clone(), |result, next| operation(&result, next))
+            inputs[1..]
+                .iter()
+                .try_fold(inputs[0].clone(), |result, next| operation(&self.settings.limited(result), next))
         })
     }
 }

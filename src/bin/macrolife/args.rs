@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use clap::{Args, ValueEnum};
-use macrolife::{Algorithm, Error, Format, Int, Options, OutputFile, Pattern, Point, Rect, Rule};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use macrolife::{Algorithm, Error, Format, Int, Limits, Options, OutputFile, Pattern, Point, Rect, Rule};
 
 use crate::console::{self, Exit, Outcome, shown};
-use crate::{report, signals};
+use crate::signals;
+use crate::summary::Summary;
 
 pub fn is_standard(path: &Path) -> bool {
     path == Path::new("-")
@@ -82,12 +85,11 @@ fn folder(text: &str) -> Result<PathBuf, String> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or_else(|| "it is not a folder".into())
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum AlgorithmName {
-    Auto,
-    Hashlife,
-    Dense,
-    Stream,
+/// A parser for one of the library's enums, which also tells the help and the shell its names.
+pub fn named<T: FromStr<Err = Error> + Clone + Send + Sync + 'static>(
+    names: &'static [&str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 #[derive(Args)]
@@ -109,8 +111,8 @@ pub struct Settings {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Force one way of stepping; the cells are the same
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    algorithm: AlgorithmName,
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = named::<Algorithm>(Algorithm::NAMES))]
+    algorithm: Algorithm,
     #[arg(skip = Instant::now())]
     started: Instant,
 }
@@ -142,21 +144,20 @@ impl Settings {
         Ok(self.rule.as_ref().map(|rule| Rule::parse_with(rule, &self.options())).transpose()?)
     }
 
+    pub fn limits(&self) -> Limits {
+        let limits =
+            Limits::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into()).algorithm(self.algorithm);
+        self.memory.into_iter().fold(limits, Limits::memory)
+    }
+
+    /// A pattern that was made from another, under the time limit again.
+    pub fn limited(&self, pattern: Pattern) -> Pattern {
+        pattern.with_limits(self.limits())
+    }
+
     pub fn options(&self) -> Options {
-        let mut options = Options::new().deadline(self.deadline()).threads(self.threads.unwrap_or(0).into());
-        options = self.rules.iter().fold(options, Options::rules);
-        if let Some(bytes) = self.memory {
-            options = options.memory(bytes);
-        }
-        if let Some(rule) = &self.rule {
-            options = options.rule_name(rule);
-        }
-        options.algorithm(match self.algorithm {
-            AlgorithmName::Auto => Algorithm::Auto,
-            AlgorithmName::Hashlife => Algorithm::Hashlife,
-            AlgorithmName::Dense => Algorithm::Dense,
-            AlgorithmName::Stream => Algorithm::Stream,
-        })
+        let options = self.rules.iter().fold(Options::new().limits(self.limits()), Options::rules);
+        self.rule.iter().fold(options, Options::rule_name)
     }
 
     /// Reads a file, standard input, or a pattern that stands in place of a file's name.
@@ -188,7 +189,7 @@ impl Settings {
             }
             exit
         };
-        files.iter().map(|file| Ok(load(file, &each).map_err(explain_share)?.with_options(options.clone()))).collect()
+        files.iter().map(|file| Ok(self.limited(load(file, &each).map_err(explain_share)?))).collect()
     }
 }
 
@@ -251,11 +252,11 @@ impl<'a> Target<'a> {
     /// Stops at a signal or the time limit, and then leaves any previous file as it was.
     pub fn write(&self, pattern: &Pattern) -> Outcome {
         if is_standard(self.path) {
-            let write = |stdout: &mut dyn Write| pattern.write_with(stdout, self.format, pattern.options());
+            let write = |stdout: &mut dyn Write| pattern.write_with(stdout, self.format, pattern.limits());
             return console::to_stdout(write).map(console::notes);
         }
-        let options = pattern.options().clone().cancel_token(signals::cancel_token());
-        let saved = pattern.save_with(self.path, self.format, &options);
+        let limits = pattern.limits().clone().cancel_token(signals::cancel_token());
+        let saved = pattern.save_with(self.path, self.format, &limits);
         signals::stop_deferring();
         Ok(saved.map(console::notes)?)
     }
@@ -286,9 +287,9 @@ impl Product {
         let target = Target::new(&self.output, self.format, Format::Macrocell, self.json)?;
         let inputs = settings.load_all(files)?;
         target.check_against(&inputs)?;
-        let pattern = make(&inputs)?;
+        let pattern = settings.limited(make(&inputs)?);
         target.check_comments(&inputs, &pattern)?;
         target.write(&pattern)?;
-        if is_standard(&self.output) { Ok(()) } else { report::Report::of_pattern(&pattern).print(self.json) }
+        if is_standard(&self.output) { Ok(()) } else { Summary::of_pattern(&pattern).print(self.json) }
     }
 }

@@ -8,7 +8,8 @@ use macrolife::{Int, Universe};
 use crate::advance::advance;
 use crate::args::{self, Settings};
 use crate::console::Outcome;
-use crate::report::{Report, grouped};
+use crate::json;
+use crate::report::Report;
 
 #[derive(Args)]
 pub struct Census {
@@ -26,20 +27,21 @@ pub struct Census {
 
 impl Census {
     pub fn run(self) -> Outcome {
-        let pattern = self.settings.load(&self.file)?.live_cells()?;
+        let pattern = self.settings.limited(self.settings.load(&self.file)?.live_cells()?);
         let census = match &self.generations {
             Some(generations) => {
                 let target = pattern.generation() + generations;
                 let mut life = Universe::new(pattern)?;
                 advance(&mut life, &target, self.settings.deadline(), None)?;
-                life.into_pattern()?.census_now()?
+                self.settings.limited(life.into_pattern()?).census_now()?
             }
             None => pattern.census()?,
         };
-        let (mut report, left_over) = (Report::default(), &census.unidentified_cells);
+        if self.json {
+            return json::print(&census);
+        }
+        let mut report = Report::default();
         report.objects("objects", &census.objects).number("generation", Some(&census.generation));
-        report
-            .field("unidentified_cells", left_over.to_string().into(), (*left_over > 0).then(|| grouped(left_over)))
-            .print(self.json)
+        report.number("unidentified cells", Some(&census.unidentified_cells).filter(|&cells| *cells > 0)).print()
     }
 }

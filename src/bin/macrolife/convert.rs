@@ -7,7 +7,8 @@ use macrolife::Format;
 
 use crate::args::{Settings, Target};
 use crate::console::Outcome;
-use crate::report::Report;
+use crate::json;
+use crate::summary::Summary;
 
 #[derive(Args)]
 pub struct Info {
@@ -23,9 +24,11 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Outcome {
         let pattern = self.settings.load(&self.file)?;
-        Report::of_pattern(&pattern)
-            .lines("comments", pattern.comments().map(|comment| Ok(comment.into())))
-            .print(self.json)
+        let summary = Summary::of_pattern(&pattern);
+        if self.json {
+            return json::print(&summary);
+        }
+        summary.report().lines("comments", pattern.comments().map(|comment| Ok(comment.into()))).print()
     }
 }
 

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Comparison, Pattern, Point};
-use serde_json::json;
+use macrolife::{Comparison, Int, Pattern, Point, Rect};
+use serde::Serialize;
 
 use crate::args::Settings;
 use crate::console::{DIFFERENT, Exit, Outcome};
-use crate::report::{Report, bounds_json, bounds_line};
+use crate::json::Listing;
+use crate::report::{Report, bounds_line};
 
 #[derive(Args)]
 #[command(
@@ -30,36 +31,79 @@ pub struct Diff {
     settings: Settings,
 }
 
-fn report<'a>(diff: &Diff, comparison: &'a Comparison, first: &'a Pattern, second: &'a Pattern) -> Report<'a> {
-    let mut report = Report::default();
-    let same = comparison.is_same();
-    report.field("same", same.into(), [if same { "yes" } else { "no" }.into()]);
-    let rules = (!comparison.same_rule).then(|| format!("no: {} and {}", first.rule(), second.rule()));
-    report.field("same_rule", comparison.same_rule.into(), rules);
-    let cells = comparison.cells.as_ref();
-    let backgrounds = cells.is_none().then(|| "no: empty space is alive in one, and dead in the other".into());
-    report.field("same_background", cells.is_some().into(), backgrounds);
+/// A cell with its state in each pattern.
+#[derive(Serialize)]
+struct Cell {
+    x: Int,
+    y: Int,
+    first: Int,
+    second: Int,
+}
 
-    report.number("only_in_first", cells.map(|cells| &cells.only_in_first));
-    report.number("only_in_second", cells.map(|cells| &cells.only_in_second));
-    report.number("differing_cells", cells.map(|cells| &cells.count));
-    let bounds = cells.and_then(|cells| cells.bounds.as_ref());
-    report.field("bounds", bounds_json(bounds), bounds.map(bounds_line));
-    let with_states = |(cell, _): (Point, u8)| (first.get(cell.clone()), second.get(cell.clone()), cell);
-    let places = || cells.into_iter().flat_map(|cells| cells.places.cells());
-    let listed = || diff.settings.in_time(places().take(diff.limit).map(with_states));
-    let entry = |(first, second, Point { x, y }): (u8, u8, Point)| json!({ "x": x.to_string(), "y": y.to_string(), "first": first.to_string(), "second": second.to_string() });
-    report.list("cells", listed, entry, |(first, second, Point { x, y })| {
-        format!("({x}, {y}): state {first}, then {second}")
-    });
-    report
+/// The counts are missing where the backgrounds differ.
+#[derive(Serialize)]
+struct Differences<'a, Cells> {
+    same: bool,
+    same_rule: bool,
+    same_background: bool,
+    only_in_first: Option<&'a Int>,
+    only_in_second: Option<&'a Int>,
+    differing_cells: Option<&'a Int>,
+    bounds: Option<&'a Rect>,
+    cells: Cells,
+}
+
+impl<'a, Cells> Differences<'a, Cells> {
+    fn new(comparison: &'a Comparison, cells: Cells) -> Self {
+        let counts = comparison.cells.as_ref();
+        Self {
+            same: comparison.is_same(),
+            same_rule: comparison.same_rule,
+            same_background: counts.is_some(),
+            only_in_first: counts.map(|counts| &counts.only_in_first),
+            only_in_second: counts.map(|counts| &counts.only_in_second),
+            differing_cells: counts.map(|counts| &counts.count),
+            bounds: counts.and_then(|counts| counts.bounds.as_ref()),
+            cells,
+        }
+    }
 }
 
 impl Diff {
+    fn print(&self, comparison: &Comparison, first: &Pattern, second: &Pattern) -> Outcome {
+        let with_states = |(cell, _): (Point, u8)| Cell {
+            first: first.get(cell.clone()).into(),
+            second: second.get(cell.clone()).into(),
+            x: cell.x,
+            y: cell.y,
+        };
+        let places = comparison.cells.iter().flat_map(|cells| cells.places.cells());
+        let cells = self.settings.in_time(places.take(self.limit).map(with_states));
+        if self.json {
+            let cells = Listing::new(cells);
+            return cells.print_within(&Differences::new(comparison, &cells));
+        }
+        let differences = Differences::new(comparison, cells);
+        let line = |Cell { x, y, first, second }| format!("({x}, {y}): state {first}, then {second}");
+        Report::default()
+            .text("same", Some(if differences.same { "yes" } else { "no" }))
+            .text("same rule", (!differences.same_rule).then(|| format!("no: {} and {}", first.rule(), second.rule())))
+            .text(
+                "same background",
+                (!differences.same_background).then_some("no: empty space is alive in one, and dead in the other"),
+            )
+            .number("only in first", differences.only_in_first)
+            .number("only in second", differences.only_in_second)
+            .number("differing cells", differences.differing_cells)
+            .text("bounds", differences.bounds.map(bounds_line))
+            .lines("cells", differences.cells.map(|cell| cell.map(line)))
+            .print()
+    }
+
     pub fn run(self) -> Outcome {
         let patterns = self.settings.load_all(&[&self.first, &self.second])?;
         let comparison = patterns[0].compare(&patterns[1], 0)?;
-        match report(&self, &comparison, &patterns[0], &patterns[1]).print(self.json) {
+        match self.print(&comparison, &patterns[0], &patterns[1]) {
             Ok(()) | Err(Exit { code: 0, .. }) if !comparison.is_same() => Err(Exit::silent(DIFFERENT)),
             printed => printed,
         }

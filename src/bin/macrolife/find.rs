@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use macrolife::{Format, Match};
+use macrolife::{Format, Int, Match};
+use serde::Serialize;
 
 use crate::args::{Product, Settings, Target, is_standard};
 use crate::console::Outcome;
-use crate::report::{Report, bounds_json};
+use crate::json::Listing;
+use crate::report::Report;
 
 #[derive(Args)]
 struct Variants {
@@ -45,6 +47,12 @@ pub struct Find {
     settings: Settings,
 }
 
+#[derive(Serialize)]
+struct Found<Matches> {
+    count: Int,
+    matches: Matches,
+}
+
 impl Find {
     pub fn run(self) -> Outcome {
         let target = self
@@ -61,31 +69,34 @@ impl Find {
         let Variants { any_orientation, any_phase } = self.variants;
         let found = patterns[0].find_all(&patterns[1], any_orientation, any_phase)?;
         if let Some(target) = target {
-            target.write(&found.corners()?)?;
+            target.write(&self.settings.limited(found.corners()?))?;
             if is_standard(target.path) {
                 return Ok(());
             }
         }
-        let entry = |Match { place, orientation, phase, .. }| {
-            let mut entry = bounds_json(Some(&place));
-            entry["orientation"] = orientation.to_string().into();
-            entry["phase"] = phase.to_string().into();
-            entry
-        };
+        let matches = self.settings.in_time(found.iter().take(self.limit));
+        if self.json {
+            let matches = Listing::new(matches);
+            return matches.print_within(&Found { count: found.count(), matches: &matches });
+        }
         let line = |Match { place, orientation, phase, .. }| {
             let mut line = format!("{} x {} at ({}, {})", place.width, place.height, place.left, place.top);
             line.extend(any_orientation.then(|| format!(", {orientation}")));
             line.extend(any_phase.then(|| format!(", phase {phase}")));
             line
         };
-        let listed = || self.settings.in_time(found.iter().take(self.limit));
-        Report::default().number("count", Some(&found.count())).list("matches", listed, entry, line).print(self.json)
+        Report::default()
+            .number("count", Some(&found.count()))
+            .lines("matches", matches.map(|found| found.map(line)))
+            .print()
     }
 }
 
 #[derive(Args)]
-#[command(after_help = "The replacement is run, turned and moved in the same way as the needle was to give each \
-    occurrence. `b!` is a replacement with no cells.")]
+#[command(
+    after_help = "Draw the replacement as it should stand beside the needle: where an occurrence is a moved, turned \
+or later copy of the needle, the replacement is moved, turned and run in the same way. `b!` deletes the occurrences."
+)]
 pub struct Replace {
     /// The pattern to search
     file: PathBuf,

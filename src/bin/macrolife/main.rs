@@ -11,6 +11,7 @@ mod diff;
 mod find;
 mod heaps;
 mod identify;
+mod json;
 mod picture;
 mod plot;
 mod render;
@@ -20,6 +21,7 @@ mod run;
 mod search;
 mod series;
 mod signals;
+mod summary;
 mod totals;
 mod view;
 

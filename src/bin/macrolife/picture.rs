@@ -2,26 +2,11 @@
 
 use std::path::Path;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use macrolife::{Int, Motion, Picture, Point, Rect, Theme};
 
 use crate::args;
 use crate::console::{Exit, Outcome};
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ThemeName {
-    Dark,
-    Light,
-}
-
-impl From<ThemeName> for Theme {
-    fn from(name: ThemeName) -> Self {
-        match name {
-            ThemeName::Dark => Self::Dark,
-            ThemeName::Light => Self::Light,
-        }
-    }
-}
 
 /// Pixels for a cell, as `8` or `1/64`, turned into a base-2 logarithm.
 fn zoom(text: &str) -> Result<f64, String> {
@@ -36,26 +21,6 @@ fn zoom(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "it must be above 0 and at most 256".into())
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum MotionName {
-    /// Stays put, and shows the whole run
-    Fixed,
-    /// Moves with the pattern
-    Follow,
-    /// Zooms out as the pattern grows
-    Grow,
-}
-
-impl From<MotionName> for Motion {
-    fn from(name: MotionName) -> Self {
-        match name {
-            MotionName::Fixed => Self::Fixed,
-            MotionName::Follow => Self::Follow,
-            MotionName::Grow => Self::Grow,
-        }
-    }
-}
-
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Animation")]
 struct Animation {
@@ -68,9 +33,10 @@ struct Animation {
     /// Double the step after each frame
     #[arg(long)]
     double: bool,
-    /// How the camera moves [default: follow what moves steadily, grow with --double, else fixed]
-    #[arg(long)]
-    camera: Option<MotionName>,
+    /// Whether the camera stays put, moves with the pattern, or zooms out as it grows [default: follow what moves
+    /// steadily, grow with --double, else fixed]
+    #[arg(long, value_parser = args::named::<Motion>(Motion::NAMES))]
+    camera: Option<Motion>,
     /// Frames a second
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=50))]
     fps: u32,
@@ -91,8 +57,8 @@ pub struct PictureArgs {
     #[arg(long, value_parser = zoom)]
     zoom: Option<f64>,
     /// The colours
-    #[arg(long, default_value = "dark")]
-    theme: ThemeName,
+    #[arg(long, default_value_t, value_parser = args::named::<Theme>(Theme::NAMES))]
+    theme: Theme,
     #[command(flatten)]
     animation: Animation,
 }
@@ -105,7 +71,7 @@ impl PictureArgs {
         if !is_gif && (frames.is_some() || step.is_some() || double || camera.is_some()) {
             return Err(Exit::usage("an animation needs a file that ends in .gif"));
         }
-        if self.region.is_some() && camera.is_some_and(|camera| camera != MotionName::Fixed) {
+        if self.region.is_some() && camera.is_some_and(|camera| camera != Motion::Fixed) {
             return Err(Exit::usage("--region needs the fixed camera"));
         }
         let pixels = |side: Int| u32::try_from(side).unwrap_or(u32::MAX);
@@ -114,11 +80,11 @@ impl PictureArgs {
         picture.region = self.region.clone();
         picture.main_body = self.main_body;
         picture.zoom = self.zoom;
-        picture.theme = self.theme.into();
+        picture.theme = self.theme;
         picture.frames = frames;
         picture.step = step;
         picture.double = double;
-        picture.motion = camera.map(Motion::from);
+        picture.motion = camera;
         picture.fps = fps;
         Ok(picture)
     }

@@ -67,10 +67,10 @@ impl Render {
     /// A run that stops on the way is saved under a new name.
     fn advanced(&self, pattern: Pattern) -> Outcome<Pattern> {
         let start = pattern.generation().clone();
-        let options = pattern.options().clone().cancel_token(signals::cancel_token());
-        let mut life = Universe::new(pattern.with_options(options))?;
+        let limits = pattern.limits().clone().cancel_token(signals::cancel_token());
+        let mut life = Universe::new(pattern.with_limits(limits))?;
         match advance(&mut life, &(&start + &self.generations), self.settings.deadline(), None) {
-            Ok(()) => Ok(life.into_pattern()?),
+            Ok(()) => Ok(self.settings.limited(life.into_pattern()?)),
             Err(error) if *life.generation() == start => Err(error.into()),
             Err(error) => {
                 let stop = Exit::from(error).context(format_args!("stopped at generation {}", life.generation()));
@@ -87,9 +87,9 @@ impl Render {
             let subject = pattern.rule().whole_grid(Some(cells.clone()));
             return print_text(pattern, picture.region.or(subject).unwrap_or(cells));
         }
-        let options = pattern.options().clone().cancel_token(signals::cancel_token());
+        let limits = pattern.limits().clone().cancel_token(signals::cancel_token());
         let mut bar = None;
-        let saved = pattern.clone().with_options(options).save_picture(&self.output, &picture, |done, total| {
+        let saved = pattern.clone().with_limits(limits).save_picture(&self.output, &picture, |done, total| {
             bar.get_or_insert_with(|| console::progress_bar(total.into(), "animating, {percent}%"))
                 .set_position(done.into());
         });

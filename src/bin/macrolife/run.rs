@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
-use macrolife::{Checkpoint, Error, ErrorKind, FileLock, Format, Goal, Int, Options, OutputFile, Pattern, Universe};
+use macrolife::{Checkpoint, Error, ErrorKind, FileLock, Format, Goal, Int, Limits, OutputFile, Pattern, Universe};
 
 use crate::advance::advance;
 use crate::args::{self, Settings, Target, is_same_file, is_standard};
 use crate::checkpoints::Schedule;
 use crate::console::{self, Exit, Outcome, shown};
-use crate::report::{Report, reason_for_stop};
+use crate::report::reason_for_stop;
 use crate::rescue::{save_elsewhere, with_whereabouts};
 use crate::signals;
+use crate::summary::Summary;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("distance").required(true)))]
@@ -71,8 +72,8 @@ impl Run {
             }
             target.check_against(std::slice::from_ref(&pattern))?;
         }
-        let options = pattern.options().clone().cancel_token(signals::cancel_token());
-        let pattern = pattern.with_options(options);
+        let limits = pattern.limits().clone().cancel_token(signals::cancel_token());
+        let pattern = pattern.with_limits(limits);
         let goal = self.to.clone().map_or_else(|| Goal::After(self.generations.clone().unwrap_or_default()), Goal::At);
         let (last, checkpoint, pattern) = match lock {
             Some(lock) => {
@@ -111,16 +112,13 @@ struct EndedRun<'a> {
 }
 
 impl EndedRun<'_> {
-    fn summary(&self, stopped: Option<&str>) -> Outcome {
-        let mut report = Report::of_universe(self.life);
-        if stopped.is_some() {
-            report.text("stopped", stopped);
-        }
+    fn summary(&self, stopped: Option<&'static str>) -> Outcome {
+        let summary = Summary::of_run(self.life, stopped);
         if self.target.as_ref().is_some_and(|target| is_standard(target.path)) {
-            report.say();
+            summary.report().say();
             return Ok(());
         }
-        report.print(self.json)
+        summary.print(self.json)
     }
 
     /// Saves the checkpoint, if one is kept, and returns its path.
@@ -136,13 +134,13 @@ impl EndedRun<'_> {
 
     /// Macrocell is what would be saved after a stop, so nothing stops it. Returns why another format was stopped.
     fn write(&self, &Target { path, format }: &Target<'_>) -> (Outcome, Option<&'static str>) {
-        let options = if format == Format::Macrocell { &Options::new() } else { self.life.options() };
+        let limits = if format == Format::Macrocell { &Limits::new() } else { self.life.limits() };
         let mut reason = None;
         let note_stop = |error: &Error| reason = Some(reason_for_stop(error)).filter(|&reason| reason != "error");
         let written = if is_standard(path) {
-            console::to_stdout(|stdout| self.life.write_with(stdout, format, options).inspect_err(note_stop))
+            console::to_stdout(|stdout| self.life.write_with(stdout, format, limits).inspect_err(note_stop))
         } else {
-            self.life.save_with(path, format, options).inspect_err(note_stop).map_err(Exit::from)
+            self.life.save_with(path, format, limits).inspect_err(note_stop).map_err(Exit::from)
         };
         (written.map(console::notes), reason)
     }

@@ -77,7 +77,7 @@ fn readable(search: &macrolife::Search) -> Report<'_> {
     let mut highest = None;
     let objects = search.each_object().map(move |object| {
         let object = object?;
-        Ok(object_line(&object, highest.get_or_insert_with(|| object.count.clone())))
+        object_line(&object, highest.get_or_insert_with(|| object.count.clone()))
     });
     report.lines("objects", objects);
     let unsettled = search.each_unsettled();
@@ -100,7 +100,7 @@ struct Progress {
 impl SearchArgs {
     fn count(&self, plan: Plan, output: Option<&FileLock>) -> Progress {
         let (earlier, Plan { mut search, wanted, missing }) = (plan.counted(), plan);
-        search.set_options(search.options().clone().cancel_token(signals::cancel_token()));
+        search.set_limits(search.limits().clone().cancel_token(signals::cancel_token()));
         let search = RwLock::new(search);
         let mut remarks = Remarks::default();
         remarks.unfinished = Some(wanted.clone());
@@ -172,7 +172,7 @@ impl SearchArgs {
         let printed = if self.json || self.output.as_deref().is_some_and(is_standard) || saved.is_err() {
             console::to_stdout(|stdout| totals::write(&search, &remarks, stdout))
         } else {
-            readable(&search).text("rate", rate.map(|rate| format!("{} soups per second", grouped(&rate)))).print(false)
+            readable(&search).text("rate", rate.map(|rate| format!("{} soups per second", grouped(&rate)))).print()
         };
         saved?;
         let Some(error) = stop else { return printed };

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use macrolife::{Int, OutputFile, Sample, Spacing, Universe};
-use serde_json::json;
 
 use crate::args::{self, Settings};
 use crate::console::{self, Exit, Outcome};
+use crate::json;
 use crate::plot::Plot;
-use crate::report::bounds_json;
 use crate::signals;
 
 #[derive(Args)]
@@ -38,12 +37,15 @@ pub struct Series {
 }
 
 impl Series {
-    fn print(&self, Sample { generation, population, bounds, .. }: &Sample) -> Outcome {
+    fn print(&self, sample: &Sample) -> Outcome {
+        if self.json {
+            return json::print(sample);
+        }
+        let Sample { generation, population, bounds, .. } = sample;
         console::print(match bounds {
-            _ if self.json => {
-                json!({ "generation": generation.to_string(), "population": population.to_string(), "bounds": bounds_json(bounds.as_ref()) }).to_string()
+            Some(bounds) => {
+                format!("{generation},{population},{},{},{},{}", bounds.left, bounds.top, bounds.width, bounds.height)
             }
-            Some(bounds) => format!("{generation},{population},{},{},{},{}", bounds.left, bounds.top, bounds.width, bounds.height),
             None => format!("{generation},{population},,,,"),
         })
     }
@@ -60,8 +62,8 @@ impl Series {
             .name()
             .map_or_else(|| console::shown(self.file.file_name().unwrap_or_default().as_ref()), str::to_owned);
         let mut plot = Plot::new(title, self.log);
-        let options = pattern.options().clone().cancel_token(self.plot.as_ref().map(|_| signals::cancel_token()));
-        let mut life = Universe::new(pattern.with_options(options))?;
+        let limits = pattern.limits().clone().cancel_token(self.plot.as_ref().map(|_| signals::cancel_token()));
+        let mut life = Universe::new(pattern.with_limits(limits))?;
         let mut samples = life.series(&self.to, self.every.clone().map_or(Spacing::Log, Spacing::Every))?;
 
         // With a plot to finish, a closed pipe is no reason to stop.

@@ -115,7 +115,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         )
     }
 
-    /// Runs a recursion, which can go on after a unwind, until it is done.
+    /// Runs a recursion, which can go on after it unwinds, until it is done.
     pub fn solve<R: Roots<Face>, T>(
         &mut self,
         recursion: &mut R,

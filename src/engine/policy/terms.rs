@@ -2,6 +2,7 @@
 
 use crate::engine::length::Length;
 use crate::limits::Work;
+use crate::names::names;
 
 /// How a [`Universe`](crate::Universe) steps. All choices give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +21,13 @@ pub enum Algorithm {
     /// Hashlife that keeps opposing glider streams apart. B3/S23 only.
     Stream,
 }
+
+names!(Algorithm, "the algorithm", {
+    Auto => "auto",
+    Hashlife => "hashlife",
+    Dense => "dense",
+    Stream => "stream",
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Form {

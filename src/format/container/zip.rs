@@ -1,13 +1,14 @@
 //! Zip files that hold a pattern with its rules. They are read in memory, and nothing in them is run.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::path::Path;
 
-use zip::ZipArchive;
+use flate2::bufread::DeflateDecoder;
+use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
 use super::gzip::most_unpacked;
 use super::text::sniff;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::limits::{JobLimits, Lease};
 use crate::rule::{MAX_RULE_BYTES, RuleFile};
 
@@ -32,10 +33,18 @@ fn extension(name: &str) -> String {
     Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub name: String,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    is_encrypted: bool,
+}
+
 pub(crate) struct Archive {
-    zip: ZipArchive<Cursor<Vec<u8>>>,
-    /// The entries that may matter, each with its number.
-    entries: Vec<(usize, String)>,
+    zip: ZipSliceArchive<Vec<u8>>,
+    /// Those that may matter.
+    entries: Vec<Entry>,
     _lease: Lease,
 }
 
@@ -47,44 +56,64 @@ impl Archive {
             return Err(Error::too_large(format!("the zip archive is over {} MiB; unpack it", MAX_PACKED_BYTES >> 20)));
         }
         let _lease = limits.budget.take("the zip archive", bytes.len())?;
-        let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        if zip.len() > MAX_ENTRIES {
-            return Err(Error::too_large(format!("the zip archive has more than {MAX_ENTRIES} entries")));
-        }
+        let zip = ZipArchive::from_slice(bytes).map_err(damaged)?;
         let mut entries = Vec::new();
-        for number in 0..zip.len() {
-            let name =
-                String::from_utf8_lossy(zip.by_index_raw(number).map_err(damaged)?.name_raw()).replace('\\', "/");
-            entries.extend((!is_litter(&name)).then_some((number, name)));
+        for record in zip.entries() {
+            let record = record.map_err(damaged)?;
+            entries.push(Entry {
+                name: String::from_utf8_lossy(record.file_path().as_ref()).replace('\\', "/"),
+                place: record.wayfinder(),
+                method: record.compression_method(),
+                is_encrypted: record.flags().is_encrypted(),
+            });
+            if entries.len() > MAX_ENTRIES {
+                return Err(Error::too_large(format!("the zip archive has more than {MAX_ENTRIES} entries")));
+            }
         }
+        if zip.entries_hint() != entries.len() as u64 {
+            return Err(damaged("its list of entries is not whole"));
+        }
+        entries.retain(|entry| !is_litter(&entry.name));
         Ok(Self { zip, entries, _lease })
     }
 
-    /// Gives an entry's contents to `read`, and then checks them against their size and checksum.
-    pub fn read<T>(&mut self, number: usize, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
-        let entry = self.zip.by_index(number).map_err(damaged)?;
-        let size = entry.size();
-        if size > most_unpacked(entry.compressed_size().min(MAX_PACKED_BYTES as u64)) {
+    /// It fails at its end unless the size and the checksum are right.
+    fn contents(&self, entry: &Entry) -> Result<Box<dyn Read + '_>> {
+        let packed = self.zip.get_entry(entry.place).map_err(damaged)?;
+        let size = entry.place.uncompressed_size_hint();
+        if size > most_unpacked(packed.data().len() as u64) {
             return Err(Error::too_large(format!("it would unzip to {size} bytes; if it is sound, unpack it first")));
         }
-        let mut contents = entry.take(size + 1);
-        let outcome = read(&mut contents)?;
+        let unpacked: Box<dyn Read> = match entry.method {
+            _ if entry.is_encrypted => return Err(damaged("it needs a password; unpack it first")),
+            CompressionMethod::STORE => Box::new(packed.data()),
+            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed.data())),
+            other => return Err(damaged(format!("it is compressed with {other}; unpack it first"))),
+        };
+        Ok(Box::new(packed.verifying_reader(unpacked.take(size + 1))))
+    }
+
+    /// Gives an entry's contents to `read`, and then checks them against their size and checksum.
+    pub fn read<T>(&self, entry: &Entry, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
+        let mut contents = self.contents(entry)?;
+        let outcome = read(&mut contents).map_err(|error| match error.kind() {
+            ErrorKind::Io => damaged(error),
+            _ => error,
+        })?;
         io::copy(&mut contents, &mut io::sink()).map_err(damaged)?;
-        if contents.limit() == 0 { Err(damaged("an entry is longer than it says")) } else { Ok(outcome) }
+        Ok(outcome)
     }
 
     /// The rule files, at any depth. `path` is the archive's.
-    pub fn rules(&mut self, path: &Path) -> Result<Vec<RuleFile>> {
+    pub fn rules(&self, path: &Path) -> Result<Vec<RuleFile>> {
         let mut rules = Vec::new();
         let mut room = MAX_RULE_BYTES;
-        let mut entries: Vec<_> =
-            self.entries.iter().filter(|(_, name)| RuleFile::is_at(name.as_ref())).cloned().collect();
-        // That is also the order in which a folder's `.rule`, `.table` and `.tree` are tried.
-        entries.sort_by_key(|(_, name)| extension(name));
-        for (number, name) in entries {
-            let path = path.join(name.trim_start_matches('/'));
+        // A rule's `.rule`, `.table` and `.tree` are tried in that order, as in a folder.
+        let of_kind = |kind: &'static str| self.entries.iter().filter(move |entry| extension(&entry.name) == kind);
+        for entry in ["rule", "table", "tree"].into_iter().flat_map(of_kind) {
+            let path = path.join(entry.name.trim_start_matches('/'));
             let mut bytes = Vec::new();
-            let read = self.read(number, |contents| {
+            let read = self.read(entry, |contents| {
                 room = room
                     .checked_sub(contents.take(room as u64 + 1).read_to_end(&mut bytes)?)
                     .ok_or_else(RuleFile::too_large)?;
@@ -96,8 +125,8 @@ impl Archive {
         Ok(rules)
     }
 
-    fn is_pattern(&mut self, number: usize, name: &str, starts_pattern: fn(&[u8]) -> bool) -> bool {
-        let extension = extension(name);
+    fn is_pattern(&self, entry: &Entry, starts_pattern: fn(&[u8]) -> bool) -> bool {
+        let (name, extension) = (&entry.name, extension(&entry.name));
         if RuleFile::is_at(name.as_ref())
             || NOTES_AND_SCRIPTS.contains(&&*extension)
             || name.to_lowercase().contains("readme")
@@ -107,22 +136,20 @@ impl Archive {
         if PATTERNS.contains(&&*extension) {
             return true;
         }
-        let Ok(entry) = self.zip.by_index(number) else { return false };
-        sniff(Box::new(entry)).is_ok_and(|(start, _)| starts_pattern(&start))
+        self.contents(entry).and_then(sniff).is_ok_and(|(start, _)| starts_pattern(&start))
     }
 
-    /// The number and name of the entry that is `wanted`, or else of the only pattern.
-    pub fn pattern(&mut self, wanted: Option<&Path>, starts_pattern: fn(&[u8]) -> bool) -> Result<(usize, String)> {
-        if let Some(entry) = self.entries.iter().find(|(_, name)| Some(Path::new(name)) == wanted) {
-            return Ok(entry.clone());
+    /// The entry that is `wanted`, or else of the only pattern.
+    pub fn pattern(&self, wanted: Option<&Path>, starts_pattern: fn(&[u8]) -> bool) -> Result<&Entry> {
+        if let Some(entry) = self.entries.iter().find(|entry| Some(Path::new(&entry.name)) == wanted) {
+            return Ok(entry);
         }
-        let mut patterns = self.entries.clone();
-        patterns.retain(|(number, name)| self.is_pattern(*number, name, starts_pattern));
-        let mut names: Vec<_> = patterns.iter().take(MOST_LISTED).map(|(_, name)| name.as_str()).collect();
+        let patterns: Vec<_> = self.entries.iter().filter(|entry| self.is_pattern(entry, starts_pattern)).collect();
+        let mut names: Vec<_> = patterns.iter().take(MOST_LISTED).map(|entry| entry.name.as_str()).collect();
         names.extend((patterns.len() > MOST_LISTED).then_some("..."));
         let names = names.join(", ");
         Err(Error::syntax(match (wanted, &patterns[..]) {
-            (None, [only]) => return Ok(only.clone()),
+            (None, [only]) => return Ok(only),
             (_, []) => "the zip archive holds no pattern, only rules, notes or scripts, which are never run".into(),
             (Some(wanted), _) => {
                 format!("the zip archive has no `{}`; its patterns are {names}", excerpt(&wanted.to_string_lossy()))

@@ -85,12 +85,12 @@ impl Input {
         entry: Option<&Path>,
         resolved: Option<PathBuf>,
     ) -> Result<Snapshot> {
-        let mut archive = crate::format::container::zip::Archive::new(input, &self.limits)?;
-        let (number, name) = archive.pattern(entry, super::signature::starts_file)?;
+        let archive = crate::format::container::zip::Archive::new(input, &self.limits)?;
+        let entry = archive.pattern(entry, super::signature::starts_file)?;
         let rules = archive.rules(path)?;
         let pattern =
-            archive.read(number, |contents| self.read_text(contents, rules, resolved, Some("the zip archive")));
-        pattern.map_err(|error| error.in_file(&path.join(name.trim_start_matches('/'))))
+            archive.read(entry, |contents| self.read_text(contents, rules, resolved, Some("the zip archive")));
+        pattern.map_err(|error| error.in_file(&path.join(entry.name.trim_start_matches('/'))))
     }
 
     /// `path` is that of the file which holds the text, and `unread` what else that holds.

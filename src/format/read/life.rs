@@ -96,7 +96,9 @@ impl Parser {
             let next = first_line(
                 ahead.get(ahead.iter().take_while(|&&byte| byte != b'\n').count() + 1..).unwrap_or_default(),
             );
-            let is_among_rows = self.block.has_rows || next.starts_with(b".") || next.starts_with(b"*");
+            let is_among_rows = (self.builder.is_some() && matches!(self.section, Section::Block { .. }))
+                || next.starts_with(b".")
+                || next.starts_with(b"*");
             if line.len() > 1 && may_hold_cells(&line) && (is_among_rows || line.contains(&b'.')) {
                 return Err(Error::syntax("this line could be a row of cells or a comment; write live cells as `*`"));
             }

@@ -60,20 +60,27 @@ pub(super) fn is_bare_rle(line: &[u8]) -> bool {
     has_mark && is_made_of(b"bo$!.ABCDEFGHIJKLMNOPQRSTUVWXpqrstuvwxyz") && (body.contains(&b'$') || !is_word(body))
 }
 
-/// Whether a field has a word in it, or is a label such as `V1` or `a`.
+fn is_date_or_time(field: &[u8]) -> bool {
+    let parts: Vec<_> = field.split(|byte| b"-/:".contains(byte)).collect();
+    parts.len() == 3 && parts.iter().all(|part| part.len() >= 2 && part.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether a field has a word in it, is a date, or is a label such as `V1` or `a`.
 fn is_word(field: &[u8]) -> bool {
     let letters: Vec<char> = decode(field).chars().collect();
     let is_foreign = |&letter: &char| letter.is_alphabetic() && Symbol::of(letter).is_none();
     let spells_word = |run: &[char]| run.iter().all(|letter| letter.is_alphabetic()) && run.iter().any(is_foreign);
     let is_label = letters.len() <= SHORTEST_WORD && letters.first().is_some_and(is_foreign) && !field.contains(&b'.');
-    Value::of(field).is_none() && (is_label || letters.windows(SHORTEST_WORD).any(spells_word))
+    Value::of(field).is_none()
+        && (is_label || is_date_or_time(field) || letters.windows(SHORTEST_WORD).any(spells_word))
 }
 
 /// Whether a field is a stretch of a picture with live and dead cells, or of RLE with several rows.
 fn is_drawing(field: &[u8]) -> bool {
     let is_picture = decode(field).chars().all(|character| Symbol::of(character).is_some());
     let has = |is_alive: bool| symbols(field).any(|symbol| symbol.is_alive == is_alive);
-    (is_picture && has(true) && has(false)) || (is_bare_rle(field) && field[1..].contains(&b'$'))
+    (is_picture && has(true) && has(false))
+        || (is_bare_rle(field) && field[1..].contains(&b'$') && field.iter().any(u8::is_ascii_alphabetic))
 }
 
 /// Whether the line starts with `#`, and that is not a cell or a spreadsheet's error value at the start of a row.
@@ -99,7 +106,8 @@ pub(super) fn may_hold_cells(line: &[u8]) -> bool {
         return true;
     }
     if words == 0 {
-        return symbols(line).next().is_some()
+        return fields.clone().any(|field| Value::of(field).is_some())
+            || symbols(line).next().is_some()
             || line.iter().any(|byte| byte.is_ascii_digit() || SEPARATORS.contains(byte));
     }
     // A title may have figures in it, as "Soup 12, 5 x 5" does. A row has more cells than words.
@@ -117,16 +125,24 @@ pub(super) fn ruler(line: &[u8]) -> Option<Symbol> {
     if is_ruler { Symbol::first(line) } else { None }
 }
 
+/// Whether the line is nothing but dead and live cells as numbers or booleans, such as `0.0` and `True`.
+fn has_live_values(line: &[u8]) -> bool {
+    let mut values = fields(judged(line)).map(Value::of);
+    values.clone().all(|value| matches!(value, Some(Value::Number(0.0 | 1.0))))
+        && values.any(|value| matches!(value, Some(Value::Number(1.0))))
+}
+
 /// Whether the line is nothing but cells, some of them alive, and so is never taken for text.
+/// A line that starts with `#` may still be a comment.
 pub(super) fn has_live_cells(line: &[u8]) -> bool {
     let is_made_of = |allowed: fn(char) -> bool| {
         fields(judged(line)).all(|field| String::from_utf8_lossy(field).chars().all(allowed))
     };
     let is_picture =
         is_made_of(|character| Symbol::of(character).is_some()) && symbols(line).any(|symbol| symbol.is_alive);
-    let is_table = is_made_of(|digit| matches!(digit, '0' | '1')) && line.contains(&b'1');
+    let is_table = (is_made_of(|digit| matches!(digit, '0' | '1')) && line.contains(&b'1')) || has_live_values(line);
     let is_rle = is_bare_rle(line) && line.iter().any(|byte| *byte == b'$' || byte.is_ascii_digit());
-    (is_picture || is_table || is_rle) && ruler(line).is_none() && !is_comment(line)
+    (is_picture || is_table || is_rle) && ruler(line).is_none() && !line.starts_with(b"#")
 }
 
 /// Whether a line that may hold cells is a table's row, and not a picture's.

@@ -5,13 +5,13 @@
 
 use super::header::is_header;
 use super::life::Section;
-use super::lines::{self, has_live_cells, is_bare_rle, is_comment, may_hold_cells};
+use super::lines::{self, has_live_cells, is_bare_rle, may_hold_cells};
 use super::preamble::Preamble;
 use super::reader::{Cells, Reader, whole_pair};
 use super::signature::{Signature, is_apgcode, is_signature, start_of_json, starts_general_format, starts_rule_text};
 use super::title::{self, Above};
 use super::{apgcode, life, macrocell, mcell, plaintext, rle};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::container::magic::is_bitmap;
 use crate::format::container::markup::{after, block_lines, first_line, is_fence, opening_tag};
 use crate::format::container::text::{LINE, Place, decode};
@@ -41,6 +41,7 @@ struct Front {
     first_prose: Option<Place>,
     heading: Vec<u8>,
     above: Above,
+    is_in_block: bool,
     /// Whether the text of a rule has started, and its code block has not ended.
     is_in_rule: bool,
     /// Whether the next thing with live cells is known to be announced.
@@ -57,26 +58,44 @@ fn opening_of_block(line: &[u8]) -> Option<usize> {
     }
 }
 
-/// For each line ahead, whether it has live cells, and whether it announces a pattern: by a signature, or by starting a
-/// code block with one.
-fn outlook(ahead: &[u8]) -> impl Iterator<Item = (bool, bool)> {
+/// What a line further down shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    /// A signature, or cells at the start of a code block.
+    Announcement,
+    LiveCells,
+}
+
+fn signs(ahead: &[u8]) -> impl Iterator<Item = Option<Sign>> {
     let mut starts_block = false;
     ahead.split(|&byte| byte == b'\n').map(move |line| {
         let opening = opening_of_block(line.trim_ascii());
         let line = first_line(&line.trim_ascii()[opening.unwrap_or(0)..]);
         starts_block |= opening.is_some();
-        let is_pattern = has_live_cells(line) || line.starts_with(b"!") || is_apgcode(line);
-        let announces = is_signature(line) || (starts_block && is_pattern);
-        starts_block &= line.is_empty() || is_comment(line);
-        (has_live_cells(line), announces)
+        let has_cells = has_live_cells(line);
+        let is_announced =
+            is_signature(line) || (starts_block && (has_cells || line.starts_with(b"!") || is_apgcode(line)));
+        starts_block &= line.is_empty() || line.starts_with(b"#");
+        if is_announced { Some(Sign::Announcement) } else { has_cells.then_some(Sign::LiveCells) }
     })
+}
+
+/// Whether a pattern announces itself before any live cells come.
+fn is_announced(ahead: &[u8]) -> bool {
+    signs(ahead).flatten().next() == Some(Sign::Announcement)
+}
+
+/// The text below any empty lines and `!` comments.
+fn below_comments(ahead: &[u8]) -> &[u8] {
+    let is_comment = |line: &&[u8]| line.trim_ascii().first().is_none_or(|&first| first == b'!');
+    &ahead[ahead.split_inclusive(|&byte| byte == b'\n').take_while(is_comment).map(<[u8]>::len).sum()..]
 }
 
 /// The parser for the rows below some `!` comments. To dblife, `2.` is two dead cells.
 fn parser_below_comments(ahead: &[u8]) -> Parser {
-    let row = block_lines(ahead).find(|line| !line.is_empty() && !line.starts_with(b"!")).unwrap_or(b".");
+    let row = first_line(below_comments(ahead));
     let has_counts = row.iter().any(|byte| b".O@".contains(byte)) && !row.iter().any(|byte| b" \t,;e".contains(byte));
-    if lines::is_table_row(row) && !has_counts { Parser::Table } else { Parser::Picture }
+    if !row.is_empty() && lines::is_table_row(row) && !has_counts { Parser::Table } else { Parser::Picture }
 }
 
 impl Front {
@@ -87,8 +106,9 @@ impl Front {
         if is_list && lines::is_coordinate_heading(&self.heading) {
             self.preamble.section = Some(Section::absolute_list());
         }
+        let is_drawn = !line.iter().any(|byte| byte.is_ascii_digit() || lines::SEPARATORS.contains(byte));
         let fits_section = match self.preamble.section {
-            Some(Section::Undecided | Section::Block { .. }) => is_list || !lines::is_table_row(line),
+            Some(Section::Undecided | Section::Block { .. }) => is_list || is_drawn,
             Some(Section::List { .. }) => is_list,
             None => false,
         };
@@ -114,11 +134,12 @@ impl Front {
     fn is_first_row(&mut self, reader: &mut Reader<'_>) -> Result<bool> {
         let ahead = reader.text.ahead()?.trim_ascii_start();
         let line = first_line(ahead);
-        let is_announced =
-            || outlook(ahead).find(|&(has_cells, announces)| has_cells || announces).is_some_and(|line| line.1);
+        if line.starts_with(b"!") {
+            return Ok(!is_announced(below_comments(ahead)));
+        }
         // Either could be a live cell, but is more likely all that a cut has left of a comment or of RLE's header.
         let is_stump = matches!(ahead.trim_ascii(), b"#" | b"x");
-        if is_stump || (!has_live_cells(line) && *self.is_announced.get_or_insert_with(is_announced)) {
+        if is_stump || (!has_live_cells(line) && *self.is_announced.get_or_insert_with(|| is_announced(ahead))) {
             return Ok(false);
         }
         if starts_general_format(ahead) || (self.preamble.section.is_some() && !line.starts_with(b"#")) {
@@ -132,10 +153,11 @@ impl Front {
     }
 
     /// A board has no mark at its end, so one above another pattern may only illustrate that.
-    fn check_no_rival(reader: &mut Reader<'_>) -> Result<()> {
+    fn check_no_rival(&self, reader: &mut Reader<'_>) -> Result<()> {
         let number = reader.text.place().0;
         let ahead = reader.text.ahead()?;
-        let rival = outlook(ahead).take(block_lines(ahead).count()).position(|(_, announces)| announces);
+        let lines = if self.is_in_block { block_lines(ahead).count() } else { usize::MAX };
+        let rival = signs(ahead).take(lines).position(|sign| sign == Some(Sign::Announcement));
         rival.map_or(Ok(()), |distance| {
             let rival = number + distance as u64;
             Err(Error::syntax(format!(
@@ -159,7 +181,7 @@ impl Front {
         if self.is_in_rule || starts_rule_text(&line) {
             self.keep_rule_text(reader, &line)?;
         }
-        self.above = Above { has_text: true, adjacent: line.first().copied() };
+        self.above = Above { has_text: true, is_comment: line.starts_with(b"#"), adjacent: Some(line.len()) };
         let indent = reader.text.skip_blanks()?;
         if line.starts_with(b"#") {
             self.preamble.margin = indent;
@@ -180,7 +202,7 @@ impl Front {
             reader.text.skip_blanks()?;
             reader.text.consume(length);
             reader.leave_unread("the text around the pattern");
-            *self = Self { preamble: std::mem::take(&mut self.preamble), ..Self::default() };
+            *self = Self { preamble: std::mem::take(&mut self.preamble), is_in_block: true, ..Self::default() };
             return Ok(None);
         }
         if let Some(signature) = Signature::of(&line) {
@@ -198,7 +220,7 @@ impl Front {
         }
         let parser = self.parser_for_cells(reader.text.ahead()?.trim_ascii_start())?;
         if matches!(parser, Parser::Picture | Parser::Table) && !row.starts_with(b"!") {
-            Self::check_no_rival(reader)?;
+            self.check_no_rival(reader)?;
         }
         Ok(Some(parser))
     }
@@ -254,7 +276,10 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     if parser != Parser::Rle {
         front.preamble.apply_rule(reader, parser == Parser::Life);
     }
-    match parser {
+    let first_line = reader.text.place().0;
+    let may_be_title =
+        matches!(parser, Parser::Picture | Parser::Table) && !reader.text.line()?.trim_ascii().starts_with(b"!");
+    let cells = match parser {
         Parser::Rle => rle::read(reader, front.preamble),
         Parser::Macrocell => macrocell::read(reader),
         Parser::Life => life::read(reader, front.preamble.into_life_start()?),
@@ -271,5 +296,13 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
         Parser::Table | Parser::Json | Parser::Bitmap => {
             Err(Error::missing_feature("a board as a table, JSON or PBM", "boards"))
         }
-    }
+    };
+    cells.map_err(|error| {
+        let is_on_first_line = error.line().unwrap_or_else(|| reader.text.place().0) == first_line;
+        if may_be_title && is_on_first_line && error.kind() == ErrorKind::Syntax {
+            error.remedy("if this line is a title and no row, start it with `#C`")
+        } else {
+            error
+        }
+    })
 }

@@ -15,8 +15,9 @@ pub(super) const MOST_SIZES: usize = 3;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Above {
     pub has_text: bool,
-    /// The first byte of the line before, if that is text.
-    pub adjacent: Option<u8>,
+    pub is_comment: bool,
+    /// The length of the line before, if that is text.
+    pub adjacent: Option<usize>,
 }
 
 fn is_prose(line: &[u8]) -> bool {
@@ -49,9 +50,12 @@ pub(super) fn is_decoration(ahead: &[u8], above: Above) -> Result<bool> {
     if is_foreign(symbol, &rows) || (!symbol.is_alive && above.has_text && next_width != line.len()) {
         return Ok(true);
     }
-    let may_underline = above.adjacent.is_some_and(|first| first != b'#' || symbol.character == '#');
+    // Where the rows are ragged, only a line that is as long as the title stands out.
+    let are_padded = rows.len() > 1 && rows.iter().all(|row| row.len() == rows[0].len());
+    let stands_out = are_padded || line == b"#" || above.adjacent.is_some_and(|title| line.len() >= title);
+    let may_underline = above.adjacent.is_some() && (!above.is_comment || symbol.character == '#');
     let stands_alone = above.has_text && next_width == 0;
-    if !rows.is_empty() && next_width != line.len() && (may_underline || stands_alone) {
+    if !rows.is_empty() && next_width != line.len() && stands_out && (may_underline || stands_alone) {
         return Err(Error::syntax(
             "this line could be a row of live cells, or part of the title or comments above it; make it as long as the \
              other rows, or delete it",

@@ -86,3 +86,12 @@ pub(crate) fn save(view: View<'_>, path: &Path, output: Output<'_>) -> Result<Ve
     }
     file.commit().map(|()| notes)
 }
+
+/// The cells alone, as one line of RLE.
+pub(crate) fn rle_line(view: View<'_>, limits: &JobLimits) -> Result<String> {
+    let mut text = Vec::new();
+    write(view, Output::new(Format::Rle, limits), &mut text)?;
+    let text = String::from_utf8_lossy(&text);
+    let cells: String = text.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
+    Ok(cells.split_inclusive('!').next().unwrap_or_default().to_owned())
+}

@@ -66,18 +66,9 @@ impl From<Error> for Failure {
 
 impl From<Failure> for JsValue {
     fn from(failure: Failure) -> Self {
-        let kind = match failure.kind {
-            ErrorKind::Io => "io",
-            ErrorKind::Syntax => "syntax",
-            ErrorKind::Rule => "rule",
-            ErrorKind::TooLarge => "too_large",
-            ErrorKind::Memory => "memory",
-            ErrorKind::Deadline => "deadline",
-            ErrorKind::Cancelled => "cancelled",
-            _ => "invalid",
-        };
         let error = js_sys::Error::new(&failure.message);
-        Reflect::set(&error, &"kind".into(), &kind.into()).expect_throw("an error takes new properties");
+        Reflect::set(&error, &"kind".into(), &failure.kind.to_string().into())
+            .expect_throw("an error takes new properties");
         error.into()
     }
 }
@@ -100,11 +91,7 @@ pub fn rect(area: &Area) -> Result<Rect> {
 pub fn camera(viewport: &Area) -> Result<(Camera, Theme)> {
     let Rect { left, top, width, height } = rect(viewport)?;
     let camera = Camera::fit(&Rect::new(0, 0, 1, 1), width.try_into()?, height.try_into()?)?;
-    let theme = match viewport.theme().as_deref() {
-        None | Some("dark") => Theme::Dark,
-        Some("light") => Theme::Light,
-        Some(other) => return Err(Failure::invalid(format!("the theme must be dark or light, not {other:?}"))),
-    };
+    let theme = viewport.theme().map(|name| name.parse()).transpose()?.unwrap_or_default();
     Ok((camera.with_zoom(viewport.zoom()).scrolled_to((left, top)), theme))
 }
 

@@ -16,7 +16,7 @@ impl Pattern {
     fn within(&self, milliseconds: Option<f64>) -> Result<macrolife::Pattern> {
         let limit = milliseconds.map(convert::duration).transpose()?;
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        Ok(self.0.clone().with_options(self.0.options().clone().deadline(deadline)))
+        Ok(self.0.clone().with_limits(self.0.limits().clone().deadline(deadline)))
     }
 }
 

@@ -1,9 +1,12 @@
-//! Makes the plain objects that `types.d.ts` declares.
+//! Makes the plain objects that `types.d.ts` declares, from the library's `serde` types.
 
 use std::io::{self, Write};
 
-use js_sys::{Array, Object, Reflect, Uint8Array};
-use macrolife::{Census, Error, Estimate, Figures, Identity, Int, ObjectCount, Rect, Rule};
+use heck::ToLowerCamelCase;
+use js_sys::{Array, BigInt, Object, Reflect, Uint8Array};
+use macrolife::{Census, Error, Identity, ObjectCount, Rule};
+use serde::Serialize;
+use serde_content::{Data, Number, Serializer, Struct, Value};
 use wasm_bindgen::prelude::*;
 
 use crate::convert::{Result, big};
@@ -11,88 +14,88 @@ use crate::convert::{Result, big};
 /// Text is held twice while it is handed over, beside the engine, in 4 GiB of addresses.
 const MOST_WRITTEN_BYTES: usize = 256 << 20;
 
-/// Members that are undefined are left out.
+/// The keys of an identity that JavaScript has under `figures`, beside the width and height of its `boundingBox`.
+const FIGURES: [&str; 6] = ["minPopulation", "maxPopulation", "heat", "volatility", "mod", "symmetry"];
+
+/// A member that is undefined is left out.
+fn set(object: &Object, key: &str, value: JsValue) {
+    if !value.is_undefined() {
+        Reflect::set(object, &key.into(), &value).expect_throw("a new object takes properties");
+    }
+}
+
+fn take(object: &Object, key: &str) -> JsValue {
+    let value = Reflect::get(object, &key.into()).unwrap_or_default();
+    Reflect::delete_property(object, &key.into()).expect_throw("a new object gives up properties");
+    value
+}
+
 fn object<const N: usize>(members: [(&str, JsValue); N]) -> JsValue {
     let object = Object::new();
-    for (key, value) in members.iter().filter(|(_, value)| !value.is_undefined()) {
-        Reflect::set(&object, &(*key).into(), value).expect_throw("a new object takes properties");
+    for (key, value) in members {
+        set(&object, key, value);
     }
     object.into()
 }
 
-fn number<'a>(number: impl Into<Option<&'a Int>>) -> JsValue {
-    number.into().map(big).into()
+/// A result with its keys in camel case, and its integers as bigints. `objects` are those within it, in order.
+/// JavaScript's also have their populations, which the schema lacks.
+pub fn build<'a>(result: &impl Serialize, objects: impl IntoIterator<Item = &'a ObjectCount>) -> JsValue {
+    convert(Serializer::new().serialize(result).expect_throw("a result can be serialised"), &mut objects.into_iter())
 }
 
-pub fn rect(area: Option<Rect>) -> JsValue {
-    let Some(Rect { left, top, width, height }) = area else { return JsValue::UNDEFINED };
-    object([("left", number(&left)), ("top", number(&top)), ("width", number(&width)), ("height", number(&height))])
+fn convert<'a>(value: Value<'_>, objects: &mut dyn Iterator<Item = &'a ObjectCount>) -> JsValue {
+    match value {
+        Value::Option(Some(value)) => convert(*value, objects),
+        Value::Bool(truth) => truth.into(),
+        Value::Number(Number::F64(number)) => number.into(),
+        Value::String(text) => text.as_ref().into(),
+        Value::Seq(items) => items.into_iter().map(|item| convert(item, objects)).collect::<Array>().into(),
+        Value::Struct(value) => match *value {
+            Struct { name, data: Data::NewType { value: Value::String(digits) } } if name == "Int" => {
+                digits.parse::<BigInt>().expect_throw("an integer is serialised as its digits").into()
+            }
+            Struct { name, data: Data::Struct { fields } } => {
+                let object = Object::new();
+                for (key, value) in fields {
+                    set(&object, &key.to_lower_camel_case(), convert(value, objects));
+                }
+                if name == "ObjectCount"
+                    && let Some(counted) = objects.next()
+                {
+                    set(&object, "population", big(&counted.pattern.population()).into());
+                }
+                object.into()
+            }
+            _ => JsValue::UNDEFINED,
+        },
+        _ => JsValue::UNDEFINED,
+    }
+}
+
+pub fn census(census: Census) -> JsValue {
+    build(&census, &census.objects)
+}
+
+pub fn identity(verdict: Identity) -> JsValue {
+    let identity: Object = build(&verdict, verdict.emits.iter().chain(&verdict.leaves)).into();
+    for list in ["emits", "leaves"] {
+        let objects = take(&identity, list);
+        set(&identity, list, if objects.is_undefined() { Array::new().into() } else { objects });
+    }
+    if verdict.figures.is_some() {
+        let figures: Object = take(&identity, "boundingBox").into();
+        for key in FIGURES {
+            set(&figures, key, take(&identity, key));
+        }
+        set(&identity, "figures", figures.into());
+    }
+    identity.into()
 }
 
 pub fn rule_file(rule: &Rule) -> JsValue {
     let Some((name, text)) = rule.to_file() else { return JsValue::UNDEFINED };
     object([("name", name.into()), ("bytes", Uint8Array::from(text.as_bytes()).into())])
-}
-
-fn objects(counts: Vec<ObjectCount>) -> JsValue {
-    let convert = |found: ObjectCount| {
-        object([
-            ("apgcode", found.apgcode.into()),
-            ("name", found.name.into()),
-            ("count", number(&found.count)),
-            ("population", number(&found.pattern.population())),
-        ])
-    };
-    counts.into_iter().map(convert).collect::<Array>().into()
-}
-
-pub fn census(census: Census) -> JsValue {
-    object([
-        ("generation", number(&census.generation)),
-        ("objects", objects(census.objects)),
-        ("unidentifiedCells", number(&census.unidentified_cells)),
-    ])
-}
-
-fn estimate(seen: Estimate) -> JsValue {
-    object([
-        ("growth", seen.growth.to_string().into()),
-        ("generation", number(&seen.generation)),
-        ("population", number(&seen.population)),
-    ])
-}
-
-fn figures(figures: Figures) -> JsValue {
-    object([
-        ("minPopulation", number(&figures.min_population)),
-        ("maxPopulation", number(&figures.max_population)),
-        ("heat", figures.heat.into()),
-        ("volatility", figures.volatility.into()),
-        ("mod", number(&figures.modulus)),
-        ("width", number(&figures.size.x)),
-        ("height", number(&figures.size.y)),
-        ("symmetry", figures.symmetry.to_string().into()),
-    ])
-}
-
-pub fn identity(verdict: Identity) -> JsValue {
-    object([
-        ("kind", verdict.kind.to_string().into()),
-        ("speed", verdict.speed().into()),
-        ("name", verdict.name.into()),
-        ("apgcode", verdict.apgcode.into()),
-        ("period", number(&verdict.period)),
-        ("dx", number(verdict.displacement.as_ref().map(|by| &by.x))),
-        ("dy", number(verdict.displacement.as_ref().map(|by| &by.y))),
-        ("emits", objects(verdict.emits)),
-        ("leaves", objects(verdict.leaves)),
-        ("lifespan", number(&verdict.lifespan)),
-        ("finalPopulation", number(&verdict.final_population)),
-        ("fate", verdict.fate.map(|fate| fate.to_string()).into()),
-        ("searched", number(&verdict.searched)),
-        ("estimate", verdict.estimate.map(estimate).into()),
-        ("figures", verdict.figures.map(figures).into()),
-    ])
 }
 
 /// Bytes that fail to grow, rather than end the module.

@@ -50,6 +50,8 @@ export interface ObjectCount {
   name?: string;
   count: bigint;
   population: bigint;
+  /** Its cells, under a rule that has no apgcodes. */
+  rle?: string;
 }
 
 export interface Census {

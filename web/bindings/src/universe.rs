@@ -56,13 +56,13 @@ impl Universe {
     /// The box around the cells, if there are any.
     #[wasm_bindgen(getter, unchecked_return_type = "Rect | undefined")]
     pub fn bounds(&self) -> JsValue {
-        results::rect(self.0.bounds())
+        results::build(&self.0.bounds(), [])
     }
 
     /// What a picture should show: the cells, with a bounded grid that is not much larger.
     #[wasm_bindgen(getter, unchecked_return_type = "Rect")]
     pub fn subject(&self) -> JsValue {
-        results::rect(Some(self.0.rule().subject(self.0.bounds())))
+        results::build(&self.0.rule().subject(self.0.bounds()), [])
     }
 
     /// The state of a cell: 0 is dead and 1 alive.

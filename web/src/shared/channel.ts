@@ -1,7 +1,11 @@
 // Calls from the page to the methods of an object in a worker, and events the other way.
 
-type Message<Event> =
-  { call: number; value: unknown } | { call: number; refusal: string } | { crash: string } | { event: Event };
+import { expose, type Remote, wrap } from "../vendor/comlink.js";
+
+/** What a worker sends without being asked. Comlink carries the calls and their answers beside these. */
+type Message<Event> = { crash: string } | { event: Event };
+
+type Call = (name: PropertyKey, values: unknown[]) => Promise<unknown>;
 
 type Methods<Api> = { [Name in keyof Api]: (...values: never[]) => unknown };
 
@@ -24,18 +28,15 @@ export function reportCrash(error: unknown): void {
 
 /** Answers the page's calls, in the order in which they come. */
 export function serve<Api extends Methods<Api>>(api: Promise<Api>): void {
-  self.addEventListener(
-    "message",
-    async ({ data }: MessageEvent<{ call: number; name: keyof Api; values: never[] }>) => {
-      try {
-        const value = await (await api)[data.name](...data.values);
-        self.postMessage({ call: data.call, value } satisfies Message<never>);
-      } catch (error) {
-        if (isRefusal(error)) self.postMessage({ call: data.call, refusal: error.message } satisfies Message<never>);
-        else reportCrash(error);
-      }
-    },
-  );
+  expose(async (name: keyof Api, values: never[]) => {
+    try {
+      return await (await api)[name](...values);
+    } catch (error) {
+      if (isRefusal(error)) throw error;
+      reportCrash(error);
+      return new Promise(() => {});
+    }
+  });
 }
 
 export interface Listeners<Event> {
@@ -47,8 +48,7 @@ export interface Listeners<Event> {
 /** The page's end. */
 export class Channel<Api extends Methods<Api>, Event> {
   readonly #worker: Worker;
-  readonly #waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
-  #calls = 0;
+  readonly #call: Remote<Call>;
 
   constructor(script: URL, listeners: Listeners<Event>) {
     const crash = (cause: string) => {
@@ -61,19 +61,18 @@ export class Channel<Api extends Methods<Api>, Event> {
       crash(error.message ?? "its script could not be loaded");
     };
     this.#worker.onmessage = ({ data }: MessageEvent<Message<Event>>) => {
-      if ("event" in data) return listeners.onEvent(data.event);
-      if ("crash" in data) return crash(data.crash);
-      const caller = this.#waiting.get(data.call);
-      this.#waiting.delete(data.call);
-      if ("refusal" in data) caller?.reject(new Refusal(data.refusal));
-      else caller?.resolve(data.value);
+      if ("event" in data) listeners.onEvent(data.event);
+      else if ("crash" in data) crash(data.crash);
     };
+    this.#call = wrap<Call>(this.#worker);
   }
 
-  call<Name extends keyof Api>(name: Name, ...values: Parameters<Api[Name]>): Promise<Awaited<ReturnType<Api[Name]>>> {
-    const call = this.#calls++;
-    this.#worker.postMessage({ call, name, values });
-    return new Promise((resolve, reject) => this.#waiting.set(call, { resolve, reject }));
+  async call<Name extends keyof Api>(name: Name, ...values: Parameters<Api[Name]>): Promise<Awaited<ReturnType<Api[Name]>>> {
+    try {
+      return (await this.#call(name, values)) as Awaited<ReturnType<Api[Name]>>;
+    } catch (error) {
+      throw new Refusal((error as Error).message);
+    }
   }
 
   end(): void {

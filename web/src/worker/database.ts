@@ -1,41 +1,29 @@
 // Records in the browser's own storage, by key.
 
 import { Refusal } from "../shared/channel.js";
+import { type IDBPDatabase, type IDBPObjectStore, openDB } from "../vendor/idb.js";
 
 const NAME = "macrolife";
 const STORE = "work";
 
-let connection: Promise<IDBDatabase> | undefined;
+let connection: Promise<IDBPDatabase> | undefined;
+
+export type Records<Mode extends IDBTransactionMode> = IDBPObjectStore<unknown, [typeof STORE], typeof STORE, Mode>;
 
 /** It sends "close" when the browser has closed the database, as it does when it clears a site's data. */
 export const database = new EventTarget();
 
-export function answerOf<Value>(request: IDBRequest<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
+function lose(): void {
+  connection?.then((opened) => opened.close(), () => {});
+  connection = undefined;
+  database.dispatchEvent(new Event("close"));
 }
 
-async function connect(): Promise<IDBDatabase> {
-  const opening = indexedDB.open(NAME);
-  opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
-  const opened = await answerOf(opening);
-  const lose = () => {
-    opened.close();
-    connection = undefined;
-    database.dispatchEvent(new Event("close"));
-  };
-  opened.onclose = lose;
-  opened.onversionchange = lose;
-  return opened;
-}
-
-async function begin(mode: IDBTransactionMode): Promise<IDBTransaction> {
+async function begin<Mode extends IDBTransactionMode>(mode: Mode): Promise<Records<Mode>> {
   const wasConnected = connection !== undefined;
   try {
-    connection ??= connect();
-    return (await connection).transaction(STORE, mode);
+    connection ??= openDB(NAME, undefined, { upgrade: (opened) => opened.createObjectStore(STORE), blocking: lose, terminated: lose });
+    return (await connection).transaction(STORE, mode).objectStore(STORE);
   } catch (error) {
     connection = undefined;
     // A connection can be closed without notice.
@@ -45,31 +33,21 @@ async function begin(mode: IDBTransactionMode): Promise<IDBTransaction> {
 }
 
 /** All that `use` writes is written, or none of it. It may wait only for its own requests. */
-export async function withRecords<Result>(
-  mode: IDBTransactionMode,
-  use: (records: IDBObjectStore) => Promise<Result>,
+export async function withRecords<Mode extends IDBTransactionMode, Result>(
+  mode: Mode,
+  use: (records: Records<Mode>) => Promise<Result>,
 ): Promise<Result> {
+  let records: Records<Mode> | undefined;
   try {
-    const transaction = await begin(mode);
-    const ended = new Promise((resolve, reject) => {
-      transaction.oncomplete = resolve;
-      transaction.onabort = () => reject(transaction.error ?? new Error("the browser gave up writing"));
-    });
-    const used = use(transaction.objectStore(STORE)).catch((error) => {
-      abandon(transaction);
-      throw error;
-    });
-    const [result] = await Promise.all([used, ended.catch((error) => used.then(() => Promise.reject(error)))]);
+    records = await begin(mode);
+    const [result] = await Promise.all([use(records), records.transaction.done]);
     return result;
   } catch (error) {
+    try {
+      records?.transaction.abort();
+    } catch {
+      // It has ended already.
+    }
     throw new Refusal(error instanceof Error ? error.message || error.name : String(error));
-  }
-}
-
-function abandon(transaction: IDBTransaction): void {
-  try {
-    transaction.abort();
-  } catch {
-    // It has ended already.
   }
 }

@@ -4,7 +4,7 @@ import type { RuleFile } from "../engine/macrolife.js";
 import { Refusal } from "../shared/channel.js";
 import type { About, Summary } from "../shared/protocol.js";
 import type { View } from "../shared/view.js";
-import { answerOf, withRecords } from "./database.js";
+import { type Records, withRecords } from "./database.js";
 
 /** Under `entry/ID`. */
 export interface Entry extends Summary {
@@ -53,42 +53,42 @@ export function newId(): string {
   return crypto.getRandomValues(new BigUint64Array(2)).join("-");
 }
 
-function put(records: IDBObjectStore, id: string, parts: Partial<Stored>): void {
+async function put(records: Records<"readwrite">, id: string, parts: Partial<Stored>): Promise<void> {
   for (const part of PARTS) {
-    if (parts[part] !== undefined) records.put(parts[part], `${part}/${id}`);
+    if (parts[part] !== undefined) await records.put(parts[part], `${part}/${id}`);
   }
 }
 
-function entryOf(records: IDBObjectStore, id: string): Promise<Entry | undefined> {
-  return answerOf(records.get(`entry/${id}`));
+function entryOf(records: Records<"readwrite">, id: string): Promise<Entry | undefined> {
+  return records.get(`entry/${id}`);
 }
 
 /** Its bytes are moved as they are, so it is kept even if they cannot be opened now. */
 function adoptSoleWork(): Promise<void> {
   return withRecords("readwrite", async (records) => {
-    const work: SoleWork | undefined = await answerOf(records.get("work"));
+    const work: SoleWork | undefined = await records.get("work");
     if (!work) return;
-    const view: View | undefined = await answerOf(records.get("view"));
+    const view: View | undefined = await records.get("view");
     const entry = { id: newId(), name: work.about.title, usedAt: Date.now(), revision: 1, view };
     const edits = [work.start, work.base].filter((bytes) => bytes !== undefined).map((bytes) => ({ bytes }));
     const past = { comments: work.about.comments, edits, ruleFiles: work.ruleFiles };
-    put(records, entry.id, { entry, past, now: work.now ? { bytes: work.now } : edits.length - 1 });
-    records.delete("work");
-    records.delete("view");
+    await put(records, entry.id, { entry, past, now: work.now ? { bytes: work.now } : edits.length - 1 });
+    await records.delete("work");
+    await records.delete("view");
   });
 }
 
 /** The last used first. */
 export async function listEntries(): Promise<Entry[]> {
-  if (await withRecords("readonly", (records) => answerOf(records.count("work")))) await adoptSoleWork();
+  if (await withRecords("readonly", (records) => records.count("work"))) await adoptSoleWork();
   const keys = IDBKeyRange.bound("entry/", "entry/\uffff");
-  const entries = await withRecords<Entry[]>("readonly", (records) => answerOf(records.getAll(keys)));
+  const entries: Entry[] = await withRecords("readonly", (records) => records.getAll(keys));
   return entries.sort((one, other) => other.usedAt - one.usedAt);
 }
 
 export async function readStored(id: string): Promise<Stored> {
   const [entry, past, now] = await withRecords("readonly", (records) =>
-    Promise.all(PARTS.map((part) => answerOf(records.get(`${part}/${id}`)))),
+    Promise.all(PARTS.map((part) => records.get(`${part}/${id}`))),
   );
   if (!entry || !past || now === undefined) throw new Refusal("it is no longer kept");
   return { entry, past, now };
@@ -113,7 +113,7 @@ export function update({
     const found = await entryOf(records, entry.id);
     if (found?.revision !== knownRevision) return found ? "changed" : "gone";
     const name = isRenamed || !found ? entry.name : found.name;
-    put(records, entry.id, { entry: { ...entry, name }, past, now });
+    await put(records, entry.id, { entry: { ...entry, name }, past, now });
     return { name };
   });
 }
@@ -121,12 +121,12 @@ export function update({
 export function renameStored(id: string, name: string): Promise<void> {
   return withRecords("readwrite", async (records) => {
     const entry = await entryOf(records, id);
-    if (entry) put(records, id, { entry: { ...entry, name } });
+    if (entry) await put(records, id, { entry: { ...entry, name } });
   });
 }
 
 export function deleteStored(id: string): Promise<void> {
   return withRecords("readwrite", async (records) => {
-    for (const part of PARTS) records.delete(`${part}/${id}`);
+    for (const part of PARTS) await records.delete(`${part}/${id}`);
   });
 }

@@ -2,13 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use macrolife::{Camera, Error, Int, Pattern, Point, Rect, Theme};
-use ratatui::crossterm::event::{
-    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
-};
-use ratatui::layout::Size;
 
 use super::engine::{Engine, Order};
+use super::screen::Size;
 
 const FRAME_TIME: Duration = Duration::from_millis(33);
 /// At most 4 dots for a cell's side, which is two characters across and one down.
@@ -70,7 +68,7 @@ impl App {
     }
 
     /// The last line is the status line.
-    pub fn resize(&mut self, Size { width, height }: Size) {
+    pub fn resize(&mut self, (width, height): Size) {
         let (width, height) = (2 * u32::from(width), 4 * u32::from(height.saturating_sub(1)));
         if self.camera.size() != (width, height) {
             self.camera = self.camera.clone().resized(width, height);

@@ -1,14 +1,10 @@
 //! Draws the viewer: half blocks while a cell is at least that large, and Braille dots beyond.
 
+use crossterm::style::{Color, Colors};
 use macrolife::{Image, Int};
-use ratatui::Frame;
-use ratatui::buffer::Cell;
-use ratatui::layout::{Constraint, Layout};
-use ratatui::style::{Color, Modifier, Stylize};
-use ratatui::text::Line;
-use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 
 use super::app::{App, Prompt};
+use super::screen::{Frame, Glyph, Label, Size};
 use crate::report::brief;
 
 const KEYS: [(&str, &str); 14] = [
@@ -31,23 +27,27 @@ const KEYS: [(&str, &str); 14] = [
 /// The bit of each dot in a Braille character, by row and column.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
 
-fn colour([red, green, blue]: [u8; 3]) -> Color {
-    Color::Rgb(red, green, blue)
+/// The columns that the list of keys takes, and those of each key in it.
+const HELP_WIDTH: u16 = 56;
+const KEY_WIDTH: usize = 14;
+
+fn glyph(symbol: char, foreground: [u8; 3], background: [u8; 3]) -> Glyph {
+    let colour = |[r, g, b]: [u8; 3]| Color::Rgb { r, g, b };
+    Glyph { symbol, colours: Colors::new(colour(foreground), colour(background)) }
 }
 
 /// Paints the character whose top left dot is (x, y).
-fn paint(cell: &mut Cell, image: &Image, (x, y): (u32, u32), half_blocks: bool) {
+fn paint(image: &Image, (x, y): (u32, u32), half_blocks: bool) -> Glyph {
     let dots = (0..8).map(|dot| (dot % 2, dot / 2));
     if half_blocks {
         // Cells go in the foreground, so that they show without colour too.
         let (upper, lower) = (image.pixel(x, y), image.pixel(x, y + 2));
-        match (image.is_occupied(x, y), image.is_occupied(x, y + 2)) {
-            (true, true) if upper == lower => cell.set_char('█').set_fg(colour(upper)).set_bg(colour(upper)),
-            (false, true) => cell.set_char('▄').set_fg(colour(lower)).set_bg(colour(upper)),
-            (false, false) if upper == lower => cell.set_char(' ').set_bg(colour(upper)),
-            _ => cell.set_char('▀').set_fg(colour(upper)).set_bg(colour(lower)),
+        return match (image.is_occupied(x, y), image.is_occupied(x, y + 2)) {
+            (true, true) if upper == lower => glyph('█', upper, upper),
+            (false, true) => glyph('▄', lower, upper),
+            (false, false) if upper == lower => glyph(' ', upper, upper),
+            _ => glyph('▀', upper, lower),
         };
-        return;
     }
     // Whatever differs from the background of the picture is a dot, a grid's outline included.
     let background = image.pixel(u32::MAX, u32::MAX);
@@ -59,7 +59,7 @@ fn paint(cell: &mut Cell, image: &Image, (x, y): (u32, u32), half_blocks: bool) 
         .collect();
     let symbol = char::from_u32(0x2800 + lit.iter().map(|dot| dot.0).sum::<u32>()).filter(|_| !lit.is_empty());
     let strongest = lit.iter().map(|dot| dot.1).max_by_key(|&pixel| contrast(pixel)).unwrap_or(background);
-    cell.set_char(symbol.unwrap_or(' ')).set_fg(colour(strongest)).set_bg(colour(background));
+    glyph(symbol.unwrap_or(' '), strongest, background)
 }
 
 fn status(app: &App) -> String {
@@ -79,26 +79,39 @@ fn status(app: &App) -> String {
     format!(" gen {generation}  pop {population}  step {step}  scale {scale}  {}  {state}  ? help", app.pattern.rule())
 }
 
-pub fn draw(app: &mut App, frame: &mut Frame<'_>) {
-    app.resize(frame.area().as_size());
-    let [field, bar] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+/// The list of keys in a box, in the middle of the field.
+fn help(app: &App, (width, height): Size) -> impl Iterator<Item = Label> {
+    let inner = usize::from(HELP_WIDTH) - 2;
+    let title = format!(" {} ", app.pattern.name().unwrap_or("macrolife"));
+    let keys = KEYS.map(|(key, action)| format!("│{:inner$}│", format!("  {key:KEY_WIDTH$}{action}")));
+    let lines = [format!("┌{title:─<inner$.inner$}┐")].into_iter().chain(keys).chain([format!("└{:─<inner$}┘", "")]);
+    let top = height.saturating_sub(KEYS.len() as u16 + 2) / 2;
+    let column = width.saturating_sub(HELP_WIDTH) / 2;
+    (top..height).zip(lines).map(move |(row, text)| Label {
+        column,
+        row,
+        width: HELP_WIDTH.min(width),
+        text,
+        is_reversed: false,
+    })
+}
+
+pub fn draw(app: &mut App, (width, height): Size) -> Frame {
+    app.resize((width, height));
+    let field_height = height.saturating_sub(1);
     let image = app.pattern.render(&app.camera, app.theme);
-    for position in field.positions() {
-        let cell = &mut frame.buffer_mut()[position];
-        paint(cell, &image, (2 * u32::from(position.x), 4 * u32::from(position.y)), app.zoom > 0);
-        if app.cursor && (position.x, position.y) == app.middle() {
-            cell.set_char('+').set_fg(Color::Red);
+    let glyph_at = |column: u16, row: u16| {
+        let mut glyph = paint(&image, (2 * u32::from(column), 4 * u32::from(row)), app.zoom > 0);
+        if app.cursor && (column, row) == app.middle() {
+            glyph.symbol = '+';
+            glyph.colours.foreground = Some(Color::DarkRed);
         }
-    }
-    frame.render_widget(Paragraph::new(status(app)).add_modifier(Modifier::REVERSED), bar);
+        glyph
+    };
+    let rows = (0..field_height).map(|row| (0..width).map(|column| glyph_at(column, row)).collect()).collect();
+    let mut labels = vec![Label { column: 0, row: field_height, width, text: status(app), is_reversed: true }];
     if app.help {
-        let keys = KEYS.map(|(key, action)| Line::from(vec![format!("{key:14}").bold(), action.into()]));
-        let title = format!(" {} ", app.pattern.name().unwrap_or("macrolife"));
-        let area = field.centered(Constraint::Length(56), Constraint::Length(KEYS.len() as u16 + 2));
-        frame.render_widget(Clear, area);
-        frame.render_widget(
-            Paragraph::new(keys.to_vec()).block(Block::bordered().title(title).padding(Padding::horizontal(2))),
-            area,
-        );
+        labels.extend(help(app, (width, field_height)));
     }
+    Frame { rows, labels }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use macrolife::{CancelToken, Error, ErrorKind, Format, Int, Options, Pattern, Point, Universe};
+use macrolife::{CancelToken, Error, ErrorKind, Format, Int, Limits, Pattern, Point, Universe};
 
 use crate::console::shown;
 use crate::signals;
@@ -42,7 +42,7 @@ impl Timeline {
             self.edits.retain(|pattern| *pattern.generation() <= generation);
             self.recent.retain(|pattern| *pattern.generation() <= generation);
             let latest = self.recent.back().or(self.edits.last()).cloned().unwrap_or_default();
-            self.life = Universe::new(latest.with_options(self.life.options().clone()))?;
+            self.life = Universe::new(latest.with_limits(self.life.limits().clone()))?;
         }
         self.life.advance_to(generation)
     }
@@ -60,8 +60,8 @@ impl Timeline {
             }
             Order::Save(path) => {
                 // Quitting waits for a save, so only a signal stops one.
-                let options = Options::new().cancel_token(signals::token());
-                let notes = self.life.save_with(&path, Format::from_path(&path)?, &options)?;
+                let limits = Limits::new().cancel_token(signals::token());
+                let notes = self.life.save_with(&path, Format::from_path(&path)?, &limits)?;
                 return Ok(Some(
                     [format!("saved {}", shown(&path))].into_iter().chain(notes).collect::<Vec<_>>().join("; "),
                 ));
@@ -102,7 +102,7 @@ impl Engine {
             Timeline { life: Universe::new(pattern.clone())?, edits: vec![pattern], recent: VecDeque::new() };
         let thread = std::thread::Builder::new().spawn(move || {
             for (order, token) in inbox {
-                timeline.life.set_options(timeline.life.options().clone().cancel_token(token));
+                timeline.life.set_limits(timeline.life.limits().clone().cancel_token(token));
                 let _ = outbox.send(timeline.answer(order));
             }
         })?;

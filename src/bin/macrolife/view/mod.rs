@@ -3,25 +3,25 @@
 mod app;
 mod draw;
 mod engine;
+mod screen;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, IsTerminal, stdout};
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
 use clap::Args;
-use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
-use ratatui::crossterm::execute;
+use crossterm::event::{self, Event};
+use macrolife::Theme;
 
 use crate::args::Settings;
 use crate::console::{Exit, Outcome};
-use crate::picture::ThemeName;
 use crate::signals;
 use app::App;
+use screen::Screen;
 
 /// The longest wait for a key before the engine's news is looked at.
 const TICK: Duration = Duration::from_millis(8);
@@ -32,20 +32,10 @@ pub struct View {
     /// The pattern
     file: PathBuf,
     /// The colours
-    #[arg(long, default_value = "dark")]
-    theme: ThemeName,
+    #[arg(long, default_value_t, value_parser = crate::args::named::<Theme>(Theme::NAMES))]
+    theme: Theme,
     #[command(flatten)]
     settings: Settings,
-}
-
-/// Puts the terminal back, however the viewer ends.
-struct Restore;
-
-impl Drop for Restore {
-    fn drop(&mut self) {
-        let _ = execute!(stdout(), DisableMouseCapture, ratatui::crossterm::cursor::Show);
-        let _ = ratatui::try_restore();
-    }
 }
 
 /// Reads keys on another thread, since a read from a terminal that has closed never returns.
@@ -62,17 +52,14 @@ impl View {
         }
         let pattern = self.settings.load(&self.file)?;
         signals::defer();
-        let _restore = Restore;
-        // `Restore` shows the cursor. Dropping this would too, but panics if the terminal has closed.
-        let mut terminal = ManuallyDrop::new(ratatui::try_init()?);
-        execute!(stdout(), EnableMouseCapture)?;
-        let mut app = App::new(pattern, self.theme.into(), terminal.size()?)?;
+        let mut screen = Screen::enter()?;
+        let mut app = App::new(pattern, self.theme, crossterm::terminal::size()?)?;
         let events = events()?;
         let mut changed = true;
         while !app.quit && signals::received().is_none() {
             changed |= app.tick();
             if std::mem::take(&mut changed) {
-                terminal.draw(|frame| draw::draw(&mut app, frame))?;
+                screen.show(|size| draw::draw(&mut app, size))?;
             }
             let mut wait = TICK;
             while !app.quit

@@ -1,23 +1,27 @@
-//! Drives the viewer on a test terminal.
+//! Drives the viewer on an emulated terminal.
 
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use macrolife::{Options, Pattern, Theme};
-use ratatui::Terminal;
-use ratatui::backend::TestBackend;
-use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 
 use super::app::App;
+use super::screen::Frame;
 
 const GLIDER: &str = "bo$2bo$3o!";
 
 struct Session {
     app: App,
-    terminal: Terminal<TestBackend>,
+    terminal: vt100::Parser,
+    shown: Frame,
 }
 
 impl Session {
     fn new(pattern: &str) -> Self {
-        let terminal = Terminal::new(TestBackend::new(90, 21)).unwrap();
-        Self { app: App::new(pattern.parse().unwrap(), Theme::Dark, terminal.size().unwrap()).unwrap(), terminal }
+        let terminal = vt100::Parser::new(21, 90, 0);
+        Self {
+            app: App::new(pattern.parse().unwrap(), Theme::Dark, (90, 21)).unwrap(),
+            terminal,
+            shown: Frame::default(),
+        }
     }
 
     /// Types without waiting for the engine.
@@ -34,13 +38,11 @@ impl Session {
     }
 
     fn draw(&mut self) -> Vec<String> {
-        let frame = self.terminal.draw(|frame| super::draw::draw(&mut self.app, frame)).unwrap();
-        frame
-            .buffer
-            .content
-            .chunks(frame.area.width.into())
-            .map(|row| row.iter().map(|cell| cell.symbol()).collect())
-            .collect()
+        let (height, width) = self.terminal.screen().size();
+        let frame = super::draw::draw(&mut self.app, (width, height));
+        frame.write_over(&self.shown, &mut self.terminal).unwrap();
+        self.shown = frame;
+        self.terminal.screen().rows(0, width).map(|row| format!("{row:0$}", width.into())).collect()
     }
 
     /// The screen once the engine has answered.
@@ -115,7 +117,8 @@ fn keys_answer_during_an_endless_step() {
 fn any_size_works_and_comments_stay_text() {
     let mut session = Session::new("#N \u{1b}]0;x\u{7}\u{9b}2J\n3o!");
     for (width, height) in [(1, 1), (3, 2), (200, 60), (31, 7)] {
-        session.terminal.backend_mut().resize(width, height);
+        session.terminal = vt100::Parser::new(height, width, 0);
+        session.shown = Frame::default();
         let screen = session.press("?f+?").screen();
         assert!(screen.len() == usize::from(height) && !screen.concat().contains(char::is_control));
     }

@@ -1,23 +1,47 @@
-//! Differential tests against Golly's `bgolly`. They are skipped where it is absent, except in CI.
+//! Differential tests against Golly's `bgolly`. Where it is absent they show as ignored, and in CI they fail.
+
+#[allow(dead_code, reason = "the suite uses the rest")]
+#[path = "suite/naive.rs"]
+mod naive;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use fastrand::Rng;
-use macrolife::{Options, Pattern, Rule};
+use libtest_mimic::{Arguments, Trial};
+use macrolife::{Options, Pattern, Rule, Universe};
 
-use crate::advanced;
 use crate::naive::{Automaton, Grid};
 
 const GOLLY: &str = "/usr/share/golly";
 
-fn installed() -> bool {
-    let found = Command::new("bgolly").output().is_ok() && Path::new(GOLLY).exists();
-    assert!(found || std::env::var_os("CI").is_none(), "CI needs Debian's golly package");
-    if !found {
-        eprintln!("skipped: bgolly is not installed");
+fn main() {
+    let is_installed = Command::new("bgolly").output().is_ok() && Path::new(GOLLY).exists();
+    if !is_installed {
+        assert!(std::env::var_os("CI").is_none(), "CI needs Debian's golly package");
+        eprintln!("These tests are skipped, as Golly is missing. Debian's package `golly` has it.");
     }
-    found
+    let tests: [(&str, fn()); 5] = [
+        ("gollys_collection", gollys_collection),
+        ("gollys_zips", gollys_zips),
+        ("golly_opens_what_we_save_with_its_rule", golly_opens_what_we_save_with_its_rule),
+        ("a_counters_long_period_is_confirmed", a_counters_long_period_is_confirmed),
+        ("soups_under_random_rules_and_grids", soups_under_random_rules_and_grids),
+    ];
+    let trials = tests.map(|(name, test)| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+        .with_ignored_flag(!is_installed)
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.into()).exit();
+}
+
+fn advanced(pattern: &Pattern, generations: u32) -> Pattern {
+    let mut life = Universe::new(pattern.clone()).unwrap();
+    life.advance(generations).unwrap();
+    life.into_pattern().unwrap()
 }
 
 fn at_origin(pattern: Pattern) -> Pattern {
@@ -80,11 +104,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
-#[test]
 fn gollys_collection() {
-    if !installed() {
-        return;
-    }
     let mut files = files(&Path::new(GOLLY).join("Patterns"));
     files.retain(|file| !file.extension().is_some_and(|end| end == "zip" || end == "lua"));
     assert!(files.len() > 300);
@@ -96,11 +116,7 @@ fn gollys_collection() {
 }
 
 /// `bgolly` opens no zip, so it gets the files in it.
-#[test]
 fn gollys_zips() {
-    if !installed() {
-        return;
-    }
     let mut compared = 0;
     for archive in
         files(&Path::new(GOLLY).join("Patterns")).into_iter().filter(|file| file.to_string_lossy().ends_with(".zip"))
@@ -130,15 +146,11 @@ fn gollys_zips() {
     assert!(compared > 8, "{compared}");
 }
 
-#[test]
 fn golly_opens_what_we_save_with_its_rule() {
-    if !installed() {
-        return;
-    }
     let folder = tempfile::tempdir().unwrap();
     let marked = Pattern::open("tests/data/rule-cases/history-life.rle").unwrap();
     let tree = Pattern::open(format!("{GOLLY}/Patterns/Margolus/CrittersCircle.rle")).unwrap();
-    for pattern in [crate::known("wireworld-clock"), marked, tree] {
+    for pattern in [Pattern::open("patterns/wireworld-clock.rle").unwrap(), marked, tree] {
         for name in ["saved.rle", "saved.mc"] {
             pattern.save(folder.path().join(name)).unwrap();
             compare(&folder.path().join(name), &pattern, 30);
@@ -147,12 +159,9 @@ fn golly_opens_what_we_save_with_its_rule() {
 }
 
 /// The period is in the file's name and comments.
-#[test]
 fn a_counters_long_period_is_confirmed() {
-    if installed() {
-        let counter = Pattern::open(format!("{GOLLY}/Patterns/Life/Oscillators/p103079214841.rle")).unwrap();
-        assert_eq!(counter.check_period(103_079_214_841u64).unwrap().unwrap().period, Some(103_079_214_841u64.into()));
-    }
+    let counter = Pattern::open(format!("{GOLLY}/Patterns/Life/Oscillators/p103079214841.rle")).unwrap();
+    assert_eq!(counter.check_period(103_079_214_841u64).unwrap().unwrap().period, Some(103_079_214_841u64.into()));
 }
 
 fn hensel(random: &mut Rng) -> Rule {
@@ -168,11 +177,7 @@ fn hensel(random: &mut Rng) -> Rule {
 }
 
 /// Golly reads what we write, so this checks our writers, names and positions too.
-#[test]
 fn soups_under_random_rules_and_grids() {
-    if !installed() {
-        return;
-    }
     let (mut random, folder) = (Rng::with_seed(1), tempfile::tempdir().unwrap());
     for round in 0..240 {
         let mut rule = Automaton::random(&mut random);
