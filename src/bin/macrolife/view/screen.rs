@@ -1,6 +1,6 @@
 //! The terminal as a grid of characters, of which only the changes are sent.
 //!
-//! `ratatui` does this too, but would add a sixth to the time that the command takes to compile.
+//! `ratatui` does this too, but the viewer needs little of it, and its crates lengthen every build.
 
 use std::io::{self, Write};
 

@@ -60,6 +60,7 @@ impl<'r, 'a> Fields<'r, 'a> {
         Ok(())
     }
 
+    #[inline]
     pub fn next(&mut self) -> Result<Option<Field<'_>>> {
         let mut length = 0;
         loop {
