@@ -1,17 +1,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, ClassVar, Literal, TypeVar, final, overload
+from typing import Any, ClassVar, Literal, final, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from typing_extensions import Self
 
 from ._results import Census, Identity, Match, ObjectCount, Rect, Sample, Unsettled
 
 __all__ = ["VERSION", "Pattern", "Search", "Stepper", "Universe", "_Cells", "rule_text", "step_cells", "step_lists"]
 
 VERSION: str
-
-_Self = TypeVar("_Self", bound=_Cells)
 
 @final
 class Stepper:
@@ -27,44 +26,44 @@ def step_cells(cells: Iterable[Sequence[int]]) -> set[tuple[int, int]]: ...
 class _Cells:
     @classmethod
     def open(
-        cls: type[_Self],
+        cls,
         path: str | PathLike[str],
         *,
         rule: str | None = None,
         memory: int | None = None,
         threads: int | None = None,
         rules: str | PathLike[str] | None = None,
-    ) -> _Self: ...
+    ) -> Self: ...
     @classmethod
     def parse(
-        cls: type[_Self],
+        cls,
         text: str,
         *,
         rule: str | None = None,
         memory: int | None = None,
         threads: int | None = None,
         rules: str | PathLike[str] | None = None,
-    ) -> _Self: ...
+    ) -> Self: ...
     @classmethod
     def from_array(
-        cls: type[_Self],
+        cls,
         array: ArrayLike,
         *,
         rule: str | None = None,
         memory: int | None = None,
         threads: int | None = None,
         rules: str | PathLike[str] | None = None,
-    ) -> _Self: ...
+    ) -> Self: ...
     @classmethod
     def from_cells(
-        cls: type[_Self],
+        cls,
         cells: Iterable[Sequence[int]] | Mapping[tuple[int, int], int],
         *,
         rule: str | None = None,
         memory: int | None = None,
         threads: int | None = None,
         rules: str | PathLike[str] | None = None,
-    ) -> _Self: ...
+    ) -> Self: ...
     @property
     def population(self) -> int: ...
     @property
