@@ -56,9 +56,9 @@ fn signals_stop_a_run_and_save_it() {
     }
 }
 
-#[test]
+/// What a window of 80 columns is sent, and the terminal that a program sees of it.
 #[cfg(target_os = "linux")]
-fn the_viewer_ends_when_its_terminal_closes() {
+fn window_and_terminal() -> (BufReader<std::fs::File>, std::os::fd::OwnedFd) {
     use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
     use rustix::termios::{Winsize, tcsetwinsize};
 
@@ -66,16 +66,41 @@ fn the_viewer_ends_when_its_terminal_closes() {
     let window = openpt(flags).unwrap();
     unlockpt(&window).unwrap();
     tcsetwinsize(&window, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
-    let terminal = || ioctl_tiocgptpeer(&window, flags).unwrap();
+    let terminal = ioctl_tiocgptpeer(&window, flags).unwrap();
+    (BufReader::new(window.into()), terminal)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_run_shows_its_rate_the_time_left_and_its_memory() {
+    let (mut screen, terminal) = window_and_terminal();
+    let (_folder, path, _) = chaos("B34/S34:T150,170");
+    let mut child =
+        stoppable(&format!("run {path}/soup.mc -g 1e10")).env("TERM", "xterm").stderr(terminal).spawn().unwrap();
+    let mut parser = vt100::Parser::new(24, 80, 0);
+    while !parser.screen().contents().contains(" left, ") {
+        let mut shown = Vec::new();
+        screen.read_until(b'B', &mut shown).unwrap();
+        parser.process(&shown);
+    }
+    signal(&child, "TERM");
+    child.wait().unwrap();
+    let line = parser.screen().contents();
+    assert!(line.contains(" generation ") && line.contains("/s, ") && line.ends_with("iB"), "{line}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_viewer_ends_when_its_terminal_closes() {
+    let (mut screen, terminal) = window_and_terminal();
     let (_folder, path, _) = chaos("B2/S");
     // In a session of its own, it is sent the hangup by the system.
     let mut child = in_shell("exec env --default-signal setsid --ctty", &format!("view {path}/soup.mc"))
-        .stdin(terminal())
-        .stdout(terminal())
-        .stderr(terminal())
+        .stdin(terminal.try_clone().unwrap())
+        .stdout(terminal.try_clone().unwrap())
+        .stderr(terminal)
         .spawn()
         .unwrap();
-    let mut screen = BufReader::new(std::fs::File::from(window));
     let mut shown = Vec::new();
     while !shown.ends_with(b"B2/") {
         screen.read_until(b'/', &mut shown).unwrap();

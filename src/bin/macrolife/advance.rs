@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, ProgressBar};
+use indicatif::{HumanBytes, HumanDuration, ProgressBar};
 use macrolife::{Checkpoint, Error, ErrorKind, Int, Progress, Universe};
 
 use crate::checkpoints::Schedule;
+use crate::forecast::Forecast;
 use crate::report::brief;
 use crate::{console, signals};
 
@@ -18,20 +19,29 @@ struct Display<'a> {
     target: &'a Int,
     started: Instant,
     last_shown: Instant,
+    forecast: Forecast,
 }
 
 impl Display<'_> {
     fn show(&mut self, progress: Progress<'_>) {
-        if self.bar.is_hidden() || self.last_shown.elapsed() < REDRAW_INTERVAL {
+        if self.bar.is_hidden() {
+            return;
+        }
+        let now = self.started.elapsed();
+        self.forecast.note(now, progress.generation);
+        if self.last_shown.elapsed() < REDRAW_INTERVAL {
             return;
         }
         self.last_shown = Instant::now();
-        let done = progress.generation - &self.start;
-        let rate = &done * 1000 / self.started.elapsed().as_millis().max(1);
-        let position = done * BAR_LENGTH / (self.target - &self.start).max(1.into());
+        let position = (progress.generation - &self.start) * BAR_LENGTH / (self.target - &self.start).max(1.into());
         self.bar.set_position(u64::try_from(position).unwrap_or(0));
-        let (generation, memory) = (brief(progress.generation), HumanBytes(progress.memory));
-        self.bar.set_message(format!("generation {generation}, {} per second, {memory}", brief(&rate)));
+        let parts = [
+            Some(format!("generation {}", brief(progress.generation))),
+            self.forecast.per_second().map(|rate| format!("{}/s", brief(&rate))),
+            self.forecast.time_left(now, self.target).map(|left| format!("{:#} left", HumanDuration(left))),
+            Some(HumanBytes(progress.memory).to_string()),
+        ];
+        self.bar.set_message(parts.into_iter().flatten().collect::<Vec<_>>().join(", "));
     }
 }
 
@@ -44,7 +54,9 @@ pub fn advance(
     let limits = life.limits().clone();
     let bar = console::progress_bar(BAR_LENGTH, "{wide_msg}");
     let started = Instant::now();
-    let mut display = Display { bar, start: life.generation().clone(), target, started, last_shown: started };
+    let start = life.generation().clone();
+    let forecast = Forecast::new(start.clone());
+    let mut display = Display { bar, start, target, started, last_shown: started, forecast };
     loop {
         let pause = checkpoints.as_ref().and_then(|(_, schedule)| schedule.next());
         life.set_limits(limits.clone().deadline(pause.into_iter().chain(deadline).min()));

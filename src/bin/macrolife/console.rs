@@ -116,7 +116,7 @@ pub fn shown(path: &std::path::Path) -> String {
 
 /// A bar on standard error, if that is a terminal. It clears itself when dropped.
 pub fn progress_bar(length: u64, text: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{bar:20}} {{elapsed_precise}} {text}"))
+    let style = ProgressStyle::with_template(&format!("{{bar:12}} {{elapsed_precise}} {text}"))
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     let bar = ProgressBar::new(length).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {

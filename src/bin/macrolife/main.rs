@@ -9,6 +9,7 @@ mod console;
 mod convert;
 mod diff;
 mod find;
+mod forecast;
 mod heaps;
 mod identify;
 mod json;
