@@ -7,6 +7,17 @@ use crate::limits::Work;
 
 /// A new cube above the leaves: eight lookups and three joins.
 pub(super) const CUBE: Work = 260;
+/// The bytes of tables that the processor's caches hold most of.
+const CACHED_BYTES: usize = 32 << 20;
+/// A lookup through an index that is far larger misses the caches twice in a row.
+const UNCACHED_LOOKUP: Work = 170;
+
+/// What each lookup through an index adds to a cube, in tables of this many bytes. A cube takes from one to six.
+pub(super) fn indexed_lookup(table_bytes: usize) -> Work {
+    let cached_share = CACHED_BYTES as f64 / table_bytes.max(CACHED_BYTES) as f64;
+    (UNCACHED_LOOKUP as f64 * (1.0 - cached_share)) as Work
+}
+
 /// A new cube of leaves, apart from the kernel.
 pub(super) const LEAF_CUBE: Work = 200;
 /// A new cube in two layers, apart from splitting it.
@@ -17,7 +28,9 @@ pub(super) const TRACED_LEAF: Work = 600;
 pub(super) const FILED_SQUARE: Work = 700;
 /// Listing one place in a wavefront, and looking its cube up.
 pub(super) const PLACE: Work = 25;
-/// Handing a wavefront to the threads, and waiting for the last of them.
+/// Setting a new cube of a wavefront aside for a thread, whose cache does not hold its faces.
+pub(super) const PROBLEM: Work = 200;
+/// Handing part of a wave to another thread, and waiting for it.
 pub(super) const SHARED_WAVE: Work = 2000;
 /// Making one face from a node or a window, or one node from a face.
 pub(super) const CONVERTED_FACE: Work = 150;

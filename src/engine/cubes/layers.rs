@@ -10,6 +10,7 @@
 //! and its memos take it back to where it was.
 
 use super::lanes::{Axis, LANE_WORDS, Lanes};
+use super::places::EMPTY;
 use super::recursion::{Part, Worker, parts_of};
 use crate::engine::costs;
 use crate::engine::length::Length;
@@ -18,20 +19,26 @@ use crate::kernel::Kernel;
 use crate::platform::stack::deeper;
 use crate::store::faces::{Cube, Face, Leaf, Operation};
 
-const EMPTY: Cube = [Face::EMPTY; 3];
 /// No cube has this side, so no face is taken for a set of lanes.
 const SIDE_OF_LANES: usize = 3;
 
-pub(super) struct Layered<'a> {
-    worker: Worker<'a>,
+/// What a step in two layers needs beyond a plain one.
+#[derive(Clone, Copy)]
+pub(super) struct Layering<'a> {
+    pub kernel: &'a Kernel,
+    pub axis: Axis,
+}
+
+pub(super) struct Layered<'a, 'job> {
+    worker: &'a mut Worker<'job>,
     kernel: &'a Kernel,
     axis: Axis,
     /// A set of lanes is memoised as a leaf.
     leaf: [Leaf; 1],
 }
 
-impl<'a> Layered<'a> {
-    pub fn new(worker: Worker<'a>, kernel: &'a Kernel, axis: Axis) -> Self {
+impl<'a, 'job> Layered<'a, 'job> {
+    pub fn new(worker: &'a mut Worker<'job>, Layering { kernel, axis }: Layering<'a>) -> Self {
         Self { worker, kernel, axis, leaf: [Leaf::new(SIDE_OF_LANES, LANE_WORDS)] }
     }
 

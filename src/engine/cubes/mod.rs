@@ -6,11 +6,14 @@ mod convert;
 mod lanes;
 mod layers;
 mod paging;
+mod pipeline;
+mod places;
 mod recursion;
 mod sharing;
 mod ships;
 mod step;
 mod tables;
+mod tally;
 mod wavefront;
 
 pub(super) use ships::find_streams;

@@ -119,10 +119,13 @@ pub(super) struct Worker<'a> {
     meter: Meter,
     /// The work that the meter has not been told yet.
     unmetered: Work,
+    /// The work that [`take_work`](Self::take_work) has told of.
+    taken: Work,
     /// Called now and then.
     look_ahead: &'a (dyn Fn() + Sync),
     pub leaf_level: u32,
     leaf_work: Work,
+    indexed_lookup_work: Work,
     leaves: [Leaf; 3],
     scratch: Scratch,
     /// Those of the current task that have been saved and not yet taken up again.
@@ -131,7 +134,7 @@ pub(super) struct Worker<'a> {
 
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
-        self.take_work();
+        self.meter.add(self.unmetered);
         self.meter.report(&self.job.watch);
     }
 }
@@ -141,9 +144,11 @@ impl<'a> Worker<'a> {
         let words = job.kernel.face_words();
         Self {
             job,
+            indexed_lookup_work: costs::indexed_lookup(faces.bytes_in_use()),
             faces,
             meter: Meter::default(),
             unmetered: 0,
+            taken: 0,
             look_ahead,
             leaf_level: job.kernel.leaf_level(),
             leaf_work: costs::LEAF_CUBE + job.kernel.cube_work(),
@@ -155,8 +160,8 @@ impl<'a> Worker<'a> {
 
     /// The work that this thread has done since it was last asked.
     pub fn take_work(&mut self) -> Work {
-        self.meter.add(std::mem::take(&mut self.unmetered));
-        std::mem::take(&mut self.meter.total)
+        let so_far = self.meter.total + self.unmetered;
+        so_far - std::mem::replace(&mut self.taken, so_far)
     }
 
     #[inline(always)]
@@ -165,10 +170,9 @@ impl<'a> Worker<'a> {
         if self.unmetered < WORK_BETWEEN_LOOKS { Ok(()) } else { self.look_around() }
     }
 
-    /// Counts work that is not this thread's share of a wave.
+    /// Counts work that is not on new cubes.
     pub fn count_overhead(&mut self, work: Work) -> Result<(), Unwind> {
-        self.unmetered += work;
-        let counted = self.look_around();
+        let counted = self.count(work);
         self.take_work();
         counted
     }
@@ -258,7 +262,22 @@ impl<'a> Worker<'a> {
                 }
             )*};
         }
-        pass!(0 1 2 3 4 5 6 7);
+        // A part's lookup is started as soon as the parts that it depends on are done.
+        macro_rules! fetch {
+            ($($turn:literal)*) => {$(
+                self.faces.prefetch_overflow(Part::in_turn($turn).take(&quadrants));
+            )*};
+        }
+        fetch!(0);
+        pass!(0);
+        fetch!(1 2 3);
+        pass!(1 2);
+        fetch!(4);
+        pass!(3);
+        fetch!(5 6);
+        pass!(4 5 6);
+        fetch!(7);
+        pass!(7);
         self.finish(
             &quadrants,
             #[inline(always)]
@@ -272,7 +291,8 @@ impl<'a> Worker<'a> {
         for &face in quadrants.as_flattened() {
             self.faces.prefetch(face);
         }
-        self.count(costs::CUBE)?;
+        let indexed_lookups = std::mem::take(&mut self.faces.indexed_lookups);
+        self.count(costs::CUBE + self.indexed_lookup_work * indexed_lookups)?;
         Ok(quadrants)
     }
 

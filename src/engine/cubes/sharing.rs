@@ -1,74 +1,72 @@
-//! Chooses whether a step is shared among threads as a wavefront, and at which level.
+//! Chooses whether a step is shared among threads as a grid of cubes, and at which level.
 //!
-//! A lower level has more independent cubes, but also more places to look up. So the level is the
-//! lowest whose lookups are a small part of the work that the last step suggests. Many patterns do
-//! nearly all their new work in one spot, so a wavefront is given up as soon as it is seen to lose.
-//! Those that are too short to be judged alone are judged together.
+//! A lower level has more independent cubes. But it has more places to look up, and it goes through memory in a
+//! worse order than the plain recursion. So the level follows what the last grid showed: it falls while threads lack
+//! work, and rises while they have plenty. Many patterns do nearly all their new work in one spot, so a grid is
+//! given up as soon as it is seen to lose.
 
+use super::tally::Tally;
+use crate::cells::Position;
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::limits::{MILLISECOND, Work};
-use crate::store::Store;
+use crate::store::{Id, Store};
 use crate::tree::{LEAF_LEVEL, Tree};
 
 /// The grid has at most 2^this places along each axis, so that a position fits in one word.
 const MOST_GRID_LEVELS: u32 = 30;
 /// A shorter step is not worth waking threads for.
 const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
-/// The lookups may take this share of a step, and less with many threads, as one does them alone.
-const LOOKUP_SHARE_TIMES_THREADS: f64 = 0.3;
-/// Whatever stands still crosses about this many sheared cubes in each layer.
+/// The lookups may take this share of a step.
+const LOOKUP_SHARE: f64 = 0.1;
+/// Whatever stands still crosses about this many sheared cubes in the time of one.
 const PLACES_PER_SQUARE: f64 = 3.0;
+/// What each place may take in all the lists, while they double.
+const BYTES_PER_PLACE: usize = 256;
 /// Most patterns take more for a longer step, but few take more than this many times as much.
 const MOST_GROWTH: f64 = 2.0;
 /// What a first step may be expected to make, for each node of the pattern.
 const FIRST_CUBES_PER_NODE: Work = 10;
 /// Smaller cubes are too little work to hand to a thread.
 const LOWEST_LEVEL: u32 = LEAF_LEVEL + 2;
-/// Handing a task over costs about as much as one new cube, so on average it should make this many.
-const LEAST_CUBES_PER_TASK: Work = 12;
-/// A wavefront is judged after this much, when it has had time to widen.
+/// A grid is judged when it has had time to widen: after this much, and this share of the work that is expected.
 const WORK_BEFORE_JUDGING: Work = 10 * MILLISECOND;
+const SHARE_BEFORE_JUDGING: f64 = 0.2;
 /// Threads slow each other down, so a smaller gain in counted work is no gain in time.
 const LEAST_GAIN: f64 = 1.15;
-/// After a loss, the next try waits until the work so far has grown by this factor.
-const REST_FACTOR: Work = 3;
+/// The level falls if the work would keep fewer than this many times the threads busy, and rises above the second.
+const LEAST_SLACK: f64 = 2.0;
+const MOST_SLACK: f64 = 5.0;
+/// After a loss, the next try waits for this many times the work that the loss took.
+const REST_FACTOR: Work = 8;
 
-/// What a wavefront has gained.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Tally {
-    /// The work on new cubes, by all threads.
-    solving: Work,
-    tasks: Work,
-    /// That of the busiest thread in each wave, with all overhead.
-    pub elapsed: Work,
+/// How a step is to be shared.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grid {
+    /// That of its cubes.
+    pub level: u32,
+    pub threads: usize,
+    /// The most places that the lists have room for.
+    pub most_places: usize,
+    /// The work before which it is not judged.
+    pub patience: Work,
 }
 
-impl Tally {
-    /// `works` is what each thread did.
-    pub fn count_wave(&mut self, tasks: usize, works: impl Iterator<Item = Work>) {
-        self.tasks += tasks as Work;
-        let mut most = 0;
-        for work in works {
-            self.solving += work;
-            most = most.max(work);
-        }
-        self.elapsed += most + if tasks > 1 { costs::SHARED_WAVE } else { 0 };
+impl Grid {
+    fn is_poor(&self, tally: &Tally) -> bool {
+        tally.gain(self.threads) < LEAST_GAIN
     }
 
-    fn add(&mut self, other: &Self) {
-        self.solving += other.solving;
-        self.tasks += other.tasks;
-        self.elapsed += other.elapsed;
+    /// Whether the plain recursion would be faster, or the lists take too much memory.
+    pub fn is_not_worth(&self, tally: &Tally) -> bool {
+        tally.places() > self.most_places || (tally.elapsed(self.threads) > self.patience && self.is_poor(tally))
     }
+}
 
-    fn is_poor(&self) -> bool {
-        (self.solving as f64) < LEAST_GAIN * self.elapsed as f64
-    }
-
-    pub fn is_loss(&self) -> bool {
-        self.elapsed > WORK_BEFORE_JUDGING && self.is_poor()
-    }
+/// The occupied squares of one level, each with its layer and its place from the centre.
+pub(super) fn squares_of(store: &Store, layers: [Tree; 2], level: u32) -> impl Iterator<Item = (usize, Position, Id)> {
+    let occupied = layers.into_iter().enumerate().filter(|(_, tree)| !tree.is_empty());
+    occupied.flat_map(move |(layer, tree)| store.squares(tree, level).map(move |(place, id)| (layer, place, id)))
 }
 
 #[derive(Default)]
@@ -77,15 +75,15 @@ pub(super) struct Sharing {
     last_step: Option<(Length, Work)>,
     work: Work,
     rests_until: Work,
-    /// Below this level, cubes were too little work to hand to a thread.
-    lowest_level: u32,
-    /// The sum of the poor wavefronts since the last good one.
-    poor: Tally,
+    /// The level that the last grid suggests.
+    level: u32,
+    /// The time of the poor grids since the last good one. Those that are too short to be judged alone add up.
+    lost: Work,
 }
 
 impl Sharing {
-    /// The level for a wavefront over a padded tree, if one is worth trying.
-    pub fn level(&self, store: &Store, tree: Tree, length: Length, threads: usize, most_places: usize) -> Option<u32> {
+    /// A grid over the padded layers, if one is worth trying.
+    pub fn grid(&self, store: &Store, layers: [Tree; 2], length: Length, threads: usize) -> Option<Grid> {
         let expected = match self.last_step {
             Some((last_length, work)) => work as f64 * (length.to_f64() / last_length.to_f64()).min(MOST_GROWTH),
             None if self.work == 0 => (FIRST_CUBES_PER_NODE * costs::CUBE) as f64 * store.node_count() as f64,
@@ -94,36 +92,34 @@ impl Sharing {
         if threads < 2 || expected < LEAST_SHARED_STEP || self.work < self.rests_until {
             return None;
         }
-        let affordable = expected * LOOKUP_SHARE_TIMES_THREADS / threads as f64 / costs::PLACE as f64;
+        let most_places = store.budget().for_buffers() / BYTES_PER_PLACE;
+        let affordable = expected * LOOKUP_SHARE / costs::PLACE as f64;
         let is_affordable = |&level: &u32| {
-            let layers = Length { exponent: length.exponent - level, ..length }.to_f64();
-            let squares = ((affordable / (PLACES_PER_SQUARE * layers)) as usize).min(most_places / 2);
-            store.squares(tree, level).nth(squares).is_none()
+            let depth = Length { exponent: length.exponent - level, ..length }.to_f64();
+            let squares = ((affordable / (PLACES_PER_SQUARE * depth)) as usize).min(most_places / 2);
+            squares_of(store, layers, level).nth(squares).is_none()
         };
-        let lowest = LOWEST_LEVEL.max(self.lowest_level).max(tree.level.saturating_sub(MOST_GRID_LEVELS));
-        (lowest..=length.exponent).rev().take_while(is_affordable).last()
+        let wanted = self.level.min(length.exponent);
+        let lowest = wanted.max(LOWEST_LEVEL).max(layers[0].level.saturating_sub(MOST_GRID_LEVELS));
+        let level = (lowest..=length.exponent).rev().take_while(is_affordable).last()?;
+        let patience = WORK_BEFORE_JUDGING.max((expected * SHARE_BEFORE_JUDGING) as Work);
+        Some(Grid { level, threads, most_places, patience })
     }
 
-    pub fn note_wavefront(&mut self, level: u32, tally: &Tally) {
-        if tally.tasks > 0 && tally.solving < LEAST_CUBES_PER_TASK * costs::CUBE * tally.tasks {
-            self.lowest_level = level + 1;
-        } else if tally.is_poor() {
-            self.poor.add(tally);
+    pub fn note_grid(&mut self, grid: Grid, tally: &Tally) {
+        let slack = tally.parallelism() / grid.threads as f64;
+        self.level = if slack > MOST_SLACK || tally.share_of_lookups() > LOOKUP_SHARE {
+            grid.level + 1
         } else {
-            self.poor = Tally::default();
-        }
-        if self.poor.is_loss() {
-            self.rests_until = REST_FACTOR * (self.work + tally.solving);
-            self.poor = Tally::default();
+            grid.level - u32::from(slack < LEAST_SLACK)
+        };
+        self.lost = if grid.is_poor(tally) { self.lost + tally.elapsed(grid.threads) } else { 0 };
+        if self.lost > WORK_BEFORE_JUDGING {
+            self.rests_until = self.work + REST_FACTOR * self.lost;
         }
     }
 
-    pub fn note_loss(&mut self, work: Work) {
-        self.work += work;
-        self.rests_until = REST_FACTOR * self.work;
-    }
-
-    /// A step that is interrupted again and again must not be a wavefront, which starts over each time.
+    /// A step that is interrupted again and again must not be a grid, which starts over each time.
     pub fn note_step(&mut self, length: Length, work: Work, finished: bool) {
         self.work += work;
         self.last_step = finished.then_some((length, work));

@@ -1,15 +1,15 @@
-//! One step of a tree on cubes: as one slab, as a wavefront, or in two layers.
+//! One step of a tree on cubes: as one slab or as a grid, in one layer or in two.
 
 use super::convert::Unshear;
 use super::lanes::Axis;
-use super::layers::Layered;
+use super::layers::{Layered, Layering};
 use super::paging::with_pages_ahead;
+use super::pipeline::Pipeline;
+use super::places::Place;
 use super::recursion::{Task, Worker};
-use super::sharing::Sharing;
+use super::sharing::{Grid, Sharing, squares_of};
 use super::ships::backward_ships;
 use super::tables::{Step, Tables};
-use super::wavefront::{Progress, Wavefront};
-use crate::cells::Position;
 use crate::engine::context::Context;
 use crate::engine::costs;
 use crate::engine::length::Length;
@@ -19,6 +19,7 @@ use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::Budget;
 use crate::platform::threads::Pool;
+use crate::store::Store;
 use crate::store::faces::Face;
 use crate::tree::{Combine, Tree};
 
@@ -62,11 +63,7 @@ impl Cubes {
         limits.count(costs::STEP);
         let start = limits.work();
         let mut step = Step::new(&mut self.tables, context, kernel, tree);
-        let stepped = if attempt.recursion == Recursion::Layers {
-            step.in_layers(self.axis)
-        } else {
-            step.plain(&mut self.sharing)
-        };
+        let stepped = step.run(self.axis, &mut self.sharing);
         limits.count(std::mem::take(&mut self.tables.links.work));
         self.sharing.note_step(attempt.length, limits.work() - start, stepped.is_ok());
         stepped
@@ -88,28 +85,36 @@ impl Step<'_, '_> {
     /// Makes the padded tree the only layer.
     pub fn pad(&mut self) -> Result<(), StepError> {
         let level = self.padded_level();
-        self.layers[0] = self.context.build(self.tree, |store, &tree| store.pad(tree, level))?;
+        self.layers = [self.context.build(self.tree, |store, &tree| store.pad(tree, level))?, Tree::EMPTY];
         Ok(())
     }
 
-    fn plain(&mut self, sharing: &mut Sharing) -> Result<(), StepError> {
-        self.pad()?;
-        // A wavefront would have to start again in each slice.
-        if self.context.turn.is_sliced() {
-            return self.as_slab();
-        }
-        let Context { ref store, threads, limits, .. } = *self.context;
-        let most_places = Wavefront::places_within(limits.budget.for_buffers());
-        if let Some(grid_level) = sharing.level(store, self.layers[0], self.length(), threads, most_places) {
-            let start = limits.work();
-            let wavefront = self.as_wavefront(grid_level, most_places)?;
-            sharing.note_wavefront(grid_level, &wavefront.tally);
-            if wavefront.progress == Progress::Finished {
-                return self.export_grid(&wavefront, grid_level);
+    /// Makes the ships that fly backward along an axis the second layer, and all else the first.
+    pub fn pad_in_layers(&mut self, axis: Axis) -> Result<(), StepError> {
+        let Context { kernel, limits, .. } = *self.context;
+        let level = self.padded_level();
+        self.layers = self.context.build(self.tree, |store, &tree| {
+            let backward = backward_ships(store, tree, axis, kernel, limits)?;
+            let rest = store.combine(Combine::Outside, tree, backward)?;
+            Ok([store.pad(rest, level)?, store.pad(backward, level)?])
+        })?;
+        Ok(())
+    }
+
+    fn run(&mut self, axis: Axis, sharing: &mut Sharing) -> Result<(), StepError> {
+        let Context { threads, attempt, turn, .. } = *self.context;
+        let is_layered = attempt.recursion == Recursion::Layers;
+        if is_layered { self.pad_in_layers(axis) } else { self.pad() }?;
+        // A grid would have to start again in each slice.
+        let threads = if turn.is_sliced() { 1 } else { threads };
+        if let Some(grid) = sharing.grid(self.context.store, self.layers, self.length(), threads) {
+            let pipeline = self.as_grid(grid, axis)?;
+            sharing.note_grid(grid, &pipeline.tally);
+            if pipeline.is_finished() {
+                return self.export_grid(&pipeline, grid.level);
             }
-            sharing.note_loss(limits.work() - start);
         }
-        self.as_slab()
+        if is_layered { self.as_layered_slab(axis) } else { self.as_slab() }
     }
 
     pub fn as_slab(&mut self) -> Result<(), StepError> {
@@ -129,20 +134,16 @@ impl Step<'_, '_> {
         self.export_bottoms([task.faces[0], Face::EMPTY], level)
     }
 
-    pub fn in_layers(&mut self, axis: Axis) -> Result<(), StepError> {
-        let Context { kernel, threads, limits, .. } = *self.context;
-        let level = self.padded_level();
-        self.layers = self.context.build(self.tree, |store, &tree| {
-            let backward = backward_ships(store, tree, axis, kernel, limits)?;
-            let rest = store.combine(Combine::Outside, tree, backward)?;
-            Ok([store.pad(rest, level)?, store.pad(backward, level)?])
-        })?;
+    pub fn as_layered_slab(&mut self, axis: Axis) -> Result<(), StepError> {
+        let Context { kernel, threads, .. } = *self.context;
+        let level = self.layers[0].level;
         let mut tops = self.import(level, |_, [first, second]| vec![first.root, second.root])?;
         let length = self.length();
         let [first, second] = self.solve(&mut tops, |tops, job, faces| {
             let layers = [tops[0], tops[1]].map(|top| [top, Face::EMPTY, Face::EMPTY]);
             with_pages_ahead(threads, faces, |look_ahead| {
-                Layered::new(Worker::new(job, faces.writer(), look_ahead), kernel, axis).solve(layers, level, length)
+                let worker = &mut Worker::new(job, faces.writer(), look_ahead);
+                Layered::new(worker, Layering { kernel, axis }).solve(layers, level, length)
             })
         })?;
         self.export_bottoms([first[0], second[0]], level)
@@ -163,7 +164,7 @@ impl Step<'_, '_> {
         self.export(moved, level, |store, roots| {
             let first = store.trim(Tree { root: roots[0], level })?;
             let second = store.trim(Tree { root: roots[1], level })?;
-            if second.is_empty() { Ok(first) } else { store.combine(Combine::Union, first, second) }
+            union_of_layers(store, [first, second])
         })
     }
 
@@ -172,30 +173,40 @@ impl Step<'_, '_> {
         1 << (self.layers[0].level - grid_level - 1)
     }
 
-    /// Runs a grid of cubes of this level until it stops.
-    pub fn as_wavefront(&mut self, level: u32, most_places: usize) -> Result<Wavefront, StepError> {
-        let tops = self.import(level, |store, [padded, _]| store.squares(padded, level).map(|(_, id)| id).collect())?;
+    /// Runs a grid of cubes until it has finished, or is seen not to be worth it.
+    pub fn as_grid(&mut self, grid: Grid, axis: Axis) -> Result<Pipeline, StepError> {
+        let Grid { level, threads, .. } = grid;
+        let ids = |store: &Store, layers| squares_of(store, layers, level).map(|(_, _, id)| id).collect();
+        let tops = self.import(level, ids)?;
         let half = self.places_before_centre(level);
-        let positions = self.context.store.squares(self.layers[0], level).map(|((x, y), _)| (x + half, y + half));
-        let mut wavefront = Wavefront::new(positions.zip(tops), level, self.length(), most_places);
-        let threads = self.context.threads;
-        self.solve(&mut wavefront, |wavefront, job, faces| {
+        let place = |((layer, (x, y), _), top)| Place::with_top((x + half, y + half), layer, top);
+        let places = squares_of(self.context.store, self.layers, level).zip(tops).map(place).collect();
+        let mut pipeline = Pipeline::new(places, grid, self.length());
+        let layering = Layering { kernel: self.context.kernel, axis };
+        self.solve(&mut pipeline, |pipeline, job, faces| {
             let pool = Pool::of(threads);
             if !pool.is_parallel() {
-                wavefront.progress = Progress::NotWorthIt;
                 return Ok(());
             }
-            pool.run(|| with_pages_ahead(threads, faces, |look_ahead| wavefront.run(job, faces, threads, look_ahead)))
+            pool.run(|| with_pages_ahead(threads, faces, |look_ahead| pipeline.run(job, faces, layering, look_ahead)))
         })?;
-        Ok(wavefront)
+        Ok(pipeline)
     }
 
-    pub fn export_grid(&mut self, wavefront: &Wavefront, level: u32) -> Result<(), StepError> {
+    pub fn export_grid(&mut self, pipeline: &Pipeline, level: u32) -> Result<(), StepError> {
         let half = self.places_before_centre(level);
-        let (positions, bottoms): (Vec<Position>, _) = wavefront.bottoms(self.kernel.radius()).unzip();
-        self.export(bottoms, level, |store, squares| {
-            let centred = positions.iter().map(|&(x, y)| (x - half, y - half));
-            store.assemble(centred.zip(squares).collect(), level)
+        let layers = [0, 1].map(|layer| pipeline.bottoms(layer, self.kernel.radius()));
+        self.export(layers.iter().flatten().map(|&(_, bottom)| bottom).collect(), level, |store, squares| {
+            let mut squares = squares.into_iter();
+            let [first, second] = layers.each_ref().map(|bottoms| {
+                let centred = bottoms.iter().map(|&((x, y), _)| (x - half, y - half));
+                store.assemble(centred.zip(squares.by_ref()).collect(), level)
+            });
+            union_of_layers(store, [first?, second?])
         })
     }
+}
+
+fn union_of_layers(store: &mut Store, [first, second]: [Tree; 2]) -> Result<Tree> {
+    if second.is_empty() { Ok(first) } else { store.combine(Combine::Union, first, second) }
 }

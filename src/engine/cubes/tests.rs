@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::lanes::Axis;
+use super::sharing::Grid;
 use super::tables::{Step, Tables};
-use super::wavefront::Progress;
 use crate::cells::{LeafPlane, Parity};
 use crate::engine::context::Context;
 use crate::engine::length::Length;
@@ -129,10 +129,9 @@ impl CubeKernel for WordKernel {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Way {
-    Whole,
-    Wavefront { level: u32, threads: usize },
-    Layers(Axis),
+struct Way {
+    grid: Option<Grid>,
+    layers: Option<Axis>,
 }
 
 /// Cells that are stepped on cubes, which keep their memos from step to step.
@@ -156,7 +155,7 @@ impl World {
         Self { rule: rule.clone(), tables: Tables::new(&limits.budget), limits, store, tree, collections: 0 }
     }
 
-    /// Returns whether the step was taken. One that lacks the room, or is given up, must change nothing.
+    /// Returns whether the step was taken. One that lacks the room must change nothing.
     fn step(&mut self, cube_kernel: &dyn CubeKernel, generations: u32, way: Way) -> bool {
         let length = Length::low_bits_of(&generations.into());
         let context = &mut Context {
@@ -165,7 +164,7 @@ impl World {
             kernel: &Kernel::new(&self.rule),
             shape: &self.rule.shape(),
             limits: &self.limits,
-            threads: if let Way::Wavefront { threads, .. } = way { threads } else { 1 },
+            threads: way.grid.map_or(1, |grid| grid.threads),
             attempt: Attempt {
                 length,
                 recursion: Recursion::Cubes,
@@ -180,23 +179,19 @@ impl World {
             heartbeat: &mut |_| (),
         };
         let mut step = Step::new(&mut self.tables, context, cube_kernel, &mut self.tree);
-        let stepped = match way {
-            Way::Whole => step.pad().and_then(|()| step.as_slab()).map(|()| true),
-            Way::Layers(axis) => step.in_layers(axis).map(|()| true),
-            Way::Wavefront { level, .. } => step.pad().and_then(|()| {
-                let wavefront = step.as_wavefront(level, usize::MAX)?;
-                let is_finished = wavefront.progress == Progress::Finished;
-                if is_finished {
-                    step.export_grid(&wavefront, level)?;
-                }
-                Ok(is_finished)
-            }),
-        };
+        let padded = if let Some(axis) = way.layers { step.pad_in_layers(axis) } else { step.pad() };
+        let stepped = padded.and_then(|()| match (way.grid, way.layers) {
+            (None, None) => step.as_slab(),
+            (None, Some(axis)) => step.as_layered_slab(axis),
+            (Some(grid), axis) => {
+                let pipeline = step.as_grid(grid, axis.unwrap_or_default())?;
+                assert!(pipeline.is_finished());
+                step.export_grid(&pipeline, grid.level)
+            }
+        });
         self.collections += context.collections;
-        stepped.unwrap_or_else(|stop| {
-            assert!(matches!(stop, StepError::Blocked(Obstacle::NoRoom, _)), "{stop:?}");
-            false
-        })
+        assert!(matches!(stepped, Ok(()) | Err(StepError::Blocked(Obstacle::NoRoom, _))), "{stepped:?}");
+        stepped.is_ok()
     }
 
     fn cells(&self) -> Cells {
@@ -217,10 +212,13 @@ fn soup(random: &mut Rng, states: u16, count: usize, radius: i64) -> Cells {
 
 fn random_way(random: &mut Rng, generations: u32) -> Way {
     let highest = generations.trailing_zeros();
-    if highest < LEAF_LEVEL || random.bool() {
-        return Way::Whole;
-    }
-    Way::Wavefront { level: random.u32(LEAF_LEVEL..=highest), threads: random.choice([2, 3, 16]).unwrap() }
+    let grid = (highest >= LEAF_LEVEL && random.bool()).then(|| Grid {
+        level: random.u32(LEAF_LEVEL..=highest),
+        threads: random.choice([2, 3, 16]).unwrap(),
+        most_places: usize::MAX,
+        patience: Work::MAX,
+    });
+    Way { grid, layers: None }
 }
 
 #[test]
@@ -250,7 +248,7 @@ fn random_rules_lengths_threads_and_caps() {
 #[test]
 fn other_radii_and_sizes_of_leaf() {
     let mut random = Rng::with_seed(2);
-    let mut wavefronts = 0;
+    let mut grids = 0;
     for (level, radius) in [(2, 1), (2, 2), (3, 3), (3, 1), (5, 2)] {
         let kernel = WordKernel { level, radius };
         for round in 0..6 {
@@ -258,14 +256,13 @@ fn other_radii_and_sizes_of_leaf() {
             let generations = if round % 2 == 0 { 32 } else { random.u32(1..=64 >> level) << level };
             let way = random_way(&mut random, generations);
             let mut world = World::new(&Rule::default(), &start, 1 << 30);
-            let is_taken = world.step(&kernel, generations, way);
-            wavefronts += u32::from(is_taken && matches!(way, Way::Wavefront { .. }));
-            assert!(is_taken || world.step(&kernel, generations, Way::Whole));
+            assert!(world.step(&kernel, generations, way), "{level}, {radius}, {generations}, {way:?}");
+            grids += u32::from(way.grid.is_some());
             let expected = naive(&start, radius as i64, generations, |around| kernel.next(around));
             assert!(!expected.is_empty() && world.cells() == expected, "{level}, {radius}, {generations}, {way:?}");
         }
     }
-    assert!(wavefronts > 2, "{wavefronts}");
+    assert!(grids > 2, "{grids}");
 }
 
 /// Two rows of ships that fly at each other on one axis, this many cells to the side.
@@ -304,9 +301,10 @@ fn ships_in_two_layers_pass_graze_and_collide() {
         let start = opposed_streams(&mut random, axis, round as i64 / 4 - 20);
         let mut world = World::new(&life, &start, if round % 5 == 0 { 300 << 10 } else { 1 << 30 });
         let generations = 16 * random.u32(4..=20);
-        let is_taken = world.step(&Kernel::new(&life), generations, Way::Layers(axis));
+        let way = Way { layers: Some(axis), ..random_way(&mut random, generations) };
+        let is_taken = world.step(&Kernel::new(&life), generations, way);
         let expected = if is_taken { naive(&start, 1, generations, next_under(&life)) } else { start };
-        assert!(world.cells() == expected, "round {round}");
+        assert!(world.cells() == expected, "round {round}: {way:?}");
         steps += u32::from(is_taken);
     }
     assert!(steps > 140, "{steps}");

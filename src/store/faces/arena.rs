@@ -120,7 +120,11 @@ impl<const WORDS: usize> OpenArena<'_, WORDS> {
         let count = (capacity / CLAIM_PARTS).min(MOST_CLAIMED).max(least);
         let end = |start: usize| capacity.min(start + count);
         let claimed = self.len.fetch_update(Relaxed, Relaxed, |len| (len + least <= capacity).then(|| end(len)));
-        let start = claimed.map_err(|_| Full)?;
+        let Ok(start) = claimed else {
+            // The rows that are too few for a large leaf count as used, so that this table is seen to be the full one.
+            self.len.store(capacity, Relaxed);
+            return Err(Full);
+        };
         *run = start..end(start);
         Ok(())
     }

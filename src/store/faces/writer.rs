@@ -58,7 +58,7 @@ pub(super) fn parent_tag(hash: u64) -> u32 {
 impl<'a> OpenFaces<'a> {
     /// A writer for one thread. Unless it is [shared](FaceWriter::shared), no other may write meanwhile.
     pub fn writer(self) -> FaceWriter<'a> {
-        FaceWriter { tables: self, face_run: 0..0, memo_run: 0..0, shared: false }
+        FaceWriter { tables: self, face_run: 0..0, memo_run: 0..0, shared: false, indexed_lookups: 0 }
     }
 
     #[inline(always)]
@@ -69,6 +69,11 @@ impl<'a> OpenFaces<'a> {
     #[inline(always)]
     pub(super) fn hash_of_memo(&self, [first, second, third, fourth]: [u32; 4], operation: u32) -> u64 {
         self.hash_of_children([first, second, third, fourth ^ operation.rotate_left(16)])
+    }
+
+    /// The bytes of the rows that are in use.
+    pub fn bytes_in_use(&self) -> usize {
+        size_of::<u32>() * (FACE_WORDS * self.faces.len() + MEMO_WORDS * self.memos.len())
     }
 
     /// Whether the faces have room for several huge pages.
@@ -168,9 +173,21 @@ impl<'a> OpenFaces<'a> {
         self.prefetch(top.max(west).max(north));
     }
 
+    /// Starts to fetch what [`recall_cube`](Self::recall_cube) reads if the cube's youngest face has no place for it.
+    #[inline(always)]
+    pub fn prefetch_overflow(&self, cube: Cube) {
+        let hash = self.hash_of_memo(bytemuck::cast(key_of(cube)), Operation::Cube.word());
+        self.memos.index.prefetch(self.memos.index.locate(hash));
+    }
+
     /// What comes out of a cube that is not empty, if that is known.
     #[inline(always)]
     pub fn recall_cube(&self, cube: Cube) -> Option<Cube> {
+        self.recall_cube_counting(cube, &mut 0)
+    }
+
+    #[inline(always)]
+    fn recall_cube_counting(&self, cube: Cube, indexed_lookups: &mut u64) -> Option<Cube> {
         let [youngest, middle, oldest] = by_age(cube);
         let row = &self.faces.rows[youngest as usize];
         for start in OWN_MEMOS {
@@ -183,6 +200,7 @@ impl<'a> OpenFaces<'a> {
         if row[OWN_MEMOS[1]].load(Relaxed) == 0 {
             return None;
         }
+        *indexed_lookups += 1;
         self.recall(Operation::Cube, key_of(cube))
     }
 
@@ -213,9 +231,17 @@ pub(crate) struct FaceWriter<'a> {
     memo_run: Range<usize>,
     /// Whether other threads may be writing. One alone needs no compare-and-swap.
     pub shared: bool,
+    /// The lookups of cubes and of faces that the youngest face's row could not answer. Its user may reset it.
+    pub indexed_lookups: u64,
 }
 
 impl FaceWriter<'_> {
+    /// What comes out of a cube that is not empty, if that is known.
+    #[inline(always)]
+    pub fn recall_cube(&mut self, cube: Cube) -> Option<Cube> {
+        self.tables.recall_cube_counting(cube, &mut self.indexed_lookups)
+    }
+
     /// The face with these children.
     pub fn join(&mut self, children: [Face; 4]) -> Result<Face, Full> {
         self.join_hashed(children, self.hash_of_children(bytemuck::cast(children)))
@@ -264,7 +290,7 @@ impl FaceWriter<'_> {
                 self.face_run.start += 1;
                 return Ok(Face(row));
             }
-            Parent::NoPlace => {}
+            Parent::NoPlace => self.indexed_lookups += 1,
         }
         let place = self.faces.index.locate(hash);
         self.intern(
