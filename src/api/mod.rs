@@ -7,6 +7,8 @@ mod animation;
 mod census;
 #[cfg(feature = "checkpoints")]
 mod checkpoint;
+#[cfg(test)]
+mod cliffs;
 mod comparison;
 #[cfg(feature = "analysis")]
 mod identity;

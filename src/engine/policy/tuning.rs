@@ -37,7 +37,7 @@ pub(super) const MOST_GRACE: f64 = 10.0 * MS;
 /// However long the job, Hashlife starts with no more credit than this, so that early chaos soon goes to tiles.
 pub(super) const FIRST_CREDIT: f64 = 100.0 * MS;
 /// Beyond that it may lose these shares of the work done so far: on the tree, in promising tiles, and in chaotic ones.
-pub(super) const SHARE_OF_TREE_WORK: f64 = 0.5;
+pub(super) const SHARE_OF_TREE_WORK: f64 = 0.2;
 pub(super) const SHARE_OF_PROMISING_WORK: f64 = 4.0;
 pub(super) const SHARE_OF_CHAOTIC_WORK: f64 = 0.2;
 /// A trial that cannot lose this many generations of tiles ends before anything has repeated.
@@ -83,7 +83,7 @@ pub(super) const BOLD_SHARE_OF_TILES: f64 = 0.25;
 /// A smaller tree loses nothing by short steps, and a larger one would show no progress for too long.
 pub(super) const BOLD_NODES: std::ops::Range<usize> = 1000..100_000;
 /// Steps stop doubling once they take this much, so that a stop loses little.
-pub(super) const LONG_STEP: Work = 500 * MILLISECOND;
+pub(super) const LONG_STEP: Work = 1000 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
 /// A step with this many collections keeps losing results that it needs, so the next is shorter.
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;
