@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::{Limits, Pattern, Universe};
+use crate::engine::Algorithm;
+use crate::error::ErrorKind;
 use crate::limits::{MILLISECOND, Work};
-use crate::{Algorithm, ErrorKind, Limits, Pattern, Universe};
 
 const COLLECTION: &str = "/usr/share/golly/Patterns/Life";
 /// One pattern in this many is tried.

@@ -76,6 +76,19 @@ impl Pool {
         results.into_iter().flatten().collect()
     }
 
+    /// Runs `here` on the calling thread, and `elsewhere` on another if there is one.
+    pub fn join<A, B: Send>(&self, here: impl FnOnce() -> A, elsewhere: impl FnOnce() -> B + Send) -> (A, B) {
+        if !self.is_parallel() {
+            return (here(), elsewhere());
+        }
+        let mut second = None;
+        let first = self.in_place_scope(|scope| {
+            scope.spawn(|_| second = Some(elsewhere()));
+            here()
+        });
+        (first, second.expect("a scope waits for its tasks"))
+    }
+
     /// Runs `work` on the calling thread, with a scope whose tasks go to these threads. There must be several.
     pub fn in_place_scope<'scope, T>(&self, work: impl FnOnce(&Scope<'scope>) -> T) -> T {
         match self {

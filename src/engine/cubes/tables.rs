@@ -10,6 +10,7 @@ use crate::engine::resume::{Resumable, StepError, run_to_end};
 use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Work};
+use crate::platform::threads::Pool;
 use crate::store::faces::{Face, Faces, OpenFaces, Spare};
 use crate::store::{Full, Id, Keep, Roots, Store, retry_with_remedies, retry_with_room};
 use crate::tree::Tree;
@@ -18,6 +19,8 @@ use crate::tree::Tree;
 const STORE_PARTS: usize = 4;
 /// The faces leave at least one part in this many of the budget, for the tree and its links to grow in.
 const HEADROOM_PARTS: usize = 16;
+/// Tables that are fuller than this after an early collection would need the next too soon, so they grow as well.
+const MOST_FULLNESS: f64 = 0.6;
 
 pub(super) struct Tables {
     pub faces: Faces,
@@ -103,11 +106,15 @@ impl<'a, 'engine> Step<'a, 'engine> {
         build: impl Fn(&mut Self, [Face; N]) -> Result<T, Full>,
     ) -> Result<T, StepError> {
         let mut remedies = [Spare::UsefulMemos, Spare::Nothing].into_iter();
+        let mut may_collect_early = true;
         retry_with_room(
             &mut (self, roots),
             |(step, roots)| build(step, **roots),
             |(step, roots), Full| {
-                if !step.grow() {
+                if step.grow() || (std::mem::take(&mut may_collect_early) && step.collect_early(*roots)) {
+                    return Ok(());
+                }
+                if !step.grow_beyond_allowance() {
                     step.collect(*roots, remedies.next().ok_or(Obstacle::NoRoom)?);
                 }
                 Ok(())
@@ -135,6 +142,28 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.tables.faces.grow()
     }
 
+    fn grow_beyond_allowance(&mut self) -> bool {
+        while self.tables.faces.is_held_back() {
+            self.tables.faces.allow_more();
+            if self.grow() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Makes room by a collection that the cap does not force, unless more memory would pay.
+    /// It is no sign that memory is short, so the policy does not hear of it.
+    fn collect_early(&mut self, roots: &mut dyn Roots<Face>) -> bool {
+        let rows = self.tables.faces.row_count();
+        let pool = Pool::of(self.context.threads);
+        if !self.tables.faces.is_held_back() || !self.tables.faces.collect_early(roots, &pool) {
+            return false;
+        }
+        self.after_collection(rows);
+        self.tables.faces.fullness() < MOST_FULLNESS
+    }
+
     /// Frees all of the store but the cells.
     fn shed_store(&mut self) {
         let Context { store, kept, limits, .. } = &mut *self.context;
@@ -146,10 +175,17 @@ impl<'a, 'engine> Step<'a, 'engine> {
 
     fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare) -> bool {
         self.context.collections += 1;
-        self.context.limits.count(costs::COLLECTED_ROW * self.tables.faces.row_count() as Work);
+        let rows = self.tables.faces.row_count();
+        let has_room = self.tables.faces.collect(roots, spare, &Pool::of(self.context.threads));
+        self.after_collection(rows);
+        has_room
+    }
+
+    /// Counts a collection of this many rows, and forgets what names faces by their old numbers.
+    fn after_collection(&mut self, rows: usize) {
+        self.context.limits.count(costs::COLLECTED_ROW * rows as Work);
         self.tables.links.forget();
         self.tables.paused = None;
-        self.tables.faces.collect(roots, spare)
     }
 }
 
@@ -180,6 +216,10 @@ where
     }
 
     fn make_room(&mut self) -> Result<bool> {
-        Ok(self.step.grow() || self.step.collect(self.recursion, Spare::UsefulMemos))
+        let Self { step, recursion, .. } = self;
+        Ok(step.grow()
+            || step.collect_early(*recursion)
+            || step.grow_beyond_allowance()
+            || step.collect(*recursion, Spare::UsefulMemos))
     }
 }

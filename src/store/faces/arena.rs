@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use crate::error::Result;
 use crate::platform::memory::HUGE_PAGE;
+use crate::platform::threads::Pool;
 use crate::store::index::{INDEX_BYTES_PER_ROW, Index, OpenIndex};
 use crate::store::open_table::Full;
 use crate::store::region::{Region, prefetch};
@@ -64,8 +65,9 @@ impl<const WORDS: usize> Arena<WORDS> {
     }
 
     /// Drops the rows from this one on.
-    pub fn truncate(&mut self, len: usize) {
-        self.rows_mut()[len..].fill([0; WORDS]);
+    pub fn truncate(&mut self, len: usize, pool: &Pool) {
+        let parts = self.rows_mut()[len..].chunks_mut(HUGE_PAGE / (4 * WORDS)).collect();
+        pool.map(parts, |part| part.fill([0; WORDS]));
         *self.len.get_mut() = len;
     }
 

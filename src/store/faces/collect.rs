@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::arena::Arena;
 use super::layout::*;
 use super::tables::Faces;
-use super::writer::parent_tag;
+use super::writer::{OpenFaces, parent_tag};
+use crate::platform::threads::Pool;
 use crate::store::collect::Roots;
 use crate::store::marks::{CROWDED_SHARE, KEPT_SHARE, Marks};
 use crate::store::region::{load_four, prefetch};
@@ -18,6 +19,19 @@ use crate::store::region::{load_four, prefetch};
 const AGES: usize = 64;
 /// Faces whose youngest child is fetched ahead of their turn.
 const BATCH: usize = 32;
+
+/// How much memos may take of the room that lies between the roots and a crowded table.
+#[derive(Clone, Copy)]
+struct KeptShares {
+    reused: f64,
+    /// The newest fill up to this share, if the reused take less.
+    all: f64,
+}
+
+/// Reused memos often take half of the room. To lose them costs far more than frequent collections do.
+const UNDER_CAP: KeptShares = KeptShares { reused: 0.93, all: KEPT_SHARE };
+/// An early collection keeps less, and so takes less time, since its memos are seen to be of little use.
+const EARLY: KeptShares = KeptShares { reused: 0.3, all: 0.3 };
 
 /// What a collection spares besides its roots.
 #[derive(Clone, Copy, PartialEq)]
@@ -154,43 +168,72 @@ fn renumbered(old: &[u32; FACE_WORDS], kept: &Marks) -> [u32; FACE_WORDS] {
 impl Faces {
     /// Frees what `roots` do not need and `spare` does not ask for, and renumbers `roots`. Every
     /// other face is void afterwards. Returns false if the roots leave too little room to work in.
-    pub fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare) -> bool {
-        let before = self.lengths();
+    pub fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare, pool: &Pool) -> bool {
+        let (kept, has_room) = self.mark(roots, (spare == Spare::UsefulMemos).then_some(UNDER_CAP));
+        self.sweep(roots, kept, spare, pool);
+        has_room
+    }
+
+    /// Collects although the cap leaves room, unless more memory would pay. Returns whether it did.
+    pub fn collect_early(&mut self, roots: &mut dyn Roots<Face>, pool: &Pool) -> bool {
+        let mut history = std::mem::take(&mut self.allowance.history);
+        let (rows, room) = (self.faces.rows(), self.room_under_cap());
+        let mark = || self.mark(roots, Some(EARLY));
+        let ((kept, has_room), would_pay) = pool.join(mark, || history.remakes_much(rows, room));
+        self.allowance.history = history;
+        let collects = has_room && !would_pay;
+        if collects {
+            self.sweep(roots, kept, Spare::UsefulMemos, pool);
+        }
+        collects
+    }
+
+    /// The faces and the memos to keep, and whether the roots leave room to work in.
+    fn mark(&self, roots: &mut dyn Roots<Face>, shares: Option<KeptShares>) -> ([Marks; 2], bool) {
         let sizing = self.sizing();
-        let room = sizing.room.min(sizing.cost_of(before)) as f64;
+        let room = sizing.room.min(sizing.cost_of(self.lengths())) as f64;
         let crowded = (room * CROWDED_SHARE) as usize;
         let mut marker = Marker::new(self, roots);
         let has_room = marker.cost < crowded;
-        if has_room && spare == Spare::UsefulMemos {
-            let enough = marker.cost + ((room - marker.cost as f64) * KEPT_SHARE) as usize;
+        if has_room && let Some(shares) = shares {
+            let roots_cost = marker.cost;
+            let limit = |share: f64| roots_cost + ((crowded - roots_cost) as f64 * share) as usize;
             let starts = starts_of_faces(marker.rows);
-            marker.mark_memos(&starts, REUSED, enough);
-            marker.mark_memos(&starts, 0, enough);
+            marker.mark_memos(&starts, REUSED, limit(shares.reused));
+            marker.mark_memos(&starts, 0, limit(shares.all));
             // One large result can overshoot by any amount.
             if marker.cost >= crowded {
                 marker = Marker::new(self, roots);
             }
         }
-        let Marker { mut faces, memos, .. } = marker;
+        ([marker.faces, marker.memos], has_room)
+    }
+
+    fn sweep(&mut self, roots: &mut dyn Roots<Face>, [mut faces, memos]: [Marks; 2], spare: Spare, pool: &Pool) {
+        let before = self.lengths();
+        let sizing = self.sizing();
         faces.prepare_ranks();
         roots.visit_roots(&mut |root| root.0 = faces.rank(root.row()) as u32);
-        self.slide_faces(&faces);
-        self.slide_memos(&memos, &faces);
-        self.adopt_faces();
+        self.slide_faces(&faces, pool);
+        self.slide_memos(&memos, &faces, pool);
 
         let kept = self.lengths();
+        self.allowance.history.first_new_row = kept[0];
         let freed = [before[0] - kept[0], before[1] - kept[1]];
         let [faces, memos] =
             if spare == Spare::Nothing { sizing.snug(kept, freed) } else { sizing.shared(kept, freed) };
         // If the system refuses, the tables keep their sizes.
         let _ = self.resize_memos(memos);
         let _ = self.resize_faces(faces);
-        self.index_memos();
-        self.index_faces();
-        has_room
+        let open = self.open();
+        let link_faces = || {
+            open.adopt_faces();
+            open.index_faces();
+        };
+        pool.join(link_faces, || open.index_memos());
     }
 
-    fn slide_faces(&mut self, kept: &Marks) {
+    fn slide_faces(&mut self, kept: &Marks, pool: &Pool) {
         let rows = self.faces.rows_mut();
         let mut len = 1;
         let mut next_face = 0;
@@ -203,11 +246,11 @@ impl Faces {
             }
             len += 1;
         }
-        self.faces.truncate(len);
+        self.faces.truncate(len, pool);
     }
 
     /// A cube's memo moves into its youngest face if a place has come free, or it would not be looked for.
-    fn slide_memos(&mut self, kept: &Marks, kept_faces: &Marks) {
+    fn slide_memos(&mut self, kept: &Marks, kept_faces: &Marks, pool: &Pool) {
         let writer = self.open().writer();
         let mut len = 1;
         for row in kept.rows() {
@@ -226,21 +269,22 @@ impl Faces {
             len += 1;
         }
         drop(writer);
-        self.memos.truncate(len);
+        self.memos.truncate(len, pool);
     }
+}
 
+impl OpenFaces<'_> {
     /// Makes each face a parent in the row of its youngest child, or else flags it for the index.
-    fn adopt_faces(&mut self) {
-        let open = self.open();
-        let rows = &open.faces.rows[..open.faces.len()];
+    fn adopt_faces(&self) {
+        let rows = &self.faces.rows[..self.faces.len()];
         let key_at = |row: usize| load_four(&rows[row].as_chunks().0[KEY / 4]);
         let youngest_of = |key: [u32; 4]| key[0].max(key[1]).max(key[2].max(key[3])) as usize;
         for row in starts(rows.len(), |row| key_at(row)[0]) {
-            open.faces.prefetch(youngest_of(key_at((row + BATCH).min(rows.len() - 1))).min(row));
+            self.faces.prefetch(youngest_of(key_at((row + BATCH).min(rows.len() - 1))).min(row));
             let key = key_at(row);
             if key[0] & LEAF == 0 {
                 match rows[youngest_of(key)][PARENTS].iter().find(|place| place.load(Relaxed) == 0) {
-                    Some(place) => place.store(parent_tag(open.hash_of_children(key)) | row as u32, Relaxed),
+                    Some(place) => place.store(parent_tag(self.hash_of_children(key)) | row as u32, Relaxed),
                     None => rows[row][KEY].store(key[0] | INDEXED, Relaxed),
                 }
             }

@@ -103,7 +103,7 @@ pub(super) fn by_age([top, west, north]: Cube) -> [u32; 3] {
 }
 
 /// The words before a leaf's cells: its side and size, and its hash.
-const LEAF_HEADER: usize = 2;
+pub(super) const LEAF_HEADER: usize = 2;
 const SIZE_BITS: u32 = 24;
 
 /// The cells of a leaf, outside the table.

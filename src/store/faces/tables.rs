@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::fast::RandomState;
 
+use super::allowance::Allowance;
 use super::arena::{Arena, LEAST_CAPACITY};
 use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, starts};
 use super::writer::OpenFaces;
@@ -20,6 +21,7 @@ pub(crate) struct Faces {
     lease: Lease,
     /// The bytes of the budget that the tables leave to others.
     pub headroom: usize,
+    pub allowance: Allowance,
 }
 
 impl Faces {
@@ -30,6 +32,7 @@ impl Faces {
             hasher: RandomState::default(),
             lease: budget.lease("the pattern"),
             headroom: 0,
+            allowance: Allowance::default(),
         }
     }
 
@@ -56,11 +59,30 @@ impl Faces {
         [self.faces.capacity(), self.memos.capacity()]
     }
 
+    pub(super) fn room_under_cap(&self) -> usize {
+        self.lease.most().saturating_sub(self.headroom)
+    }
+
+    /// Whether it is the allowance, and not the cap, that limits the tables.
+    pub fn is_held_back(&self) -> bool {
+        self.sizing().room < self.room_under_cap()
+    }
+
+    pub fn allow_more(&mut self) {
+        self.allowance.double();
+    }
+
+    /// The share of their room that the rows in use take.
+    pub fn fullness(&self) -> f64 {
+        let sizing = self.sizing();
+        sizing.cost_of(self.lengths()) as f64 / sizing.room as f64
+    }
+
     pub(super) fn sizing(&self) -> Sizing {
         Sizing {
             row_costs: [Arena::<FACE_WORDS>::ROW_COST, Arena::<MEMO_WORDS>::ROW_COST],
             most_rows: MAX_ROWS,
-            room: self.lease.most().saturating_sub(self.headroom),
+            room: self.allowance.within(self.room_under_cap()),
         }
     }
 
@@ -70,7 +92,7 @@ impl Faces {
         OpenFaces { faces: self.faces.open(), memos: self.memos.open(), hasher: &self.hasher, notes_reuse }
     }
 
-    /// Makes room after a writer ran out. Returns false if the budget or the system leaves too little.
+    /// Makes room after a writer ran out. Returns false if the allowance, the budget or the system leaves too little.
     pub fn grow(&mut self) -> bool {
         let before = self.capacities();
         let least = before.map(|capacity| capacity.max(LEAST_CAPACITY));
@@ -87,10 +109,10 @@ impl Faces {
         let has_faces = !resizes_faces || self.resize_faces(faces).is_ok();
         let has_memos = !resizes_memos || self.resize_memos(memos).is_ok();
         if resizes_faces {
-            self.index_faces();
+            self.open().index_faces();
         }
         if resizes_memos {
-            self.index_memos();
+            self.open().index_memos();
         }
         has_faces && has_memos
     }
@@ -112,30 +134,30 @@ impl Faces {
         self.lease.set(self.sizing().cost_of(self.capacities()));
         resized
     }
+}
 
+impl OpenFaces<'_> {
     /// Enters the faces that say that they are in the index.
-    pub(super) fn index_faces(&mut self) {
-        let open = self.open();
-        let key_at = |row: usize| load_four(&open.faces.rows[row].as_chunks().0[KEY / 4]);
-        let indexed = starts(open.faces.len(), |row| key_at(row)[0]).filter_map(|row| {
+    pub(super) fn index_faces(&self) {
+        let key_at = |row: usize| load_four(&self.faces.rows[row].as_chunks().0[KEY / 4]);
+        let indexed = starts(self.faces.len(), |row| key_at(row)[0]).filter_map(|row| {
             let mut key = key_at(row);
             if key[0] & INDEXED == 0 {
                 return None;
             }
             key[0] &= !INDEXED;
-            let hash = if key[0] & LEAF == 0 { open.hash_of_children(key) } else { leaf_hash(key[1]) };
-            Some((row, open.faces.index.locate(hash)))
+            let hash = if key[0] & LEAF == 0 { self.hash_of_children(key) } else { leaf_hash(key[1]) };
+            Some((row, self.faces.index.locate(hash)))
         });
-        open.faces.index.insert_all(false, indexed);
+        self.faces.index.insert_all(false, indexed);
     }
 
-    pub(super) fn index_memos(&mut self) {
-        let open = self.open();
-        let rows = open.memos.rows[..open.memos.len()].iter().enumerate();
+    pub(super) fn index_memos(&self) {
+        let rows = self.memos.rows[..self.memos.len()].iter().enumerate();
         let used = rows.filter_map(|(row, words)| {
             let operation = words[OPERATION].load(Relaxed) & !REUSED;
-            (operation != 0).then(|| (row, open.hash_of_memo(load_four(&words.as_chunks().0[0]), operation)))
+            (operation != 0).then(|| (row, self.hash_of_memo(load_four(&words.as_chunks().0[0]), operation)))
         });
-        open.memos.index.insert_all(false, used.map(|(row, hash)| (row, open.memos.index.locate(hash))));
+        self.memos.index.insert_all(false, used.map(|(row, hash)| (row, self.memos.index.locate(hash))));
     }
 }
