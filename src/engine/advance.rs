@@ -151,7 +151,7 @@ impl Engine {
         }
         if self.policy.wants_opposed_share(facts.remaining) {
             let streams = cubes::find_streams(&self.store, &self.kernel, self.recent_nodes());
-            self.cubes.axis = streams.axis;
+            self.cubes.add_axes(&streams.axes);
             facts.opposed_share = Some(streams.share);
         }
         facts

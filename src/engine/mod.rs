@@ -3,6 +3,7 @@
 //! Between steps, and after any failure, the cells are those of [`Engine::generation`].
 
 mod advance;
+mod backoff;
 mod context;
 mod costs;
 mod cubes;

@@ -1,10 +1,9 @@
 //! Sets of parallel lanes, along one of the four axes that the common ships of B3/S23 fly on.
 
 /// A direction and its opposite.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::engine) enum Axis {
     /// From north-west to south-east.
-    #[default]
     Falling,
     Rising,
     Across,

@@ -4,7 +4,7 @@
 //! cube. So a step holds the cells as the union of two layers, with the ships that fly backward in
 //! the second. If the layers of a cube, each run alone, keep to separate lanes all the time, then
 //! they never interact, and their own results are the cube's. Otherwise the cube is split, down to
-//! leaves, where cells that interact go to the first layer.
+//! leaves, where cells that interact go to the first layer. Each cube may have its lanes on another axis.
 //!
 //! How cells are filed under layers only affects speed. After a halt this recursion starts again,
 //! and its memos take it back to where it was.
@@ -26,20 +26,23 @@ const SIDE_OF_LANES: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) struct Layering<'a> {
     pub kernel: &'a Kernel,
-    pub axis: Axis,
+    /// Those along which streams fly, in any part of the pattern.
+    pub axes: &'a [Axis],
 }
 
 pub(super) struct Layered<'a, 'job> {
     worker: &'a mut Worker<'job>,
     kernel: &'a Kernel,
-    axis: Axis,
+    axes: &'a [Axis],
+    /// The one that last kept two layers apart, and so is likely to do so nearby.
+    current_axis: usize,
     /// A set of lanes is memoised as a leaf.
     leaf: [Leaf; 1],
 }
 
 impl<'a, 'job> Layered<'a, 'job> {
-    pub fn new(worker: &'a mut Worker<'job>, Layering { kernel, axis }: Layering<'a>) -> Self {
-        Self { worker, kernel, axis, leaf: [Leaf::new(SIDE_OF_LANES, LANE_WORDS)] }
+    pub fn new(worker: &'a mut Worker<'job>, Layering { kernel, axes }: Layering<'a>) -> Self {
+        Self { worker, kernel, axes, current_axis: 0, leaf: [Leaf::new(SIDE_OF_LANES, LANE_WORDS)] }
     }
 
     /// What comes out of both layers of a cube or a slab.
@@ -101,9 +104,22 @@ impl<'a, 'job> Layered<'a, 'job> {
         Ok(if self.worker.union_of_leaves(apart)? == together { apart } else { [together, EMPTY] })
     }
 
+    /// The axis on which lanes are counted.
+    fn axis(&self) -> Axis {
+        self.axes[self.current_axis]
+    }
+
+    /// Whether the layers keep to separate lanes on any of the axes.
     fn keep_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<bool, Unwind> {
-        let Some(taken) = self.lanes(second, level, length, Lanes::NONE)? else { return Ok(false) };
-        Ok(self.lanes(first, level, length, taken)?.is_some())
+        for _ in self.axes {
+            if let Some(taken) = self.lanes(second, level, length, Lanes::NONE)?
+                && self.lanes(first, level, length, taken)?.is_some()
+            {
+                return Ok(true);
+            }
+            self.current_axis = (self.current_axis + 1) % self.axes.len();
+        }
+        Ok(false)
     }
 
     /// The lanes that one layer of a cube touches in any generation, unless they are crowded or meet
@@ -113,7 +129,7 @@ impl<'a, 'job> Layered<'a, 'job> {
         if cube == EMPTY {
             return Ok(Some(Lanes::NONE));
         }
-        let operation = Operation::Lanes { axis: self.axis as u32, length: length.code() };
+        let operation = Operation::Lanes { axis: self.axis() as u32, length: length.code() };
         let key = [cube[0], cube[1], cube[2], Face::EMPTY];
         let mut lanes = Lanes::NONE;
         if let Some([known, ..]) = self.worker.faces.recall(operation, key) {
@@ -138,7 +154,7 @@ impl<'a, 'job> Layered<'a, 'job> {
         self.worker.count(costs::TRACED_LEAF)?;
         let history = self.kernel.history_of_life(self.worker.read_leaves(cube));
         let rows = (0..).zip(&history).flat_map(|(t, rows)| (-2..).zip(rows).map(move |(y, &cells)| (y, t, cells)));
-        Ok(Lanes::of_leaf(self.axis, rows))
+        Ok(Lanes::of_leaf(self.axis(), rows))
     }
 
     fn lanes_of_parts(
@@ -152,7 +168,7 @@ impl<'a, 'job> Layered<'a, 'job> {
         let mut all = Lanes::NONE;
         for (part, length) in parts_of(level, length) {
             let Part { x, y, t } = part;
-            let offset = self.axis.lane(x as i32, y as i32, t as i32);
+            let offset = self.axis().lane(x as i32, y as i32, t as i32);
             let faces = part.take(&quadrants);
             let taken = taken.moved(-offset, level - 1);
             let Some(lanes) = deeper(level, || self.lanes(faces, level - 1, length, taken))? else { return Ok(None) };

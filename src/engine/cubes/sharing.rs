@@ -7,6 +7,7 @@
 
 use super::tally::Tally;
 use crate::cells::Position;
+use crate::engine::backoff::Backoff;
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::limits::{MILLISECOND, Work};
@@ -37,8 +38,8 @@ const LEAST_GAIN: f64 = 1.15;
 /// The level falls if the work would keep fewer than this many times the threads busy, and rises above the second.
 const LEAST_SLACK: f64 = 2.0;
 const MOST_SLACK: f64 = 5.0;
-/// After a loss, the next try waits for this many times the work that the loss took.
-const REST_FACTOR: Work = 8;
+/// The cubes that a poor grid solves are not lost, so it loses only about this share of its time.
+const LOST_SHARE: f64 = 0.25;
 
 /// How a step is to be shared.
 #[derive(Clone, Copy, Debug)]
@@ -74,11 +75,11 @@ pub(super) struct Sharing {
     /// The length and the work of the last step, if it finished.
     last_step: Option<(Length, Work)>,
     work: Work,
-    rests_until: Work,
+    backoff: Backoff,
     /// The level that the last grid suggests.
     level: u32,
-    /// The time of the poor grids since the last good one. Those that are too short to be judged alone add up.
-    lost: Work,
+    /// The time of poor grids that were too short to be judged alone.
+    unjudged: Work,
 }
 
 impl Sharing {
@@ -89,7 +90,7 @@ impl Sharing {
             None if self.work == 0 => (FIRST_CUBES_PER_NODE * costs::CUBE) as f64 * store.node_count() as f64,
             None => return None,
         };
-        if threads < 2 || expected < LEAST_SHARED_STEP || self.work < self.rests_until {
+        if threads < 2 || expected < LEAST_SHARED_STEP || !self.backoff.is_due(self.work as f64) {
             return None;
         }
         let most_places = store.budget().for_buffers() / BYTES_PER_PLACE;
@@ -113,9 +114,12 @@ impl Sharing {
         } else {
             grid.level - u32::from(slack < LEAST_SLACK)
         };
-        self.lost = if grid.is_poor(tally) { self.lost + tally.elapsed(grid.threads) } else { 0 };
-        if self.lost > WORK_BEFORE_JUDGING {
-            self.rests_until = self.work + REST_FACTOR * self.lost;
+        self.unjudged += tally.elapsed(grid.threads);
+        if !grid.is_poor(tally) {
+            self.unjudged = 0;
+            self.backoff = Backoff::default();
+        } else if self.unjudged > WORK_BEFORE_JUDGING {
+            self.backoff.settle(self.work as f64, LOST_SHARE * std::mem::take(&mut self.unjudged) as f64);
         }
     }
 

@@ -57,11 +57,11 @@ fn reversed((dx, dy): (i32, i32)) -> (i32, i32) {
     (-dx, -dy)
 }
 
-/// The ships of a tree that fly backward along an axis.
+/// The ships of a tree that fly backward along any of these axes.
 pub(super) fn backward_ships(
     store: &mut Store,
     tree: Tree,
-    axis: Axis,
+    axes: &[Axis],
     kernel: &Kernel,
     limits: &JobLimits,
 ) -> Result<Tree> {
@@ -75,8 +75,13 @@ pub(super) fn backward_ships(
         limits.count(costs::FILED_SQUARE);
         let now = store.block(leaves, 0);
         let later = advanced(kernel, &now, SHIP_PERIOD, &mut scratch.borrow_mut());
-        // Seen backward in time, they have flown forward.
-        store.add_leaf(&[ships(&later, &now, axis.forward(), BORDER..64 - BORDER, inner(SPOILT)).centre()])
+        let mut backward = Block::EMPTY;
+        for axis in axes {
+            // Seen backward in time, they have flown forward.
+            let ships = ships(&later, &now, axis.forward(), BORDER..64 - BORDER, inner(SPOILT));
+            backward = Block::from_rows(|y| backward.row(y) | ships.row(y));
+        }
+        store.add_leaf(&[backward.centre()])
     };
     let border = BORDER as i64;
     let shifted = store.map_windows(tree, &(border, border).into(), &pick_out)?;
@@ -126,11 +131,12 @@ fn opposed_axes(store: &Store, kernel: &Kernel, node: Id, scratch: &mut Scratch)
     moves & moves >> Axis::ALL.len()
 }
 
-/// The axis with the most opposed ships.
-#[derive(Clone, Copy, Default)]
+/// Where ships fly past each other.
+#[derive(Default)]
 pub(in crate::engine) struct Streams {
-    pub axis: Axis,
-    /// The share of some squares that hold nothing but ships, which fly both ways on that axis.
+    /// The busiest first.
+    pub axes: Vec<Axis>,
+    /// The share of some squares that hold nothing but ships, which fly both ways on one of those axes.
     pub share: f64,
 }
 
@@ -139,6 +145,8 @@ pub(in crate::engine) fn find_streams(store: &Store, kernel: &Kernel, rows: Rang
     const SAMPLES: usize = 96;
     /// Many rows may be memos.
     const DRAWS: usize = 8 * SAMPLES;
+    /// Each axis adds to the work wherever layers meet, so it must account for this many samples that others do not.
+    const LEAST_SAMPLES: usize = SAMPLES / 8;
 
     if rows.is_empty() {
         return Streams::default();
@@ -147,8 +155,15 @@ pub(in crate::engine) fn find_streams(store: &Store, kernel: &Kernel, rows: Rang
     let mut random = fastrand::Rng::with_seed(0);
     let is_square = |&node: &Id| !store.children(node)[3].is_value();
     let sample = (0..DRAWS).map(|_| Id::node(random.usize(rows.clone()))).filter(is_square).take(SAMPLES);
-    let opposed: Vec<u32> = sample.map(|node| opposed_axes(store, kernel, node, &mut scratch)).collect();
-    let count = |axis: Axis| opposed.iter().filter(|&axes| axes >> axis as u32 & 1 == 1).count();
-    let axis = Axis::ALL.into_iter().max_by_key(|&axis| count(axis)).unwrap_or_default();
-    Streams { axis, share: count(axis) as f64 / SAMPLES as f64 }
+    let mut opposed: Vec<u32> = sample.map(|node| opposed_axes(store, kernel, node, &mut scratch)).collect();
+    let has = |axes: u32, axis: Axis| axes >> axis as u32 & 1 == 1;
+    let mut streams = Streams::default();
+    loop {
+        let counts = Axis::ALL.map(|axis| (axis, opposed.iter().filter(|&&axes| has(axes, axis)).count()));
+        let busiest = counts.into_iter().max_by_key(|&(_, count)| count);
+        let Some((axis, count)) = busiest.filter(|&(_, count)| count >= LEAST_SAMPLES) else { return streams };
+        opposed.retain(|&axes| !has(axes, axis));
+        streams.axes.push(axis);
+        streams.share += count as f64 / SAMPLES as f64;
+    }
 }

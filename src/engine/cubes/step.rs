@@ -28,13 +28,22 @@ pub(in crate::engine) struct Cubes {
     budget: Budget,
     tables: Tables,
     sharing: Sharing,
-    /// The axis along which a second layer flies.
-    pub axis: Axis,
+    /// The axes along which a second layer flies, in the order in which streams were found on them.
+    axes: Vec<Axis>,
 }
 
 impl Cubes {
     pub fn new(budget: &Budget) -> Self {
-        Self { budget: budget.clone(), tables: Tables::new(budget), sharing: Sharing::default(), axis: Axis::default() }
+        Self { budget: budget.clone(), tables: Tables::new(budget), sharing: Sharing::default(), axes: Vec::new() }
+    }
+
+    /// An axis stays for as long as steps are in layers, since memos hold ships that were filed by it.
+    pub fn add_axes(&mut self, axes: &[Axis]) {
+        for axis in axes {
+            if !self.axes.contains(axis) {
+                self.axes.push(*axis);
+            }
+        }
     }
 
     /// Gives all memory back.
@@ -62,8 +71,11 @@ impl Cubes {
         let Context { limits, attempt, .. } = *context;
         limits.count(costs::STEP);
         let start = limits.work();
+        if attempt.recursion != Recursion::Layers {
+            self.axes.clear();
+        }
         let mut step = Step::new(&mut self.tables, context, kernel, tree);
-        let stepped = step.run(self.axis, &mut self.sharing);
+        let stepped = step.run(&self.axes, &mut self.sharing);
         limits.count(std::mem::take(&mut self.tables.links.work));
         self.sharing.note_step(attempt.length, limits.work() - start, stepped.is_ok());
         stepped
@@ -89,32 +101,32 @@ impl Step<'_, '_> {
         Ok(())
     }
 
-    /// Makes the ships that fly backward along an axis the second layer, and all else the first.
-    pub fn pad_in_layers(&mut self, axis: Axis) -> Result<(), StepError> {
+    /// Makes the ships that fly backward along some axes the second layer, and all else the first.
+    pub fn pad_in_layers(&mut self, axes: &[Axis]) -> Result<(), StepError> {
         let Context { kernel, limits, .. } = *self.context;
         let level = self.padded_level();
         self.layers = self.context.build(self.tree, |store, &tree| {
-            let backward = backward_ships(store, tree, axis, kernel, limits)?;
+            let backward = backward_ships(store, tree, axes, kernel, limits)?;
             let rest = store.combine(Combine::Outside, tree, backward)?;
             Ok([store.pad(rest, level)?, store.pad(backward, level)?])
         })?;
         Ok(())
     }
 
-    fn run(&mut self, axis: Axis, sharing: &mut Sharing) -> Result<(), StepError> {
+    fn run(&mut self, axes: &[Axis], sharing: &mut Sharing) -> Result<(), StepError> {
         let Context { threads, attempt, turn, .. } = *self.context;
         let is_layered = attempt.recursion == Recursion::Layers;
-        if is_layered { self.pad_in_layers(axis) } else { self.pad() }?;
+        if is_layered { self.pad_in_layers(axes) } else { self.pad() }?;
         // A grid would have to start again in each slice.
         let threads = if turn.is_sliced() { 1 } else { threads };
         if let Some(grid) = sharing.grid(self.context.store, self.layers, self.length(), threads) {
-            let pipeline = self.as_grid(grid, axis)?;
+            let pipeline = self.as_grid(grid, axes)?;
             sharing.note_grid(grid, &pipeline.tally);
             if pipeline.is_finished() {
                 return self.export_grid(&pipeline, grid.level);
             }
         }
-        if is_layered { self.as_layered_slab(axis) } else { self.as_slab() }
+        if is_layered { self.as_layered_slab(axes) } else { self.as_slab() }
     }
 
     pub fn as_slab(&mut self) -> Result<(), StepError> {
@@ -134,7 +146,7 @@ impl Step<'_, '_> {
         self.export_bottoms([task.faces[0], Face::EMPTY], level)
     }
 
-    pub fn as_layered_slab(&mut self, axis: Axis) -> Result<(), StepError> {
+    pub fn as_layered_slab(&mut self, axes: &[Axis]) -> Result<(), StepError> {
         let Context { kernel, threads, .. } = *self.context;
         let level = self.layers[0].level;
         let mut tops = self.import(level, |_, [first, second]| vec![first.root, second.root])?;
@@ -143,7 +155,7 @@ impl Step<'_, '_> {
             let layers = [tops[0], tops[1]].map(|top| [top, Face::EMPTY, Face::EMPTY]);
             with_pages_ahead(threads, faces, |look_ahead| {
                 let worker = &mut Worker::new(job, faces.writer(), look_ahead);
-                Layered::new(worker, Layering { kernel, axis }).solve(layers, level, length)
+                Layered::new(worker, Layering { kernel, axes }).solve(layers, level, length)
             })
         })?;
         self.export_bottoms([first[0], second[0]], level)
@@ -174,7 +186,7 @@ impl Step<'_, '_> {
     }
 
     /// Runs a grid of cubes until it has finished, or is seen not to be worth it.
-    pub fn as_grid(&mut self, grid: Grid, axis: Axis) -> Result<Pipeline, StepError> {
+    pub fn as_grid(&mut self, grid: Grid, axes: &[Axis]) -> Result<Pipeline, StepError> {
         let Grid { level, threads, .. } = grid;
         let ids = |store: &Store, layers| squares_of(store, layers, level).map(|(_, _, id)| id).collect();
         let tops = self.import(level, ids)?;
@@ -182,7 +194,7 @@ impl Step<'_, '_> {
         let place = |((layer, (x, y), _), top)| Place::with_top((x + half, y + half), layer, top);
         let places = squares_of(self.context.store, self.layers, level).zip(tops).map(place).collect();
         let mut pipeline = Pipeline::new(places, grid, self.length());
-        let layering = Layering { kernel: self.context.kernel, axis };
+        let layering = Layering { kernel: self.context.kernel, axes };
         self.solve(&mut pipeline, |pipeline, job, faces| {
             let pool = Pool::of(threads);
             if !pool.is_parallel() {

@@ -18,6 +18,7 @@ use crate::limits::{Budget, JobLimits, Work};
 use crate::rule::Rule;
 use crate::rule::table::{bit, offsets};
 use crate::store::Store;
+use crate::store::faces::Allowance;
 use crate::tree::{LEAF_LEVEL, Runs, Tree};
 
 type Cells = BTreeMap<(i64, i64), u8>;
@@ -131,7 +132,13 @@ impl CubeKernel for WordKernel {
 #[derive(Clone, Copy, Debug)]
 struct Way {
     grid: Option<Grid>,
-    layers: Option<Axis>,
+    layers: Option<&'static [Axis]>,
+}
+
+impl Way {
+    fn threads(self) -> usize {
+        self.grid.map_or(1, |grid| grid.threads)
+    }
 }
 
 /// Cells that are stepped on cubes, which keep their memos from step to step.
@@ -147,16 +154,29 @@ struct World {
 impl World {
     fn new(rule: &Rule, cells: &Cells, cap: u64) -> Self {
         let limits = JobLimits::new(Budget::new(cap));
-        let mut store = Store::new(rule.shape().planes(), &limits.budget);
-        let mut tree = Tree::EMPTY;
+        let store = Store::new(rule.shape().planes(), &limits.budget);
+        let tables = Tables::new(&limits.budget);
+        let mut world = Self { rule: rule.clone(), tables, limits, store, tree: Tree::EMPTY, collections: 0 };
+        world.set_cells(cells);
+        world
+    }
+
+    fn set_cells(&mut self, cells: &Cells) {
+        let Self { store, tree, .. } = self;
+        *tree = Tree::EMPTY;
         for (&cell, &state) in cells {
-            tree = store.with_room(&mut tree, |store, &tree| store.set_state(tree, &cell.into(), state)).unwrap();
+            *tree = store.with_room(tree, |store, &tree| store.set_state(tree, &cell.into(), state)).unwrap();
         }
-        Self { rule: rule.clone(), tables: Tables::new(&limits.budget), limits, store, tree, collections: 0 }
     }
 
     /// Returns whether the step was taken. One that lacks the room must change nothing.
     fn step(&mut self, cube_kernel: &dyn CubeKernel, generations: u32, way: Way) -> bool {
+        // The pools that tests share cannot always be had, and a grid needs one.
+        let pool = rayon_core::ThreadPoolBuilder::new().num_threads(way.threads()).build().unwrap();
+        pool.install(|| self.step_in_pool(cube_kernel, generations, way))
+    }
+
+    fn step_in_pool(&mut self, cube_kernel: &dyn CubeKernel, generations: u32, way: Way) -> bool {
         let length = Length::low_bits_of(&generations.into());
         let context = &mut Context {
             store: &mut self.store,
@@ -164,7 +184,7 @@ impl World {
             kernel: &Kernel::new(&self.rule),
             shape: &self.rule.shape(),
             limits: &self.limits,
-            threads: way.grid.map_or(1, |grid| grid.threads),
+            threads: way.threads(),
             attempt: Attempt {
                 length,
                 recursion: Recursion::Cubes,
@@ -179,12 +199,12 @@ impl World {
             heartbeat: &mut |_| (),
         };
         let mut step = Step::new(&mut self.tables, context, cube_kernel, &mut self.tree);
-        let padded = if let Some(axis) = way.layers { step.pad_in_layers(axis) } else { step.pad() };
+        let padded = if let Some(axes) = way.layers { step.pad_in_layers(axes) } else { step.pad() };
         let stepped = padded.and_then(|()| match (way.grid, way.layers) {
             (None, None) => step.as_slab(),
-            (None, Some(axis)) => step.as_layered_slab(axis),
-            (Some(grid), axis) => {
-                let pipeline = step.as_grid(grid, axis.unwrap_or_default())?;
+            (None, Some(axes)) => step.as_layered_slab(axes),
+            (Some(grid), axes) => {
+                let pipeline = step.as_grid(grid, axes.unwrap_or_default())?;
                 assert!(pipeline.is_finished());
                 step.export_grid(&pipeline, grid.level)
             }
@@ -231,6 +251,9 @@ fn random_rules_lengths_threads_and_caps() {
         let mut expected = soup(&mut random, rule.states(), 1200, 24);
         let cap = if round % 2 == 0 { random.u64(70..180) * rule.shape().planes() as u64 } else { 1 << 20 };
         let mut world = World::new(&rule, &expected, cap << 10);
+        if round % 4 == 1 {
+            world.tables.faces.allowance = Allowance::of(random.usize(1..60) << 10);
+        }
         for _ in 0..2 {
             let generations = 16 * random.u32(1..=6);
             let way = random_way(&mut random, generations);
@@ -243,6 +266,55 @@ fn random_rules_lengths_threads_and_caps() {
         collections += world.collections;
     }
     assert!(steps > 130 && collections > 20, "{steps} steps, {collections} collections");
+}
+
+#[test]
+fn a_grid_with_many_stages_and_parts_far_apart() {
+    let life = Rule::default();
+    let mut random = Rng::with_seed(4);
+    let parts = [(0, 0), (5000, -300), (-4000, 7000)].map(|corner| (corner, soup(&mut random, 2, 300, 12)));
+    let whole = |generations: u32| -> Cells {
+        let part = |((left, top), cells): &((i64, i64), Cells)| {
+            let (left, top) = (*left, *top);
+            let later = naive(cells, 1, generations, next_under(&life));
+            later.into_iter().map(move |((x, y), state)| ((left + x, top + y), state))
+        };
+        parts.iter().flat_map(part).collect()
+    };
+    let mut world = World::new(&life, &whole(0), 1 << 30);
+    let grid = Grid { level: LEAF_LEVEL, threads: 2, most_places: usize::MAX, patience: Work::MAX };
+    assert!(world.step(&Kernel::new(&life), 19 << LEAF_LEVEL, Way { grid: Some(grid), layers: None }));
+    assert!(world.cells() == whole(19 << LEAF_LEVEL));
+}
+
+/// Steps the soups of these seeds in tables that start with a small allowance.
+/// Returns how many times that they end with, and the work of each step.
+fn growth_and_work(seeds: impl Iterator<Item = u64>) -> (f64, Vec<Work>) {
+    const ALLOWANCE: usize = 2 << 20;
+
+    let life = Rule::default();
+    let mut world = World::new(&life, &Cells::new(), 1 << 30);
+    world.tables.faces.allowance = Allowance::of(ALLOWANCE);
+    let step = |seed| {
+        world.set_cells(&soup(&mut Rng::with_seed(seed), 2, 4000, 50));
+        let start = world.limits.work();
+        assert!(world.step(&Kernel::new(&life), 256, Way { grid: None, layers: None }));
+        world.limits.work() - start
+    };
+    let work = seeds.map(step).collect();
+    assert_eq!(world.collections, 0, "the cap was never near");
+    (world.tables.faces.leased() as f64 / ALLOWANCE as f64, work)
+}
+
+#[test]
+fn tables_grow_beyond_their_allowance_only_if_old_work_comes_back() {
+    const LAP: usize = 25;
+
+    let (growth, _) = growth_and_work(0..4 * LAP as u64);
+    assert!(growth <= 1.0, "{growth}");
+    let (growth, work) = growth_and_work((0..LAP as u64).cycle().take(4 * LAP));
+    let laps: Vec<Work> = work.chunks(LAP).map(|lap| lap.iter().sum()).collect();
+    assert!(growth > 2.0 && laps[3] < laps[0] / 10, "{growth}, {laps:?}");
 }
 
 #[test]
@@ -298,10 +370,16 @@ fn ships_in_two_layers_pass_graze_and_collide() {
     let mut steps = 0;
     for round in 0..160 {
         let axis = Axis::ALL[round % 4];
-        let start = opposed_streams(&mut random, axis, round as i64 / 4 - 20);
+        let mut start = opposed_streams(&mut random, axis, round as i64 / 4 - 20);
+        let has_several_axes = round % 3 == 0;
+        if has_several_axes {
+            let (other, gap) = (Axis::ALL[(round + random.usize(1..4)) % 4], random.i64(-20..20));
+            start.extend(opposed_streams(&mut random, other, gap));
+        }
+        let axes = if has_several_axes { &Axis::ALL } else { &Axis::ALL[round % 4..][..1] };
         let mut world = World::new(&life, &start, if round % 5 == 0 { 300 << 10 } else { 1 << 30 });
         let generations = 16 * random.u32(4..=20);
-        let way = Way { layers: Some(axis), ..random_way(&mut random, generations) };
+        let way = Way { layers: Some(axes), ..random_way(&mut random, generations) };
         let is_taken = world.step(&Kernel::new(&life), generations, way);
         let expected = if is_taken { naive(&start, 1, generations, next_under(&life)) } else { start };
         assert!(world.cells() == expected, "round {round}: {way:?}");

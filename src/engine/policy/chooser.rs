@@ -5,15 +5,18 @@
 
 use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
+use crate::engine::backoff::Backoff;
 use crate::limits::Work;
 
+#[derive(Default)]
 pub(super) struct RecursionChooser {
     pub prefers_squares: bool,
     /// During a trial, the work that a generation took before it.
     pace_to_beat: Option<f64>,
-    /// The collections after which the next trial starts.
-    patience: u32,
     turn: Turn,
+    work: f64,
+    /// That of whichever recursion is not preferred.
+    rival: Backoff,
 }
 
 /// What has happened since the last change.
@@ -26,11 +29,8 @@ struct Turn {
 }
 
 impl RecursionChooser {
-    pub fn new() -> Self {
-        Self { prefers_squares: false, pace_to_beat: None, patience: FIRST_PATIENCE, turn: Turn::default() }
-    }
-
     pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work, collections: u32) {
+        self.work += work as f64;
         let preferred = if self.prefers_squares { Recursion::Squares } else { Recursion::Cubes };
         if attempt.recursion != preferred || attempt.length.exponent < SHORT_STEP_EXPONENT {
             return;
@@ -41,7 +41,8 @@ impl RecursionChooser {
             turn.generations += if obstacle.is_none() { attempt.length.to_f64() } else { 0.0 };
         }
         turn.collections += collections;
-        if turn.work == 0.0 || turn.collections < self.pace_to_beat.map_or(self.patience, |_| RIVAL_TRIAL) {
+        let collections_in_turn = if self.pace_to_beat.is_some() { RIVAL_TRIAL } else { COLLECTIONS_BEFORE_TRIAL };
+        if turn.work == 0.0 || turn.collections < collections_in_turn || !self.rival.is_due(self.work) {
             return;
         }
         let Turn { work, generations, .. } = std::mem::take(turn);
@@ -51,7 +52,8 @@ impl RecursionChooser {
             self.prefers_squares = !self.prefers_squares;
             return;
         };
-        self.patience = self.patience.saturating_mul(PATIENCE_GROWTH);
+        // Whichever wins, a cache was lost, and it takes about a trial to fill one.
+        self.rival.settle(self.work, work);
         if pace > pace_to_beat {
             self.prefers_squares = !self.prefers_squares;
         }

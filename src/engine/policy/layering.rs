@@ -1,17 +1,19 @@
 //! Chooses whether a tree is stepped in two layers.
 //!
-//! Opposing streams are a reason for a short trial, and the layers stay for as long as they are
-//! clearly faster than the plain tree was.
+//! Opposing streams are a reason for a trial. The layers stay until they fall too far behind the pace that the plain
+//! tree had.
 
 use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
+use crate::engine::backoff::Backoff;
 use crate::limits::Work;
 
 struct Trial {
-    /// The work of a generation on the plain tree.
-    plain_pace: f64,
-    /// The count of work from which the layers are judged.
-    warm_at: f64,
+    /// The work of a generation that the layers have to beat.
+    pace_to_beat: f64,
+    /// What they have lost against that pace: in all, and since they were furthest ahead.
+    lost: f64,
+    behind: f64,
 }
 
 #[derive(Default)]
@@ -22,6 +24,7 @@ pub(super) struct Layering {
     /// The count of work at which to look for streams again.
     next_look: f64,
     trial: Option<Trial>,
+    backoff: Backoff,
 }
 
 impl Layering {
@@ -29,48 +32,57 @@ impl Layering {
         self.trial.is_some()
     }
 
-    fn warm_up(&self) -> f64 {
-        LEAST_WARM_UP + WARM_UP_SHARE * self.work
+    /// How far layers may fall behind.
+    fn stake(&self) -> f64 {
+        LEAST_STAKE + STAKE_SHARE * self.work
     }
 
     pub fn is_look_due(&self) -> bool {
         self.work >= self.next_look
     }
 
-    /// Whether a trial could start, and would have this many generations to pay for itself in.
+    /// Whether streams on a new axis could join the layers, or a trial could start and pay within this many generations.
     pub fn wants_look(&self, horizon: f64) -> bool {
-        !self.is_on()
-            && self.is_look_due()
-            && self.work > FIRST_LOOK
-            && self.pace * horizon > WARM_UPS_AHEAD * self.warm_up()
+        let could_pay = self.work > FIRST_LOOK && self.pace * horizon > STAKES_AHEAD * self.stake();
+        self.is_look_due() && (self.is_on() || (could_pay && self.backoff.is_due(self.work)))
     }
 
-    pub fn looked(&mut self, opposed_share: f64) {
+    /// If a trial starts, returns the exponent of its first step, which would take about the stake without layers.
+    /// In shorter steps the filing of ships would hide the gain, and a longer one could lose too much.
+    pub fn looked(&mut self, opposed_share: f64) -> Option<u32> {
         self.next_look = self.work + (self.work / 2.0).min(MOST_BETWEEN_LOOKS) + LEAST_BETWEEN_LOOKS;
-        if opposed_share > LEAST_OPPOSED_SHARE {
-            self.trial = Some(Trial { plain_pace: self.pace, warm_at: self.work + self.warm_up() });
+        if self.is_on() || opposed_share < LEAST_OPPOSED_SHARE {
+            return None;
         }
+        self.trial = Some(Trial { pace_to_beat: LAYERED_PACE * self.pace, lost: 0.0, behind: 0.0 });
+        Some(((self.stake() / self.pace).log2() as u32).max(LEAST_CUBE_EXPONENT))
     }
 
     /// The work after which a step in layers has shown them to be slower.
     pub fn quota(&self, generations: f64) -> Work {
-        self.trial.as_ref().map_or(Work::MAX, |trial| (trial.plain_pace * generations + self.warm_up()) as Work)
+        self.trial.as_ref().map_or(Work::MAX, |trial| (trial.pace_to_beat * generations + self.stake()) as Work)
     }
 
     pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work) {
-        self.work += work as f64;
+        let work = work as f64;
+        let stake = self.stake();
+        self.work += work;
         if obstacle == Some(Obstacle::Interrupted) || attempt.length.exponent < LEAST_CUBE_EXPONENT {
             return;
         }
+        let generations = if obstacle.is_none() { attempt.length.to_f64() } else { 0.0 };
         if obstacle.is_none() {
-            self.pace = work as f64 / attempt.length.to_f64();
+            self.pace = work / generations;
         }
-        let has_failed = |trial: &Trial| {
-            obstacle.is_some() || (self.work > trial.warm_at && self.pace > LAYERED_PACE * trial.plain_pace)
-        };
-        if attempt.recursion == Recursion::Layers && self.trial.as_ref().is_some_and(has_failed) {
+        let Some(trial) = self.trial.as_mut().filter(|_| attempt.recursion == Recursion::Layers) else { return };
+        let loss = work - trial.pace_to_beat * generations;
+        trial.lost += loss;
+        trial.behind = (trial.behind + loss).max(0.0);
+        if obstacle.is_some() || trial.behind > stake {
+            self.backoff.settle(self.work, trial.lost);
             self.trial = None;
-            self.next_look = FAILED_TRIAL_DELAY * self.work;
+            // The next trial needs a pace that the plain tree has had time to reach.
+            self.next_look = self.work + stake;
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) use terms::{
 };
 use tuning::*;
 
+use super::backoff::Backoff;
 use super::length::Length;
 use crate::limits::Work;
 
@@ -29,8 +30,8 @@ use crate::limits::Work;
 struct Standing {
     /// Why it was refused, if nothing has advanced since.
     obstacle: Option<Obstacle>,
-    /// The count of work before which it is tried only if nothing else is left.
-    rests_until: f64,
+    /// While it rests, it is tried only if nothing else is left.
+    backoff: Backoff,
 }
 
 pub(super) struct Policy {
@@ -45,8 +46,8 @@ pub(super) struct Policy {
     outlook: Outlook,
     tree: Standing,
     tiles: Standing,
-    /// The count of work before which cubes are not tried again, after they ran out of memory.
-    cubes_rest_until: f64,
+    /// Cubes rest after they ran out of memory.
+    cubes: Backoff,
     credit: Credit,
     stride: Stride,
     /// Whether the last plan was a first, long step.
@@ -73,13 +74,13 @@ impl Policy {
             outlook: Outlook::default(),
             tree: Standing::default(),
             tiles: Standing::default(),
-            cubes_rest_until: 0.0,
+            cubes: Backoff::default(),
             credit: Credit::new(rule_costs),
             stride: Stride::new(),
             is_bold: false,
             has_stepped: false,
             layering: Layering::default(),
-            chooser: RecursionChooser::new(),
+            chooser: RecursionChooser::default(),
         }
     }
 
@@ -87,8 +88,8 @@ impl Policy {
         if request.algorithm != self.request.algorithm || request.room_for_tiles > self.request.room_for_tiles {
             self.tree = Standing::default();
             self.tiles = Standing::default();
-            self.cubes_rest_until = 0.0;
-            self.chooser = RecursionChooser::new();
+            self.cubes = Backoff::default();
+            self.chooser = RecursionChooser::default();
         }
         self.forget_refusals();
         if self.form != Form::Tiles && self.requests > 0.0 {
@@ -125,7 +126,7 @@ impl Policy {
     pub fn wants_opposed_share(&self, remaining: f64) -> bool {
         let wants_look = match self.request.algorithm {
             Algorithm::Auto => self.layering.wants_look(self.outlook(remaining).expected),
-            // The look also finds the axis of the streams.
+            // The look also finds the axes of the streams.
             Algorithm::Stream => self.layering.is_look_due(),
             Algorithm::Hashlife | Algorithm::Dense => false,
         };
@@ -139,11 +140,10 @@ impl Policy {
         if let Some(survey) = facts.survey {
             self.credit.surveyed(survey, self.outlook);
         }
-        if let Some(share) = facts.opposed_share {
-            self.layering.looked(share);
-            if self.is_auto() && self.layering.is_on() {
-                self.stride.retreat(LAYERED_RETREAT);
-            }
+        if let Some(exponent) = facts.opposed_share.and_then(|share| self.layering.looked(share))
+            && self.is_auto()
+        {
+            self.stride.exponent = exponent;
         }
         match self.choose_form(facts)? {
             Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
@@ -170,7 +170,7 @@ impl Policy {
         match (preferred.obstacle, other.obstacle) {
             // A forced algorithm hands over what it cannot do at all, but not what it lacks memory for.
             (Some(Obstacle::NoRoom), _) if !self.is_auto() => None,
-            (None, None) if self.work < preferred.rests_until => Some(second),
+            (None, None) if !preferred.backoff.is_due(self.work) => Some(second),
             (None, _) => Some(first),
             (Some(_), None) => Some(second),
             (Some(_), Some(_)) => (self.tree.obstacle == Some(Obstacle::NearEdge)).then_some(Form::Tree),
@@ -182,7 +182,7 @@ impl Policy {
             self.stride = Stride::new();
         }
         let (mut recursion, mut length) = self.step_within(facts, self.stride.exponent);
-        let may_give_up = self.is_auto() && self.tiles.obstacle.is_none() && self.work >= self.tiles.rests_until;
+        let may_give_up = self.is_auto() && self.tiles.obstacle.is_none() && self.tiles.backoff.is_due(self.work);
         let mut quota = if may_give_up { self.credit.quota(length.to_f64(), self.outlook) } else { Work::MAX };
 
         if recursion == Recursion::Layers && self.is_auto() {
@@ -214,7 +214,7 @@ impl Policy {
             length = length.lowest_bit();
         }
         let RuleCosts { square_exponent, cube_exponent, favours_cubes, .. } = self.rule_costs;
-        let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.work >= self.cubes_rest_until;
+        let may_cube = facts.may_cube && length.exponent >= cube_exponent && self.cubes.is_due(self.work);
         let is_long = length.span() >= LEAST_CUBE_EXPONENT && self.request.generations >= LEAST_CUBE_REQUEST;
         let wants_cubes = favours_cubes || (is_long && !self.chooser.prefers_squares);
         let shortest_leaf = if facts.may_cube { cube_exponent } else { square_exponent };
@@ -251,7 +251,7 @@ impl Policy {
                 self.chooser.stepped(&attempt, obstacle, work, collections);
                 let did_not_fit = obstacle == Some(Obstacle::NoRoom) && collections < THRASHING_COLLECTIONS;
                 if did_not_fit && attempt.recursion != Recursion::Squares {
-                    self.cubes_rest_until = self.work + self.rest();
+                    self.cubes.settle(self.work, self.loss_by_refusal(work));
                 }
             }
             Outcome::Tiles { generations, work, stepping, tiles, sample } => {
@@ -263,7 +263,7 @@ impl Policy {
             }
             Outcome::Refused { form, obstacle, work } => {
                 self.work += work as f64;
-                self.refuse(form, obstacle);
+                self.refuse(form, obstacle, work);
             }
         }
     }
@@ -281,21 +281,21 @@ impl Policy {
         }
     }
 
-    /// The work for which something rests after it had no room.
-    fn rest(&self) -> f64 {
-        LEAST_REST + REST_SHARE * self.work
+    /// What it has cost to find, with this much work, that something has no room.
+    fn loss_by_refusal(&self, work: Work) -> f64 {
+        work as f64 + SHARE_IN_CACHES * self.work
     }
 
-    fn refuse(&mut self, form: Form, obstacle: Obstacle) {
-        let rest = match obstacle {
-            // A pattern may leave an edge at any time, and finding out costs little.
-            Obstacle::NearEdge | Obstacle::AtEdge => LEAST_REST,
-            Obstacle::TooWide => f64::INFINITY,
-            Obstacle::NoRoom if !self.is_auto() => 0.0,
-            _ => self.rest(),
-        };
+    fn refuse(&mut self, form: Form, obstacle: Obstacle, work: Work) {
+        let (now, loss, is_auto) = (self.work, self.loss_by_refusal(work), self.is_auto());
         let standing = if form == Form::Tiles { &mut self.tiles } else { &mut self.tree };
-        *standing = Standing { obstacle: Some(obstacle), rests_until: self.work + rest };
+        standing.obstacle = Some(obstacle);
+        match obstacle {
+            Obstacle::NearEdge | Obstacle::AtEdge => standing.backoff.rest(now, REST_NEAR_EDGE),
+            Obstacle::TooWide => standing.backoff.rest(now, f64::INFINITY),
+            Obstacle::NoRoom if !is_auto => standing.backoff.rest(now, 0.0),
+            _ => standing.backoff.settle(now, loss),
+        }
     }
 }
 

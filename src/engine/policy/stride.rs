@@ -6,6 +6,7 @@
 
 use super::terms::{Attempt, Obstacle, Recursion};
 use super::tuning::*;
+use crate::engine::backoff::Backoff;
 use crate::limits::Work;
 
 /// A step that finished.
@@ -26,22 +27,28 @@ pub(super) struct Stride {
     /// The work on the current step by calls that were stopped.
     interrupted: Work,
     last: Option<Past>,
-    /// For this many more steps, the exponent stays.
-    held_steps: u32,
+    work: f64,
+    /// A change in either direction rests after it was undone.
+    longer: Backoff,
+    shorter: Backoff,
 }
 
 impl Stride {
     pub fn new() -> Self {
-        Self { exponent: FIRST_EXPONENT, low_memory: false, interrupted: 0, last: None, held_steps: 0 }
-    }
-
-    /// Shortens the steps by some doublings, but not to less than the first.
-    pub fn retreat(&mut self, doublings: u32) {
-        self.exponent = self.exponent.saturating_sub(doublings).max(FIRST_EXPONENT.min(self.exponent));
+        Self {
+            exponent: FIRST_EXPONENT,
+            low_memory: false,
+            interrupted: 0,
+            last: None,
+            work: 0.0,
+            longer: Backoff::default(),
+            shorter: Backoff::default(),
+        }
     }
 
     pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work, collections: u32) {
         let span = attempt.length.span();
+        self.work += work as f64;
         if obstacle == Some(Obstacle::Interrupted) {
             self.interrupted += work;
             // What the step has found may not survive until it is taken up again, so it might never finish.
@@ -62,29 +69,47 @@ impl Stride {
             Past { recursion: attempt.recursion, span, pace: work as f64 / attempt.length.to_f64(), collections };
         if let Some(before) = self.last.replace(step)
             && span >= FIRST_EXPONENT
-            && is_worse(step, before)
+            && is_trial(step, before)
+            && self.has_lost(step, before, work)
         {
             self.exponent = before.span;
-            self.held_steps = HELD_STEPS;
             self.last = None;
         } else if work > OVERLONG_STEP && span > FIRST_EXPONENT || collections >= THRASHING_COLLECTIONS {
             self.exponent = span.saturating_sub(1);
-        } else if self.held_steps > 0 {
-            self.held_steps -= 1;
-        } else if collections > 1 && span > FIRST_EXPONENT {
-            self.exponent = span - 1;
-        } else if collections <= 1 && work < LONG_STEP {
+        } else {
+            self.change(step, work);
+        }
+    }
+
+    /// Settles the trial of another length.
+    fn has_lost(&mut self, step: Past, before: Past, work: Work) -> bool {
+        let is_longer = step.span > before.span;
+        // Filing ships takes more time than its count says, and threads do not share it.
+        let tolerance = if step.recursion == Recursion::Layers && !is_longer { 1.0 } else { WORSE_PACE };
+        let loss = work as f64 * (1.0 - before.pace / step.pace);
+        let has_lost = step.pace > tolerance * before.pace;
+        let backoff = if is_longer { &mut self.longer } else { &mut self.shorter };
+        backoff.settle(self.work, if has_lost { loss } else { loss.min(0.0) });
+        has_lost
+    }
+
+    /// Lengthens quick steps, and shortens those that lack memory or may have too many ships misfiled.
+    fn change(&mut self, Past { recursion, span, collections, .. }: Past, work: Work) {
+        let is_layered = recursion == Recursion::Layers;
+        if collections <= 1 && work < LONG_STEP && self.longer.is_due(self.work) {
             // A step of half the longest only aligns the next, so it must not hold that back.
-            let is_easy = work < LONG_STEP / 2 && collections == 0 && attempt.recursion != Recursion::Layers;
+            let is_easy = work < LONG_STEP / 2 && collections == 0 && !is_layered;
             let was_long = span >= self.exponent || (span + 1 == self.exponent && is_easy);
             self.exponent += u32::from(was_long);
+        } else if (collections > 1 || is_layered) && span > FIRST_EXPONENT && self.shorter.is_due(self.work) {
+            self.exponent = span - 1;
         }
     }
 }
 
-/// Whether a step was slower than one of twice or half its length before it, for want of memory or of filing.
-fn is_worse(step: Past, before: Past) -> bool {
+/// Whether a step is to be judged against one of twice or half its length before it, as memory or filing may slow it.
+fn is_trial(step: Past, before: Past) -> bool {
     let is_comparable = step.recursion == before.recursion && step.span.abs_diff(before.span) == 1;
     let is_strained = step.recursion == Recursion::Layers || step.collections.max(before.collections) > 1;
-    is_comparable && is_strained && step.pace > WORSE_PACE * before.pace
+    is_comparable && is_strained
 }

@@ -185,22 +185,33 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
     assert_eq!(retreat, [(9, false), (7, false), (5, false), (3, false), (1, false), (0, false), (0, true)]);
 }
 
+/// Which steps are in layers, if a plain one takes 100 ms, and the others what `layered_work` says for their number.
+fn layered_steps(opposed_share: f64, layered_work: impl Fn(usize) -> Work) -> Vec<usize> {
+    let mut policy = Policy::new(GRAIN);
+    policy.begin(request(Algorithm::Auto, 1e12));
+    let is_layered = |&step: &usize| {
+        let mut facts = Facts { longest_step: Length::power_of_two(FIRST_EXPONENT), ..facts(Form::Tree, 1 << 40) };
+        facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
+        let attempt = next_attempt(&mut policy, &facts);
+        let work = if attempt.recursion == Recursion::Layers { layered_work(step) } else { 100 * MILLISECOND };
+        policy.record(&Outcome::Step { attempt, obstacle: None, work, collections: 0 });
+        attempt.recursion == Recursion::Layers
+    };
+    (0..1000).filter(is_layered).collect()
+}
+
 #[test]
 fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
-    for (opposed_share, layered_work, expected) in [(0.1, 1, false), (0.9, 1, true), (0.9, 100 * MILLISECOND, false)] {
-        let mut policy = Policy::new(GRAIN);
-        policy.begin(request(Algorithm::Auto, 1e12));
-        let mut layered = Vec::new();
-        for _ in 0..4 {
-            let mut facts = Facts { longest_step: Length::power_of_two(FIRST_EXPONENT), ..facts(Form::Tree, 1 << 40) };
-            facts.opposed_share = policy.wants_opposed_share(facts.remaining).then_some(opposed_share);
-            let attempt = next_attempt(&mut policy, &facts);
-            let work = if attempt.recursion == Recursion::Layers { layered_work } else { 100 * MILLISECOND };
-            policy.record(&Outcome::Step { attempt, obstacle: None, work, collections: 0 });
-            layered.push(attempt.recursion == Recursion::Layers);
-        }
-        assert_eq!(layered, [false, opposed_share > 0.5, expected, expected]);
-    }
+    assert_eq!(layered_steps(0.1, |_| MILLISECOND).len(), 0);
+    assert_eq!(layered_steps(0.9, |_| MILLISECOND).len(), 999);
+    let slow = layered_steps(0.9, |_| 200 * MILLISECOND);
+    assert!(slow[0] == 1 && slow[1] > 10 && slow.len() < 100, "{slow:?}");
+}
+
+#[test]
+fn layers_that_have_gained_outlast_one_slow_step() {
+    let layered = layered_steps(0.9, |step| if step == 500 { 2000 * MILLISECOND } else { 10 * MILLISECOND });
+    assert!(layered.len() > 990, "{}", layered.len());
 }
 
 #[test]

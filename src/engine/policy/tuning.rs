@@ -67,9 +67,10 @@ pub(super) const LEAST_QUOTA: f64 = 2.0 * MS;
 
 /// On a bounded grid, a tree is worth having only if it can jump over this many cells.
 pub(super) const LEAST_MARGIN: i64 = 64;
-/// After a refusal a form rests for this much work, and for this share of all the work so far.
-pub(super) const LEAST_REST: f64 = MS;
-pub(super) const REST_SHARE: f64 = 0.5;
+/// A pattern may leave an edge at any time, and finding out costs little. So the tree rests for only this much.
+pub(super) const REST_NEAR_EDGE: f64 = MS;
+/// To find that something has no room costs the caches, which count as this share of the work so far.
+pub(super) const SHARE_IN_CACHES: f64 = 0.01;
 
 // The length of a step.
 
@@ -87,10 +88,8 @@ pub(super) const LONG_STEP: Work = 1000 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
 /// A step with this many collections keeps losing results that it needs, so the next is shorter.
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;
-/// A change of length is undone if it made a generation take this many times as much. This many
-/// steps then go by before the next change.
+/// A change of length is undone if it made a generation take this many times as much.
 pub(super) const WORSE_PACE: f64 = 1.1;
-pub(super) const HELD_STEPS: u32 = 8;
 /// After a step that did not finish, the exponent drops by this.
 pub(super) const RETREAT: u32 = 2;
 
@@ -103,10 +102,9 @@ pub(super) const LEAST_CUBE_EXPONENT: u32 = 6;
 /// Nor does a shorter request, in which most of a large pattern is new to either recursion.
 pub(super) const LEAST_CUBE_REQUEST: f64 = 256.0;
 /// A run that repeats no work under a quarter of its natural memory takes fewer collections than this.
-pub(super) const FIRST_PATIENCE: u32 = 48;
-/// The other recursion is then tried for this many collections, and each time after this many times as long a wait.
+pub(super) const COLLECTIONS_BEFORE_TRIAL: u32 = 48;
+/// The other recursion is then tried for this many collections.
 pub(super) const RIVAL_TRIAL: u32 = 4;
-pub(super) const PATIENCE_GROWTH: u32 = 2;
 
 // Two layers.
 
@@ -115,19 +113,15 @@ pub(super) const FIRST_LOOK: f64 = 20.0 * MS;
 /// The next look comes after half as much work again, within these bounds.
 pub(super) const LEAST_BETWEEN_LOOKS: f64 = 100.0 * MS;
 pub(super) const MOST_BETWEEN_LOOKS: f64 = 5000.0 * MS;
-/// Layers start cold, so they are judged only after this much work, and this share of the work so far.
-pub(super) const LEAST_WARM_UP: f64 = 60.0 * MS;
-pub(super) const WARM_UP_SHARE: f64 = 0.15;
-/// A trial needs a job that has this many warm-ups to go.
-pub(super) const WARM_UPS_AHEAD: f64 = 30.0;
+/// Layers start cold, so they may fall behind by a stake of this much work, and this share of the work so far.
+pub(super) const LEAST_STAKE: f64 = 60.0 * MS;
+pub(super) const STAKE_SHARE: f64 = 0.1;
+/// A trial needs a job that has this many stakes to go.
+pub(super) const STAKES_AHEAD: f64 = 30.0;
 /// A trial needs this share of the work to be on opposed ships.
 pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
-/// Layers stay while a generation takes less than this share of what it took without them.
+/// Layers take more time than their count says, so they have to beat this share of the plain tree's pace.
 pub(super) const LAYERED_PACE: f64 = 0.8;
-/// After a failed trial, the next look waits until the work so far has grown by this factor.
-pub(super) const FAILED_TRIAL_DELAY: f64 = 4.0;
-/// A trial starts with steps this many doublings shorter, to be judged on several.
-pub(super) const LAYERED_RETREAT: u32 = 3;
 
 // Tiles.
 

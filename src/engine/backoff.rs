@@ -1,0 +1,31 @@
+//! When to try again what has failed: another recursion, a length of step, two layers, or sharing among threads.
+//!
+//! There is one rule for all. A choice rests for a multiple of all that its trials have lost, so they waste only a small
+//! share of a run, however long that is. What it gains pays its losses back.
+
+/// Trials of one choice waste at most about one part in this many.
+const REST_FOR_EACH_LOSS: f64 = 32.0;
+
+/// Its clock is its owner's count of work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Backoff {
+    lost: f64,
+    rests_until: f64,
+}
+
+impl Backoff {
+    pub fn is_due(&self, now: f64) -> bool {
+        now >= self.rests_until
+    }
+
+    /// Ends a trial that took this much more than the usual choice would have. A gain is a negative loss.
+    pub fn settle(&mut self, now: f64, loss: f64) {
+        self.lost = (self.lost + loss).max(0.0);
+        self.rest(now, if loss > 0.0 { REST_FOR_EACH_LOSS * self.lost } else { 0.0 });
+    }
+
+    /// Rests for a set time.
+    pub fn rest(&mut self, now: f64, work: f64) {
+        self.rests_until = now + work;
+    }
+}
