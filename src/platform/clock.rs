@@ -1,4 +1,4 @@
-//! The clock. It is read only to enforce deadlines, and never to choose how to work.
+//! The clock. It is read only for deadlines, and never to choose how to work.
 
 use std::time::Duration;
 #[cfg(not(target_family = "wasm"))]

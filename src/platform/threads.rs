@@ -1,11 +1,17 @@
 //! The threads that work is shared among: the caller's own rayon pool, or one that the whole process shares.
 
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
-use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder};
+use rayon_core::{Scope, ThreadPool, ThreadPoolBuilder, Yield};
+
+use super::clock::{deadline_in, has_passed};
 
 /// Callers that ask for different numbers of threads get different pools. This many are kept.
 const KEPT_POOLS: usize = 4;
+/// A system may wake a thread on the core of the one that woke it, where it waits for milliseconds.
+/// So between the rounds of a loop, threads stay awake for this long.
+const TIME_AWAKE: Duration = Duration::from_millis(1);
 
 /// The shared pools, the one used last at the end, and the process whose threads they hold.
 struct SharedPools {
@@ -54,6 +60,15 @@ impl Pool {
 
     /// Each thread takes the next task when it is free. The calling one starts at once, while the others wake.
     pub fn map<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        self.map_and_then(tasks, work, || ())
+    }
+
+    /// The same, for a caller that will soon have more tasks. The other threads stay awake for them.
+    pub fn map_in_loop<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        self.map_and_then(tasks, work, || rayon_core::spawn(stay_awake))
+    }
+
+    fn map_and_then<T: Send, R: Send>(&self, tasks: Vec<T>, work: impl Fn(T) -> R + Sync, then: fn()) -> Vec<R> {
         if !self.is_parallel() {
             return tasks.into_iter().map(work).collect();
         }
@@ -68,7 +83,10 @@ impl Pool {
         };
         self.in_place_scope(|scope| {
             for _ in 0..helpers {
-                scope.spawn(|_| work_off());
+                scope.spawn(|_| {
+                    work_off();
+                    then();
+                });
             }
             work_off();
         });
@@ -103,6 +121,14 @@ impl Pool {
             Self::Shared(pool) => pool.install(work),
             Self::CallingThread | Self::Callers => work(),
         }
+    }
+}
+
+/// Waits for the pool's next task, and does it, without going to sleep.
+fn stay_awake() {
+    let deadline = deadline_in(TIME_AWAKE);
+    while !has_passed(deadline) && rayon_core::yield_now() == Some(Yield::Idle) {
+        std::thread::yield_now();
     }
 }
 

@@ -10,7 +10,6 @@ use crate::engine::resume::{Resumable, StepError, run_to_end};
 use crate::error::Result;
 use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Work};
-use crate::platform::threads::Pool;
 use crate::store::faces::{Face, Faces, OpenFaces, Spare};
 use crate::store::{Full, Id, Keep, Roots, Store, retry_with_remedies, retry_with_room};
 use crate::tree::Tree;
@@ -139,7 +138,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         }
         let for_tree = self.context.store.leased() + self.tables.links.leased();
         self.tables.faces.headroom = for_tree.max(leasable / HEADROOM_PARTS);
-        self.tables.faces.grow()
+        self.tables.faces.grow(self.context.threads)
     }
 
     fn grow_beyond_allowance(&mut self) -> bool {
@@ -156,8 +155,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     /// It is no sign that memory is short, so the policy does not hear of it.
     fn collect_early(&mut self, roots: &mut dyn Roots<Face>) -> bool {
         let rows = self.tables.faces.row_count();
-        let pool = Pool::of(self.context.threads);
-        if !self.tables.faces.is_held_back() || !self.tables.faces.collect_early(roots, &pool) {
+        if !self.tables.faces.is_held_back() || !self.tables.faces.collect_early(roots, self.context.threads) {
             return false;
         }
         self.after_collection(rows);
@@ -176,7 +174,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare) -> bool {
         self.context.collections += 1;
         let rows = self.tables.faces.row_count();
-        let has_room = self.tables.faces.collect(roots, spare, &Pool::of(self.context.threads));
+        let has_room = self.tables.faces.collect(roots, spare, self.context.threads);
         self.after_collection(rows);
         has_room
     }

@@ -179,7 +179,7 @@ impl Tiles {
             let stepped = band.advance(kernel, parity, PASS, scratch);
             (stepped, band.sides.map(|side| (side.awake, side.populations)))
         };
-        let outcomes = pool.map(tasks, advance);
+        let outcomes = pool.map_in_loop(tasks, advance);
 
         let mut own_steps = 0;
         for (share, (Stepped { tiles: steps, wanted }, flags)) in shares.iter().zip(outcomes) {

@@ -21,6 +21,8 @@ pub(super) struct Layering {
     work: f64,
     /// The work of a generation in the last step that was long enough for layers.
     pace: f64,
+    /// A mean of that pace in which each step weighs as much as all before it.
+    mean_pace: f64,
     /// The count of work at which to look for streams again.
     next_look: f64,
     trial: Option<Trial>,
@@ -43,7 +45,8 @@ impl Layering {
 
     /// Whether streams on a new axis could join the layers, or a trial could start and pay within this many generations.
     pub fn wants_look(&self, horizon: f64) -> bool {
-        let could_pay = self.work > FIRST_LOOK && self.pace * horizon > STAKES_AHEAD * self.stake();
+        let is_steady = self.pace > LEAST_STEADY_PACE * self.mean_pace;
+        let could_pay = self.work > FIRST_LOOK && is_steady && self.pace * horizon > STAKES_AHEAD * self.stake();
         self.is_look_due() && (self.is_on() || (could_pay && self.backoff.is_due(self.work)))
     }
 
@@ -73,6 +76,7 @@ impl Layering {
         let generations = if obstacle.is_none() { attempt.length.to_f64() } else { 0.0 };
         if obstacle.is_none() {
             self.pace = work / generations;
+            self.mean_pace = self.mean_pace.midpoint(self.pace);
         }
         let Some(trial) = self.trial.as_mut().filter(|_| attempt.recursion == Recursion::Layers) else { return };
         let loss = work - trial.pace_to_beat * generations;

@@ -85,9 +85,10 @@ impl Stride {
     fn has_lost(&mut self, step: Past, before: Past, work: Work) -> bool {
         let is_longer = step.span > before.span;
         // Filing ships takes more time than its count says, and threads do not share it.
-        let tolerance = if step.recursion == Recursion::Layers && !is_longer { 1.0 } else { WORSE_PACE };
-        let loss = work as f64 * (1.0 - before.pace / step.pace);
-        let has_lost = step.pace > tolerance * before.pace;
+        let handicap = if step.recursion == Recursion::Layers && !is_longer { WORSE_PACE.powi(2) } else { 1.0 };
+        let ratio = handicap * step.pace / before.pace;
+        let loss = work as f64 * (1.0 - 1.0 / ratio);
+        let has_lost = ratio > WORSE_PACE;
         let backoff = if is_longer { &mut self.longer } else { &mut self.shorter };
         backoff.settle(self.work, if has_lost { loss } else { loss.min(0.0) });
         has_lost

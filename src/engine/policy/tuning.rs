@@ -118,6 +118,8 @@ pub(super) const LEAST_STAKE: f64 = 60.0 * MS;
 pub(super) const STAKE_SHARE: f64 = 0.1;
 /// A trial needs a job that has this many stakes to go.
 pub(super) const STAKES_AHEAD: f64 = 30.0;
+/// While a generation takes less than this share of its recent mean, Hashlife is speeding up and needs no help.
+pub(super) const LEAST_STEADY_PACE: f64 = 0.75;
 /// A trial needs this share of the work to be on opposed ships.
 pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
 /// Layers take more time than their count says, so they have to beat this share of the plain tree's pace.

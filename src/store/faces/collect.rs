@@ -168,14 +168,15 @@ fn renumbered(old: &[u32; FACE_WORDS], kept: &Marks) -> [u32; FACE_WORDS] {
 impl Faces {
     /// Frees what `roots` do not need and `spare` does not ask for, and renumbers `roots`. Every
     /// other face is void afterwards. Returns false if the roots leave too little room to work in.
-    pub fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare, pool: &Pool) -> bool {
+    pub fn collect(&mut self, roots: &mut dyn Roots<Face>, spare: Spare, threads: usize) -> bool {
         let (kept, has_room) = self.mark(roots, (spare == Spare::UsefulMemos).then_some(UNDER_CAP));
-        self.sweep(roots, kept, spare, pool);
+        self.sweep(roots, kept, spare, &self.pool(threads));
         has_room
     }
 
     /// Collects although the cap leaves room, unless more memory would pay. Returns whether it did.
-    pub fn collect_early(&mut self, roots: &mut dyn Roots<Face>, pool: &Pool) -> bool {
+    pub fn collect_early(&mut self, roots: &mut dyn Roots<Face>, threads: usize) -> bool {
+        let pool = &self.pool(threads);
         let mut history = std::mem::take(&mut self.allowance.history);
         let (rows, room) = (self.faces.rows(), self.room_under_cap());
         let mark = || self.mark(roots, Some(EARLY));
@@ -230,7 +231,7 @@ impl Faces {
             open.adopt_faces();
             open.index_faces();
         };
-        pool.join(link_faces, || open.index_memos());
+        pool.join(link_faces, || open.index_memos(pool));
     }
 
     fn slide_faces(&mut self, kept: &Marks, pool: &Pool) {

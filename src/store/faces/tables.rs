@@ -1,5 +1,6 @@
 //! A table of faces and a table of memos on one lease, and how they grow.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::fast::RandomState;
@@ -10,8 +11,12 @@ use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERAT
 use super::writer::OpenFaces;
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
+use crate::platform::threads::Pool;
 use crate::store::region::load_four;
 use crate::store::sizing::{Capacity, Rows, Sizing};
+
+/// Fewer rows are not worth handing to another thread.
+const ROWS_PER_TASK: usize = 1 << 16;
 
 pub(crate) struct Faces {
     pub(super) faces: Arena<FACE_WORDS>,
@@ -93,7 +98,7 @@ impl Faces {
     }
 
     /// Makes room after a writer ran out. Returns false if the allowance, the budget or the system leaves too little.
-    pub fn grow(&mut self) -> bool {
+    pub fn grow(&mut self, threads: usize) -> bool {
         let before = self.capacities();
         let least = before.map(|capacity| capacity.max(LEAST_CAPACITY));
         let sizing = self.sizing();
@@ -108,13 +113,15 @@ impl Faces {
         // Both are resized before either new index is resident, so they never pass the budget together.
         let has_faces = !resizes_faces || self.resize_faces(faces).is_ok();
         let has_memos = !resizes_memos || self.resize_memos(memos).is_ok();
-        if resizes_faces {
-            self.open().index_faces();
-        }
-        if resizes_memos {
-            self.open().index_memos();
-        }
+        let pool = &self.pool(threads);
+        let open = self.open();
+        pool.join(|| resizes_faces.then(|| open.index_faces()), || resizes_memos.then(|| open.index_memos(pool)));
         has_faces && has_memos
+    }
+
+    /// The threads that are worth waking to go through the tables.
+    pub(super) fn pool(&self, threads: usize) -> Pool {
+        Pool::of(if self.row_count() > ROWS_PER_TASK { threads } else { 1 })
     }
 
     fn capacity_for(&self, rows: usize, row_cost: usize) -> Capacity {
@@ -152,12 +159,18 @@ impl OpenFaces<'_> {
         self.faces.index.insert_all(false, indexed);
     }
 
-    pub(super) fn index_memos(&self) {
-        let rows = self.memos.rows[..self.memos.len()].iter().enumerate();
-        let used = rows.filter_map(|(row, words)| {
+    pub(super) fn index_memos(&self, pool: &Pool) {
+        let len = self.memos.len();
+        let tasks = (0..len).step_by(ROWS_PER_TASK).map(|start| start..len.min(start + ROWS_PER_TASK));
+        pool.map(tasks.collect(), |rows| self.index_some_memos(rows, pool.is_parallel()));
+    }
+
+    fn index_some_memos(&self, rows: Range<usize>, shared: bool) {
+        let used = rows.filter_map(|row| {
+            let words = &self.memos.rows[row];
             let operation = words[OPERATION].load(Relaxed) & !REUSED;
             (operation != 0).then(|| (row, self.hash_of_memo(load_four(&words.as_chunks().0[0]), operation)))
         });
-        self.memos.index.insert_all(false, used.map(|(row, hash)| (row, self.memos.index.locate(hash))));
+        self.memos.index.insert_all(shared, used.map(|(row, hash)| (row, self.memos.index.locate(hash))));
     }
 }
