@@ -40,18 +40,13 @@ pub(super) struct Credit {
     rule_costs: RuleCosts,
     /// `None` until the first survey, and while the cells lie too far apart.
     estimate: Option<Estimate>,
-    /// Whether the estimate comes from running tiles, and what that has shown surveys to be off by.
-    is_measured: bool,
-    correction: f64,
     /// The share of the tiles that show something new.
     novelty: f64,
     /// What the tree has taken beyond what tiles would have.
     lost: f64,
     /// What the last step lost for each of its generations.
     last_loss: f64,
-    /// The credit that the last trial started with, until its losses are paid back.
-    last_trial: f64,
-    work_on_tree: f64,
+    has_stepped: bool,
     work_in_tiles: f64,
     /// The work on the tree since the last survey, and the survey's own.
     since_survey: f64,
@@ -65,13 +60,10 @@ impl Credit {
         Self {
             rule_costs,
             estimate: None,
-            is_measured: false,
-            correction: 1.0,
             novelty: FIRST_NOVELTY,
             lost: 0.0,
             last_loss: 0.0,
-            last_trial: 0.0,
-            work_on_tree: 0.0,
+            has_stepped: false,
             work_in_tiles: 0.0,
             since_survey: f64::INFINITY,
             survey_work: 0.0,
@@ -103,42 +95,35 @@ impl Credit {
         let grace = (GRACE_PER_GENERATION * outlook.expected).min(MOST_GRACE);
         let job = (self.work_in_tiles + estimate.pace * outlook.promised).max(estimate.pace * outlook.expected);
         let for_job = grace + share_of_job * job;
-        let for_work = FIRST_CREDIT + SHARE_OF_TREE_WORK * self.work_on_tree + share_of_work * self.work_in_tiles;
+        let for_work = FIRST_CREDIT + share_of_work * self.work_in_tiles;
         for_job.min(for_work) + estimate.conversion() - self.lost
     }
 
     /// The estimate, if tiles would fit.
     fn fitting(&self, outlook: Outlook) -> Option<Estimate> {
-        self.estimate.filter(|estimate| TILE_HEADROOM * estimate.tiles < outlook.room_for_tiles)
+        self.estimate.filter(|estimate| estimate.tiles < outlook.room_for_tiles)
     }
 
-    /// Whether a survey can be checked against tiles that have just run, or the estimate is old,
-    /// or is about to be acted on and may be out of date.
+    /// Whether the estimate is old, or is about to be acted on and may be out of date.
     pub fn wants_survey(&self, outlook: Outlook) -> bool {
-        self.is_measured
-            || self.since_survey > WORK_PER_SURVEY * self.survey_work
+        self.since_survey > WORK_PER_SURVEY * self.survey_work
             || (self.since_survey > self.survey_work && self.leaves_tree(outlook))
     }
 
     pub fn surveyed(&mut self, survey: Survey, outlook: Outlook) {
-        let is_first = self.work_on_tree + self.work_in_tiles == 0.0;
         self.since_survey = 0.0;
         self.survey_work = survey.work as f64;
-        let earlier = self.estimate.take();
-        let was_measured = std::mem::take(&mut self.is_measured);
+        self.estimate = None;
         let Some(Tiling { tiles, distinct, awake_share, cells_per_tile, edge_work }) = survey.tiling else { return };
         let awake_work = self.rule_costs.tile_work as f64 * (WOKEN_PER_CHANGED_TILE * awake_share * tiles);
         let pace = costs::GENERATION as f64 + costs::SCANNED_TILE as f64 * tiles + awake_work + edge_work;
-        if was_measured && let Some(measured) = earlier {
-            self.correction = (measured.pace / pace).clamp(LEAST_CORRECTION, MOST_CORRECTION);
-        }
-        let estimate = Estimate { tiles, pace: self.correction * pace };
+        let estimate = Estimate { tiles, pace };
         self.estimate = Some(estimate);
         self.tree_query = costs::TREE_QUERY as f64 + costs::FOLDED_SQUARE as f64 * distinct;
         // A tree shows only repeats in space. Those in time were seen in tiles, if at all.
         self.novelty = self.novelty.min(distinct / tiles);
         let is_like_soup = cells_per_tile > SOUP_CELLS_PER_TILE && distinct / tiles > SOUP_DISTINCT_SHARE;
-        if is_first && is_like_soup && !self.rule_costs.favours_cubes {
+        if !self.has_stepped && is_like_soup && !self.rule_costs.favours_cubes {
             self.novelty = 1.0;
             self.lost = self.left(estimate, outlook).next_up();
             self.last_loss = f64::INFINITY;
@@ -154,13 +139,9 @@ impl Credit {
     /// Whether there is credit for a trial of the tree, and time to profit from it.
     pub fn leaves_tiles(&self, outlook: Outlook) -> bool {
         self.estimate.is_some_and(|estimate| {
-            let trial = (2.0 * estimate.conversion() + LEAST_TRIAL * estimate.pace).max(TRIAL_GROWTH * self.last_trial);
-            self.left(estimate, outlook) >= trial && estimate.pace * outlook.expected > TRIALS_AHEAD * trial
+            let trial = 2.0 * estimate.conversion() + LEAST_TRIAL * estimate.pace;
+            self.left(estimate, outlook) >= trial && estimate.pace * outlook.expected > trial
         })
-    }
-
-    pub fn trial_started(&mut self, outlook: Outlook) {
-        self.last_trial = self.estimate.map_or(0.0, |estimate| self.left(estimate, outlook));
     }
 
     /// The work after which a step of this many generations should be given up.
@@ -169,21 +150,18 @@ impl Credit {
         let may_take = self.left(estimate, outlook).max(0.0) + generations * estimate.pace;
         // Giving up must mean leaving, so a step also gets its part of what converting would cost.
         let to_leave = estimate.conversion() * (generations / outlook.expected);
-        (QUOTA_FACTOR * may_take.max(to_leave)).max(LEAST_QUOTA) as Work
+        (QUOTA_FACTOR * may_take.max(to_leave)) as Work
     }
 
     /// `generations` is what the step was to be, and `finished` whether it got there.
     pub fn tree_stepped(&mut self, generations: f64, finished: bool, work: Work) {
         let work = work as f64;
-        self.work_on_tree += work;
+        self.has_stepped = true;
         self.since_survey += work;
         let Some(estimate) = self.estimate else { return };
         let loss = if finished { work - generations * estimate.pace } else { work };
         self.last_loss = loss / generations;
         self.lost = (self.lost + loss).max(0.0);
-        if self.lost == 0.0 {
-            self.last_trial = 0.0;
-        }
     }
 
     /// Charges the tree for questions that tiles would have answered sooner.
@@ -197,10 +175,8 @@ impl Credit {
 
     pub fn tiles_stepped(&mut self, generations: u64, stepping: Work, tiles: usize, sample: Sample) {
         self.work_in_tiles += stepping as f64;
-        self.is_measured = true;
-        let measured = stepping as f64 / generations as f64;
-        let known = self.estimate.map_or(measured, |estimate| estimate.pace);
-        let pace = (PACE_MEMORY * known + stepping as f64) / (PACE_MEMORY + generations as f64);
+        self.has_stepped = true;
+        let pace = stepping as f64 / generations as f64;
         self.estimate = Some(Estimate { tiles: tiles as f64, pace });
         let sampled = sample.tiles as f64;
         self.novelty = (NOVELTY_MEMORY * self.novelty + sample.new as f64) / (NOVELTY_MEMORY + sampled);
@@ -208,6 +184,6 @@ impl Credit {
 
     /// Whether enough is to come for a trial ever to be due.
     pub fn wants_sample(outlook: Outlook) -> bool {
-        outlook.expected > TRIALS_AHEAD * LEAST_TRIAL
+        outlook.expected > LEAST_TRIAL
     }
 }

@@ -270,9 +270,7 @@ impl Policy {
 
     fn record_step(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work) {
         self.work += work as f64;
-        if std::mem::replace(&mut self.form, Form::Tree) == Form::Tiles {
-            self.credit.trial_started(self.outlook);
-        }
+        self.form = Form::Tree;
         let generations = attempt.length.to_f64();
         self.credit.tree_stepped(generations, obstacle.is_none(), work);
         self.layering.stepped(attempt, obstacle, work);

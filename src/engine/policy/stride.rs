@@ -60,7 +60,7 @@ impl Stride {
         let work = work + std::mem::take(&mut self.interrupted);
         self.low_memory = obstacle == Some(Obstacle::NoRoom) && span == 0;
         if obstacle.is_some() {
-            self.exponent = span.saturating_sub(RETREAT);
+            self.exponent = span.saturating_sub(1);
             self.last = None;
             return;
         }

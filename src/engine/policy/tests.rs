@@ -132,6 +132,13 @@ fn long_chaos_loses_little_to_trials() {
 }
 
 #[test]
+fn a_tree_that_is_only_a_little_slower_than_tiles_is_left_too() {
+    let mut world = World { cold_factor: 1.2, ..World::chaos() };
+    world.advance(Algorithm::Auto, 1_000_000);
+    assert!(world.work < 1.1 * PACE * 1e6, "{}", world.work);
+}
+
+#[test]
 fn a_young_soup_goes_straight_to_tiles() {
     let mut world = World { cells_per_tile: 2000.0, ..World::chaos() };
     world.advance(Algorithm::Auto, 4096);
@@ -181,8 +188,9 @@ fn steps_double_while_they_are_quick_and_shrink_until_they_fit() {
         (attempt.length.exponent, attempt.low_memory)
     };
     assert_eq!([1, 1, LONG_STEP, 1].map(|work| step(None, work).0), [6, 7, 8, 8]);
-    let retreat = [(); 7].map(|()| step(Some(Obstacle::NoRoom), 1));
-    assert_eq!(retreat, [(9, false), (7, false), (5, false), (3, false), (1, false), (0, false), (0, true)]);
+    let retreat = [(); 11].map(|()| step(Some(Obstacle::NoRoom), 1));
+    assert_eq!(retreat.map(|(exponent, _)| exponent), [9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0]);
+    assert_eq!(retreat.iter().position(|&(_, low_memory)| low_memory), Some(10));
 }
 
 /// Which steps are in layers, if a plain one takes 100 ms, and the others what `layered_work` says for their number.

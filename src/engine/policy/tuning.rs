@@ -1,4 +1,5 @@
-//! The policy's settings, each with its reason. `benches/cliffs.py` checks them together.
+//! The policy's settings, each with its reason. `api/cliffs.rs` checks them together by counted work, and
+//! `benches/cliffs.py` by the clock.
 
 use crate::limits::{MILLISECOND, Work};
 
@@ -29,39 +30,26 @@ pub(super) const CHAOTIC_SHARE: f64 = 0.06;
 pub(super) const FIRST_NOVELTY: f64 = 0.6;
 /// The number of sampled tiles over which the share of new ones is averaged.
 pub(super) const NOVELTY_MEMORY: f64 = 128.0;
-/// The number of generations over which the work of tiles is averaged. All are awake in their first two.
-pub(super) const PACE_MEMORY: f64 = 64.0;
 /// Even a tiny pattern may lose this much for each generation, up to [`MOST_GRACE`], as it may be about to grow.
 pub(super) const GRACE_PER_GENERATION: f64 = 1500.0;
 pub(super) const MOST_GRACE: f64 = 10.0 * MS;
 /// However long the job, Hashlife starts with no more credit than this, so that early chaos soon goes to tiles.
 pub(super) const FIRST_CREDIT: f64 = 100.0 * MS;
-/// Beyond that it may lose these shares of the work done so far: on the tree, in promising tiles, and in chaotic ones.
-pub(super) const SHARE_OF_TREE_WORK: f64 = 0.2;
+/// Beyond that it may lose these shares of the work done in promising tiles, and in chaotic ones.
+/// Work on the tree earns nothing, or a tree that is a little slower than tiles would never leave.
 pub(super) const SHARE_OF_PROMISING_WORK: f64 = 4.0;
 pub(super) const SHARE_OF_CHAOTIC_WORK: f64 = 0.2;
 /// A trial that cannot lose this many generations of tiles ends before anything has repeated.
 pub(super) const LEAST_TRIAL: f64 = 500.0;
-/// A trial needs a job that has this many times its credit to go, to win the losses back.
-pub(super) const TRIALS_AHEAD: f64 = 3.0;
-/// Each trial is this much longer than the one that failed, so that the failures add up to little.
-pub(super) const TRIAL_GROWTH: f64 = 1.5;
 /// Tiles this full, and nearly all distinct, are a young soup, which gets no first trial.
 pub(super) const SOUP_CELLS_PER_TILE: f64 = 400.0;
 pub(super) const SOUP_DISTINCT_SHARE: f64 = 0.6;
 /// A change wakes the neighbours of its tile too, some of which a survey does not count.
 pub(super) const WOKEN_PER_CHANGED_TILE: f64 = 1.4;
-/// Surveys are corrected by what tiles took, within these factors. A small sample that found nothing
-/// awake would make a larger factor wrong for later ones.
-pub(super) const LEAST_CORRECTION: f64 = 0.1;
-pub(super) const MOST_CORRECTION: f64 = 2.0;
-/// Tiles are tried only if this many times as many would fit, since they multiply at the edges.
-pub(super) const TILE_HEADROOM: f64 = 1.5;
 /// A tree is surveyed again after this many times the work of the last survey.
 pub(super) const WORK_PER_SURVEY: f64 = 100.0;
 /// A step is given up at this many times what it may lose, since giving up wastes all of it.
 pub(super) const QUOTA_FACTOR: f64 = 2.0;
-pub(super) const LEAST_QUOTA: f64 = 2.0 * MS;
 
 // Refusals.
 
@@ -90,8 +78,6 @@ pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;
 /// A change of length is undone if it made a generation take this many times as much.
 pub(super) const WORSE_PACE: f64 = 1.1;
-/// After a step that did not finish, the exponent drops by this.
-pub(super) const RETREAT: u32 = 2;
 
 // Cubes or squares.
 
