@@ -23,6 +23,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import peers
@@ -40,8 +41,13 @@ QUICK_CELLS = 10**6
 LEAST_CAP = 16
 # The gain from threads can be smaller than the noise, so it gets this many times as many runs.
 THREAD_ROUNDS = 3
-# gol_engines' table for the streams, in GiB.
-STREAM_TABLE = 4
+# gol_engines' table for the streams and the marathons, in GiB.
+LARGE_TABLE = 4
+# On a marathon, Golly and the other peers are stopped at these many times our time.
+MARATHON_GOLLY_PATIENCE = 12
+MARATHON_PEER_PATIENCE = 4
+# A macrocell file names its rule within this many lines.
+HEADER_LINES = 3
 # The milliseconds of work that the web page asks for at a time.
 PAGE_SLICE = 12
 
@@ -152,6 +158,38 @@ class Race:
         if self.arguments.chart:
             self.arguments.chart.write_text(chart(ratios))
 
+    def marathons(self) -> None:
+        names = ["macrolife", "1 thread", "MiB", "Golly", "lifelib", "StreamLife", "gol_engines"]
+        heading("Workload", *names, "vs 1 thread", "vs Golly", "vs fastest")
+        for rule in self.arguments.folder.rglob("*.rule"):
+            shutil.copy(rule, self.scratch)
+        ratios = []
+        for work in self.workloads("marathons"):
+            ours, alone = peers.race([self.ours(work), self.ours(work, "--threads", "1")], [], [], self.arguments.repeat)
+            rivals = self.marathon_rivals(work, ours.rank())
+            agree(work.name, [ours, alone, *rivals], work.population)
+            golly, lifelib, stream, *engines = rivals
+            leads = [lead for rival in rivals if (lead := rival.over(ours))]
+            ratios.append([alone.over(ours), golly.over(ours), min(leads, default=None)])
+            figures = [ours, alone, ours.mebibytes, golly, lifelib, stream, best_engine(engines)]
+            row(work.name, *figures, *map(times, ratios[-1]))
+        means = [f"**{times(mean(column))}**" for column in zip(*ratios, strict=True)]
+        row("**Geometric mean**", *[""] * len(names), *means)
+
+    def marathon_rivals(self, work: Workload, our_seconds: float) -> list[Result]:
+        """Run Golly, lifelib, StreamLife and each of gol_engines' engines that uses all threads, once."""
+        with work.file.open() as lines:
+            is_life = all(line.split() == ["#R", "B3/S23"] for line in islice(lines, HEADER_LINES) if "#R" in line)
+        algorithm = "HashLife" if is_life else "RuleLoader"
+        golly = peers.golly(work.file, work.generations, algorithm, flags=["-s", f"{self.scratch}/"])
+        others = [peers.not_run] * (2 + len(peers.GOL_ENGINES))
+        if is_life:
+            engines = zip(peers.GOL_ENGINES, self.gol_engines_on(work, LARGE_TABLE), strict=True)
+            others = [peers.lifelib(work.file, work.generations, streams=streams) for streams in (False, True)]
+            others += [peers.not_run if name.endswith("-st") else engine for name, engine in engines]
+        limit = MARATHON_PEER_PATIENCE * our_seconds
+        return [golly(MARATHON_GOLLY_PATIENCE * our_seconds), *(other(limit) for other in others)]
+
     def others(self) -> None:
         self.against_all("others")
 
@@ -188,7 +226,7 @@ class Race:
         for work in self.workloads("streams"):
             stream_life = peers.lifelib(work.file, work.generations, streams=True)
             # Its engines for streams come last, and are likely to be its best here.
-            specialists = self.gol_engines_on(work, STREAM_TABLE)[::-1]
+            specialists = self.gol_engines_on(work, LARGE_TABLE)[::-1]
             results = peers.race([self.ours(work)], [stream_life], specialists, self.arguments.repeat)
             agree(work.name, results, work.population)
             ours, stream, *engines = results
@@ -293,7 +331,7 @@ def machine() -> str:
 
 def best_engine(results: list[Result]) -> str:
     """The time of the fastest of gol_engines' engines, with its name."""
-    result, engine = min(zip(results, peers.GOL_ENGINES, strict=True), key=lambda pair: pair[0].rank())
+    result, engine = min(zip(results, peers.GOL_ENGINES, strict=True), key=lambda pair: (pair[0].rank(), not pair[0].stopped_at))
     return f"{result} ({engine})" if result.seconds else str(result)
 
 
@@ -351,6 +389,7 @@ def chart(ratios: dict[str, float]) -> str:
 
 SUITES: dict[str, Callable[[Race], None]] = {
     "main": Race.main,
+    "marathons": Race.marathons,
     "others": Race.others,
     "families": Race.families,
     "threads": Race.threads,

@@ -20,6 +20,8 @@ mod pattern;
 #[cfg(feature = "image")]
 mod picture;
 mod queries;
+#[cfg(test)]
+mod scaling;
 #[cfg(all(feature = "analysis", feature = "serde"))]
 mod schema;
 #[cfg(feature = "search")]

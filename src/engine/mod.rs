@@ -221,3 +221,11 @@ impl Engine {
         self.store.leased() + self.cubes.leased() < before
     }
 }
+
+#[cfg(test)]
+impl Engine {
+    /// The counted work that threads on cubes would have done side by side, if each had a core.
+    pub fn overlapped_work(&self) -> Work {
+        self.cubes.overlapped_work()
+    }
+}

@@ -80,6 +80,9 @@ pub(super) struct Sharing {
     level: u32,
     /// The time of poor grids that were too short to be judged alone.
     unjudged: Work,
+    /// The work that threads would do side by side, if each had a core.
+    #[cfg(test)]
+    pub overlapped: Work,
 }
 
 impl Sharing {
@@ -108,6 +111,10 @@ impl Sharing {
     }
 
     pub fn note_grid(&mut self, grid: Grid, tally: &Tally) {
+        #[cfg(test)]
+        {
+            self.overlapped += tally.work().saturating_sub(tally.elapsed(grid.threads));
+        }
         let slack = tally.parallelism() / grid.threads as f64;
         self.level = if slack > MOST_SLACK || tally.share_of_lookups() > LOOKUP_SHARE {
             grid.level + 1

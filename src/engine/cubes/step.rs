@@ -46,6 +46,11 @@ impl Cubes {
         }
     }
 
+    #[cfg(test)]
+    pub fn overlapped_work(&self) -> crate::limits::Work {
+        self.sharing.overlapped
+    }
+
     /// Gives all memory back.
     pub fn clear(&mut self) {
         self.tables = Tables::new(&self.budget);
