@@ -126,6 +126,7 @@ impl Engine {
             queries: std::mem::take(self.queries.get_mut()),
             room_for_tiles: (self.store.budget().leasable() / Tiles::cost_per_tile(self.shape.planes())) as f64,
             may_layer: self.shape.is_life && self.grid.is_none(),
+            may_share: self.threads() > 1,
         });
     }
 

@@ -20,6 +20,9 @@ pub(super) fn indexed_lookup(table_bytes: usize) -> Work {
 
 /// A new cube of leaves, apart from the kernel.
 pub(super) const LEAF_CUBE: Work = 200;
+/// Looking up a cube in two layers, and the lanes of one layer.
+pub(super) const LAYERED_LOOKUP: Work = 150;
+pub(super) const LANES_LOOKUP: Work = 100;
 /// A new cube in two layers, apart from splitting it.
 pub(super) const LAYERED_CUBE: Work = 300;
 /// Finding the lanes of a leaf.

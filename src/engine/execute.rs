@@ -23,7 +23,7 @@ impl Engine {
         self.settings.limits.work() - start
     }
 
-    fn threads(&self) -> usize {
+    pub(super) fn threads(&self) -> usize {
         let budget = self.store.budget();
         // The store's lease covers one recursion through a very deep tree, and the buffers any further ones.
         let recursions =

@@ -69,6 +69,8 @@ pub(crate) enum Memoised {
     Step,
     /// A set operation on two squares.
     Combine,
+    /// What a named pass over a tree makes of a window.
+    Window,
 }
 
 impl Memoised {

@@ -31,7 +31,7 @@ fn matches(store: &mut Store, haystack: Tree, offset: &Point, mask: Id, piece: I
     let cells: Vec<_> =
         (0..32).flat_map(|y| set_bits(occupied(store.leaf(mask), y).into()).map(move |x| (x, y))).collect();
     let piece_planes = store.leaf(piece).to_vec();
-    store.map_windows(haystack, offset, &|store: &mut Store, leaves: [Id; 4], _, _| {
+    store.map_windows(haystack, offset, None, &|store: &mut Store, leaves: [Id; 4], _, _| {
         let mut places = [u32::MAX; 32];
         for (plane, piece_rows) in piece_planes.iter().enumerate() {
             let block = store.block(leaves, plane);

@@ -27,7 +27,7 @@ pub(crate) use algebra::Combine;
 pub(crate) use builder::Builder;
 pub(crate) use memo::Memo;
 pub(crate) use metadata::{Comment, Metadata, SourceFile, Subject};
-pub(crate) use motion::under_window;
+pub(crate) use motion::{PassName, under_window};
 pub(crate) use placement::corner_of_board;
 pub(crate) use quadtree::{LEAF_LEVEL, MAX_LEVEL, QUADRANTS, Tree, check_level};
 pub(crate) use rows::Runs;

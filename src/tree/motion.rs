@@ -8,7 +8,7 @@ use crate::geometry::{Matrix, Point, SquareTurn, Transform};
 use crate::limits::Lease;
 use crate::number::Int;
 use crate::platform::stack::deeper;
-use crate::store::{EMPTY, Id, Store};
+use crate::store::{EMPTY, Id, Memoised, Store};
 
 /// Makes a leaf from the 64x64 cells of four leaves and a corner within the first of them.
 pub(crate) trait LeafMaker: Fn(&mut Store, [Id; 4], usize, usize) -> Result<Id> {}
@@ -26,6 +26,11 @@ pub(crate) fn under_window<T: Copy>(parts: [[T; 4]; 4], east: bool, south: bool)
     })
 }
 
+/// Stands for one offset and one [`LeafMaker`]. The store keeps the results under it, so that a pass over a later tree
+/// costs only what has changed.
+#[derive(Clone, Copy)]
+pub(crate) struct PassName(pub u32);
+
 struct Slide<'a, F> {
     /// The window's corner, counted from the corner of the square that it slides over.
     x: Int,
@@ -35,6 +40,10 @@ struct Slide<'a, F> {
     /// Up to this level the window is a whole quadrant, to be taken as it is.
     aligned: u32,
     leaf: &'a F,
+    name: Option<PassName>,
+    /// That of the whole tree, where the window's corner depends on more than the offset.
+    top_level: u32,
+    /// The results of a pass that has no name.
     memo: foldhash::HashMap<[Id; 4], Id>,
     lease: Lease,
 }
@@ -50,37 +59,60 @@ impl<F: LeafMaker> Slide<'_, F> {
         if squares == [EMPTY; 4] || level <= self.aligned {
             return Ok(squares[0]);
         }
+        if let Some(PassName(name)) = self.name.filter(|_| level < self.top_level) {
+            let window = store.join(squares)?;
+            let memo = store.join([window, Id::value(name), EMPTY, Memoised::Window.tag()])?;
+            if let Some(done) = store.result(memo) {
+                return Ok(done);
+            }
+            let result = self.cut_afresh(store, squares, level)?;
+            store.set_result(memo, result);
+            return Ok(result);
+        }
         if let Some(&done) = self.memo.get(&squares) {
             return Ok(done);
         }
-        let result = if level == LEAF_LEVEL {
-            (self.leaf)(store, squares, self.x_in_leaf, self.y_in_leaf)?
-        } else {
-            let parts = squares.map(|square| store.children(square));
-            let mut children = [EMPTY; 4];
-            for (child, squares) in
-                children.iter_mut().zip(under_window(parts, self.x.bit(level - 1), self.y.bit(level - 1)))
-            {
-                *child = deeper(level, || self.cut(store, squares, level - 1))?;
-            }
-            store.join(children)?
-        };
+        let result = self.cut_afresh(store, squares, level)?;
         if self.memo.len() > FREE_MEMO_ENTRIES {
             store.lease_beside(&mut self.lease, self.memo.len() * MEMO_ENTRY_COST)?;
         }
         self.memo.insert(squares, result);
         Ok(result)
     }
+
+    #[inline(always)]
+    fn cut_afresh(&mut self, store: &mut Store, squares: [Id; 4], level: u32) -> Result<Id> {
+        if level == LEAF_LEVEL {
+            return (self.leaf)(store, squares, self.x_in_leaf, self.y_in_leaf);
+        }
+        let parts = squares.map(|square| store.children(square));
+        let windows = under_window(parts, self.x.bit(level - 1), self.y.bit(level - 1));
+        let mut children = [EMPTY; 4];
+        for (child, squares) in children.iter_mut().zip(windows) {
+            *child = deeper(level, || self.cut(store, squares, level - 1))?;
+        }
+        store.join(children)
+    }
 }
 
 impl Store {
     /// The tree whose leaf at each position p is `leaf` of the cells from p - `offset` onwards.
     /// `leaf` must make an empty leaf of empty ones.
-    pub fn map_windows(&mut self, tree: Tree, offset: &Point, leaf: &impl LeafMaker) -> Result<Tree> {
-        self.slide(tree, offset, 0, leaf)
+    pub fn map_windows(
+        &mut self,
+        tree: Tree,
+        offset: &Point,
+        name: Option<PassName>,
+        leaf: &impl LeafMaker,
+    ) -> Result<Tree> {
+        self.slide(tree, offset, 0, name, leaf)
     }
 
     pub fn translate(&mut self, tree: Tree, offset: &Point) -> Result<Tree> {
+        self.translate_named(tree, offset, None)
+    }
+
+    pub fn translate_named(&mut self, tree: Tree, offset: &Point, name: Option<PassName>) -> Result<Tree> {
         let aligned = offset.x.trailing_zeros().min(offset.y.trailing_zeros());
         if aligned == u32::MAX {
             return self.trim(tree);
@@ -97,10 +129,17 @@ impl Store {
                 *rows[y..].first_chunk().expect("the corner is in the first leaf")
             })
         };
-        self.slide(tree, offset, aligned, &copy)
+        self.slide(tree, offset, aligned, name, &copy)
     }
 
-    fn slide(&mut self, tree: Tree, offset: &Point, aligned: u32, leaf: &impl LeafMaker) -> Result<Tree> {
+    fn slide(
+        &mut self,
+        tree: Tree,
+        offset: &Point,
+        aligned: u32,
+        name: Option<PassName>,
+        leaf: &impl LeafMaker,
+    ) -> Result<Tree> {
         // The result is the window at (side / 2 - offset) into the root padded to twice that side.
         let level = tree.level.max(offset.x.bits().max(offset.y.bits()) + 1) + 2;
         let padded = self.pad(tree, level + 1)?;
@@ -116,6 +155,8 @@ impl Store {
             y,
             aligned,
             leaf,
+            name,
+            top_level: level,
             memo,
             lease,
         };

@@ -51,6 +51,7 @@ impl<'a, 'job> Layered<'a, 'job> {
             return self.solve_apart(layers, level, length);
         }
         let operation = Operation::Layered(length.code());
+        self.worker.count(costs::LAYERED_LOOKUP)?;
         let [first, second] = self.packed(layers)?;
         let key = [first, second, Face::EMPTY, Face::EMPTY];
         if let Some([first, second, _]) = self.worker.faces.recall(operation, key) {
@@ -71,8 +72,7 @@ impl<'a, 'job> Layered<'a, 'job> {
 
     /// Names each layer's three faces by one id, so that two layers fit in a memo.
     fn packed(&mut self, layers: [Cube; 2]) -> Result<[Face; 2], Unwind> {
-        let [first, second] = layers.map(|[top, west, north]| self.worker.faces.join([top, west, north, Face::EMPTY]));
-        Ok([first?, second?])
+        Ok(self.worker.faces.join_all(&layers.map(|[top, west, north]| [top, west, north, Face::EMPTY]))?)
     }
 
     fn unpacked(&self, packed: Face) -> Cube {
@@ -93,7 +93,7 @@ impl<'a, 'job> Layered<'a, 'job> {
             part.put(&mut first, result[0]);
             part.put(&mut second, result[1]);
         }
-        Ok([self.worker.faces.join_three(&first)?, self.worker.faces.join_three(&second)?])
+        Ok([self.worker.faces.join_all(&first)?, self.worker.faces.join_all(&second)?])
     }
 
     /// The layers stay apart if that gives the right cells.
@@ -132,6 +132,7 @@ impl<'a, 'job> Layered<'a, 'job> {
         let operation = Operation::Lanes { axis: self.axis() as u32, length: length.code() };
         let key = [cube[0], cube[1], cube[2], Face::EMPTY];
         let mut lanes = Lanes::NONE;
+        self.worker.count(costs::LANES_LOOKUP)?;
         if let Some([known, ..]) = self.worker.faces.recall(operation, key) {
             self.worker.faces.read_leaf(known, &mut self.leaf[0]);
             lanes.0.copy_from_slice(self.leaf[0].cells());
@@ -167,9 +168,14 @@ impl<'a, 'job> Layered<'a, 'job> {
         let mut quadrants = self.worker.split(cube)?;
         let mut all = Lanes::NONE;
         for (part, length) in parts_of(level, length) {
+            let faces = part.take(&quadrants);
+            if faces == EMPTY {
+                continue;
+            }
             let Part { x, y, t } = part;
             let offset = self.axis().lane(x as i32, y as i32, t as i32);
-            let faces = part.take(&quadrants);
+            self.worker.faces.prefetch_cube(faces);
+            self.worker.faces.prefetch_overflow(faces);
             let taken = taken.moved(-offset, level - 1);
             let Some(lanes) = deeper(level, || self.lanes(faces, level - 1, length, taken))? else { return Ok(None) };
             all = all.union(lanes.moved(offset, level - 1));

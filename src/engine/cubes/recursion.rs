@@ -303,7 +303,7 @@ impl<'a> Worker<'a> {
         quadrants: &Quadrants,
         record: impl FnOnce(&mut FaceWriter<'a>, Cube) -> Result<(), Full>,
     ) -> Result<Cube, Unwind> {
-        if let Ok(result) = self.faces.join_three(quadrants)
+        if let Ok(result) = self.faces.join_all(quadrants)
             && record(&mut self.faces, result).is_ok()
         {
             return Ok(result);

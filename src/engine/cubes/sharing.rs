@@ -18,8 +18,8 @@ use crate::tree::{LEAF_LEVEL, Tree};
 const MOST_GRID_LEVELS: u32 = 30;
 /// A shorter step is not worth waking threads for.
 const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
-/// The lookups may take this share of a step.
-const LOOKUP_SHARE: f64 = 0.1;
+/// The lookups may add this share to a step for each thread. Threads share them too, and more threads need a lower level.
+const LOOKUP_SHARE_PER_THREAD: f64 = 0.05;
 /// Whatever stands still crosses about this many sheared cubes in the time of one.
 const PLACES_PER_SQUARE: f64 = 3.0;
 /// What each place may take in all the lists, while they double.
@@ -64,6 +64,10 @@ impl Grid {
     }
 }
 
+fn lookup_share(threads: usize) -> f64 {
+    LOOKUP_SHARE_PER_THREAD * threads as f64
+}
+
 /// The occupied squares of one level, each with its layer and its place from the centre.
 pub(super) fn squares_of(store: &Store, layers: [Tree; 2], level: u32) -> impl Iterator<Item = (usize, Position, Id)> {
     let occupied = layers.into_iter().enumerate().filter(|(_, tree)| !tree.is_empty());
@@ -97,7 +101,8 @@ impl Sharing {
             return None;
         }
         let most_places = store.budget().for_buffers() / BYTES_PER_PLACE;
-        let affordable = expected * LOOKUP_SHARE / costs::PLACE as f64;
+        let place_work = if layers[1].is_empty() { costs::PLACE } else { costs::PROBLEM + costs::LAYERED_LOOKUP };
+        let affordable = expected * lookup_share(threads) / place_work as f64;
         let is_affordable = |&level: &u32| {
             let depth = Length { exponent: length.exponent - level, ..length }.to_f64();
             let squares = ((affordable / (PLACES_PER_SQUARE * depth)) as usize).min(most_places / 2);
@@ -116,7 +121,7 @@ impl Sharing {
             self.overlapped += tally.work().saturating_sub(tally.elapsed(grid.threads));
         }
         let slack = tally.parallelism() / grid.threads as f64;
-        self.level = if slack > MOST_SLACK || tally.share_of_lookups() > LOOKUP_SHARE {
+        self.level = if slack > MOST_SLACK || tally.share_of_lookups() > lookup_share(grid.threads) {
             grid.level + 1
         } else {
             grid.level - u32::from(slack < LEAST_SLACK)

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::kernel::{Kernel, Scratch};
 use crate::limits::JobLimits;
 use crate::store::{EMPTY, Id, Store};
-use crate::tree::Tree;
+use crate::tree::{PassName, Tree};
 
 const SHIP_PERIOD: u32 = 4;
 /// A cell belongs to a ship if everything this near it has made the ship's move.
@@ -57,11 +57,12 @@ fn reversed((dx, dy): (i32, i32)) -> (i32, i32) {
     (-dx, -dy)
 }
 
-/// The ships of a tree that fly backward along any of these axes.
+/// The ships of a tree that fly backward along any of these axes. It pays to memoise trees that are much alike.
 pub(super) fn backward_ships(
     store: &mut Store,
     tree: Tree,
     axes: &[Axis],
+    is_memoised: bool,
     kernel: &Kernel,
     limits: &JobLimits,
 ) -> Result<Tree> {
@@ -69,6 +70,8 @@ pub(super) fn backward_ships(
     const BORDER: usize = 16;
     /// What is known of a block after a period, when that has been moved back.
     const SPOILT: usize = SHIP_PERIOD as usize + 2;
+    /// The names below this are sets of axes.
+    const MOVING_BACK: PassName = PassName(1 << Axis::ALL.len());
 
     let scratch = RefCell::new(kernel.scratch());
     let pick_out = |store: &mut Store, leaves: [Id; 4], _, _| {
@@ -84,8 +87,10 @@ pub(super) fn backward_ships(
         store.add_leaf(&[backward.centre()])
     };
     let border = BORDER as i64;
-    let shifted = store.map_windows(tree, &(border, border).into(), &pick_out)?;
-    store.translate(shifted, &(-border, -border).into())
+    let set_of_axes = axes.iter().map(|&axis| 1 << axis as u32).sum();
+    let shifted =
+        store.map_windows(tree, &(border, border).into(), is_memoised.then_some(PassName(set_of_axes)), &pick_out)?;
+    store.translate_named(shifted, &(-border, -border).into(), is_memoised.then_some(MOVING_BACK))
 }
 
 /// The directions of the ships in the middle of a block, if there is nothing else there. They are

@@ -110,9 +110,14 @@ impl Step<'_, '_> {
     pub fn pad_in_layers(&mut self, axes: &[Axis]) -> Result<(), StepError> {
         let Context { kernel, limits, .. } = *self.context;
         let level = self.padded_level();
+        let last = self.tables.last_layers;
         self.layers = self.context.build(self.tree, |store, &tree| {
-            let backward = backward_ships(store, tree, axes, kernel, limits)?;
-            let rest = store.combine(Combine::Outside, tree, backward)?;
+            // The union of two streams is new at each step, where each layer alone has mostly been filed before.
+            let last = last.filter(|last| last.collections == store.collections() && last.union == tree);
+            let [first, second] = last.map_or([tree, Tree::EMPTY], |last| last.layers);
+            let newly_backward = backward_ships(store, first, axes, last.is_some(), kernel, limits)?;
+            let rest = store.combine(Combine::Outside, first, newly_backward)?;
+            let backward = store.combine(Combine::Union, second, newly_backward)?;
             Ok([store.pad(rest, level)?, store.pad(backward, level)?])
         })?;
         Ok(())
@@ -121,6 +126,7 @@ impl Step<'_, '_> {
     fn run(&mut self, axes: &[Axis], sharing: &mut Sharing) -> Result<(), StepError> {
         let Context { threads, attempt, turn, .. } = *self.context;
         let is_layered = attempt.recursion == Recursion::Layers;
+        self.drop_old_trees();
         if is_layered { self.pad_in_layers(axes) } else { self.pad() }?;
         // A grid would have to start again in each slice.
         let threads = if turn.is_sliced() { 1 } else { threads };
@@ -181,7 +187,7 @@ impl Step<'_, '_> {
         self.export(moved, level, |store, roots| {
             let first = store.trim(Tree { root: roots[0], level })?;
             let second = store.trim(Tree { root: roots[1], level })?;
-            union_of_layers(store, [first, second])
+            Ok([first, second])
         })
     }
 
@@ -219,11 +225,7 @@ impl Step<'_, '_> {
                 let centred = bottoms.iter().map(|&((x, y), _)| (x - half, y - half));
                 store.assemble(centred.zip(squares.by_ref()).collect(), level)
             });
-            union_of_layers(store, [first?, second?])
+            Ok([first?, second?])
         })
     }
-}
-
-fn union_of_layers(store: &mut Store, [first, second]: [Tree; 2]) -> Result<Tree> {
-    if second.is_empty() { Ok(first) } else { store.combine(Combine::Union, first, second) }
 }

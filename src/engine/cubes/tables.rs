@@ -12,25 +12,47 @@ use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Work};
 use crate::store::faces::{Face, Faces, OpenFaces, Spare};
 use crate::store::{Full, Id, Keep, Roots, Store, retry_with_remedies, retry_with_room};
-use crate::tree::Tree;
+use crate::tree::{Combine, Tree};
 
 /// The store's caches and spare rows are dropped for the faces if it has more than one part in this many of the budget.
 const STORE_PARTS: usize = 4;
 /// The faces leave at least one part in this many of the budget, for the tree and its links to grow in.
 const HEADROOM_PARTS: usize = 16;
+/// The trees of earlier steps are of little use to cubes. They are dropped when the store has this many bytes, and has
+/// grown by this factor since they last were.
+const LEAST_BYTES_TO_SHED: usize = 1 << 29;
+const GROWTH_BEFORE_SHEDDING: usize = 4;
 /// Tables that are fuller than this after an early collection would need the next too soon, so they grow as well.
 const MOST_FULLNESS: f64 = 0.6;
+
+/// Two layers and their union, whose ids hold until the store's next collection.
+#[derive(Clone, Copy)]
+pub(super) struct LastLayers {
+    pub layers: [Tree; 2],
+    pub union: Tree,
+    pub collections: u64,
+}
 
 pub(super) struct Tables {
     pub faces: Faces,
     pub links: Links,
     /// A slab that the end of a slice interrupted. It lasts until the faces are renumbered.
     pub paused: Option<Task>,
+    /// How the last step ended.
+    pub last_layers: Option<LastLayers>,
+    /// The bytes of the store when it last held nothing but the cells.
+    bytes_of_cells: usize,
 }
 
 impl Tables {
     pub fn new(budget: &Budget) -> Self {
-        Self { faces: Faces::new(budget), links: Links::new(budget), paused: None }
+        Self {
+            faces: Faces::new(budget),
+            links: Links::new(budget),
+            paused: None,
+            last_layers: None,
+            bytes_of_cells: 0,
+        }
     }
 
     /// The bytes that are resident.
@@ -73,17 +95,23 @@ impl<'a, 'engine> Step<'a, 'engine> {
         })
     }
 
-    /// Replaces the cells by what `assemble` makes of the squares of some `tops` of one level.
+    /// Replaces the cells by the union of the layers that `assemble` makes of the squares of some `tops` of one level.
     pub fn export(
         &mut self,
         mut tops: Vec<Face>,
         level: u32,
-        assemble: impl Fn(&mut Store, Vec<Id>) -> Result<Tree>,
+        assemble: impl Fn(&mut Store, Vec<Id>) -> Result<[Tree; 2]>,
     ) -> Result<(), StepError> {
         let export = |(step, tops): &mut (&mut Self, &mut Vec<Face>)| {
             let Tables { faces, links, .. } = &mut *step.tables;
             let squares = links.export(step.context.store, faces.open(), step.kernel, tops, level)?;
-            assemble(step.context.store, squares)
+            let store = &mut *step.context.store;
+            let layers @ [first, second] = assemble(store, squares)?;
+            let before = store.additions();
+            let union = if second.is_empty() { first } else { store.combine(Combine::Union, first, second)? };
+            step.context.limits.count(costs::BUILT_NODE * (store.additions() - before));
+            step.tables.last_layers = Some(LastLayers { layers, union, collections: store.collections() });
+            Ok(union)
         };
         // First the store drops its garbage, and then the faces give up more and more.
         let remedies = [None, Some(Spare::UsefulMemos), Some(Spare::Nothing)];
@@ -162,12 +190,19 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.tables.faces.fullness() < MOST_FULLNESS
     }
 
+    pub fn drop_old_trees(&mut self) {
+        if self.context.store.bytes() > LEAST_BYTES_TO_SHED.max(GROWTH_BEFORE_SHEDDING * self.tables.bytes_of_cells) {
+            self.shed_store();
+        }
+    }
+
     /// Frees all of the store but the cells.
     fn shed_store(&mut self) {
         let Context { store, kept, limits, .. } = &mut *self.context;
         limits.count(costs::COLLECTED_ROW * store.node_count() as Work);
         store.collect(&mut ((&mut *self.tree, &mut self.layers), &mut **kept), Keep::Roots, 1);
         self.tables.links.forget();
+        self.tables.bytes_of_cells = store.bytes();
         self.has_shed_store = true;
     }
 

@@ -31,8 +31,9 @@ impl Tally {
         self.growth.max(0) as usize
     }
 
+    /// What the lookups add to the work of the plain recursion.
     pub fn share_of_lookups(&self) -> f64 {
-        self.lookups as f64 / self.work().max(1) as f64
+        self.lookups as f64 / self.solving.max(1) as f64
     }
 
     /// How many threads the work could keep busy.

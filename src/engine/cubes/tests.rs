@@ -378,12 +378,21 @@ fn ships_in_two_layers_pass_graze_and_collide() {
         }
         let axes = if has_several_axes { &Axis::ALL } else { &Axis::ALL[round % 4..][..1] };
         let mut world = World::new(&life, &start, if round % 5 == 0 { 300 << 10 } else { 1 << 30 });
-        let generations = 16 * random.u32(4..=20);
-        let way = Way { layers: Some(axes), ..random_way(&mut random, generations) };
-        let is_taken = world.step(&Kernel::new(&life), generations, way);
-        let expected = if is_taken { naive(&start, 1, generations, next_under(&life)) } else { start };
-        assert!(world.cells() == expected, "round {round}: {way:?}");
-        steps += u32::from(is_taken);
+        let mut expected = start;
+        // Later steps start from the layers that the one before has left, unless the cells have been changed.
+        for step in 0..4 {
+            if step == 3 {
+                expected.pop_first();
+                world.set_cells(&expected);
+            }
+            let generations = 16 * random.u32(1..=6);
+            let way = Way { layers: Some(axes), ..random_way(&mut random, generations) };
+            if world.step(&Kernel::new(&life), generations, way) {
+                expected = naive(&expected, 1, generations, next_under(&life));
+                steps += 1;
+            }
+            assert!(world.cells() == expected, "round {round}, step {step}: {way:?}");
+        }
     }
-    assert!(steps > 140, "{steps}");
+    assert!(steps > 560, "{steps}");
 }

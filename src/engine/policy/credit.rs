@@ -42,11 +42,11 @@ pub(super) struct Credit {
     estimate: Option<Estimate>,
     /// The share of the tiles that show something new.
     novelty: f64,
-    /// What the tree has taken beyond what tiles would have.
+    /// What the tree has taken beyond what tiles would have. It is negative while the tree has gains in hand.
     lost: f64,
     /// What the last step lost for each of its generations.
     last_loss: f64,
-    has_stepped: bool,
+    work_on_tree: f64,
     work_in_tiles: f64,
     /// The work on the tree since the last survey, and the survey's own.
     since_survey: f64,
@@ -63,7 +63,7 @@ impl Credit {
             novelty: FIRST_NOVELTY,
             lost: 0.0,
             last_loss: 0.0,
-            has_stepped: false,
+            work_on_tree: 0.0,
             work_in_tiles: 0.0,
             since_survey: f64::INFINITY,
             survey_work: 0.0,
@@ -123,7 +123,7 @@ impl Credit {
         // A tree shows only repeats in space. Those in time were seen in tiles, if at all.
         self.novelty = self.novelty.min(distinct / tiles);
         let is_like_soup = cells_per_tile > SOUP_CELLS_PER_TILE && distinct / tiles > SOUP_DISTINCT_SHARE;
-        if !self.has_stepped && is_like_soup && !self.rule_costs.favours_cubes {
+        if self.work_on_tree + self.work_in_tiles == 0.0 && is_like_soup && !self.rule_costs.favours_cubes {
             self.novelty = 1.0;
             self.lost = self.left(estimate, outlook).next_up();
             self.last_loss = f64::INFINITY;
@@ -156,12 +156,16 @@ impl Credit {
     /// `generations` is what the step was to be, and `finished` whether it got there.
     pub fn tree_stepped(&mut self, generations: f64, finished: bool, work: Work) {
         let work = work as f64;
-        self.has_stepped = true;
+        self.work_on_tree += work;
         self.since_survey += work;
         let Some(estimate) = self.estimate else { return };
         let loss = if finished { work - generations * estimate.pace } else { work };
         self.last_loss = loss / generations;
-        self.lost = (self.lost + loss).max(0.0);
+        self.lose(loss);
+    }
+
+    fn lose(&mut self, loss: f64) {
+        self.lost = (self.lost + loss).max(-MOST_GAINS_IN_HAND * self.work_on_tree);
     }
 
     /// Charges the tree for questions that tiles would have answered sooner.
@@ -170,12 +174,11 @@ impl Credit {
         let loss = f64::from(queries) * (self.tree_query - costs::QUERIED_TILE as f64 * estimate.tiles);
         self.since_survey += f64::from(queries) * self.tree_query;
         self.last_loss += loss / generations;
-        self.lost = (self.lost + loss).max(0.0);
+        self.lose(loss);
     }
 
     pub fn tiles_stepped(&mut self, generations: u64, stepping: Work, tiles: usize, sample: Sample) {
         self.work_in_tiles += stepping as f64;
-        self.has_stepped = true;
         let pace = stepping as f64 / generations as f64;
         self.estimate = Some(Estimate { tiles: tiles as f64, pace });
         let sampled = sample.tiles as f64;

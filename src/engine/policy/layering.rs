@@ -14,6 +14,8 @@ struct Trial {
     /// What they have lost against that pace: in all, and since they were furthest ahead.
     lost: f64,
     behind: f64,
+    /// The first step files the whole pattern and finds all its lanes, so it says little of the others.
+    is_cold: bool,
 }
 
 #[derive(Default)]
@@ -27,6 +29,8 @@ pub(super) struct Layering {
     next_look: f64,
     trial: Option<Trial>,
     backoff: Backoff,
+    /// The pace that the last trial failed to beat.
+    unbeaten_pace: f64,
 }
 
 impl Layering {
@@ -47,7 +51,8 @@ impl Layering {
     pub fn wants_look(&self, horizon: f64) -> bool {
         let is_steady = self.pace > LEAST_STEADY_PACE * self.mean_pace;
         let could_pay = self.work > FIRST_LOOK && is_steady && self.pace * horizon > STAKES_AHEAD * self.stake();
-        self.is_look_due() && (self.is_on() || (could_pay && self.backoff.is_due(self.work)))
+        let is_due = self.backoff.is_due(self.work) || self.pace > SLOWDOWN_FOR_NEW_TRIAL * self.unbeaten_pace;
+        self.is_look_due() && (self.is_on() || (could_pay && is_due))
     }
 
     /// If a trial starts, returns the exponent of its first step, which would take about the stake without layers.
@@ -57,13 +62,15 @@ impl Layering {
         if self.is_on() || opposed_share < LEAST_OPPOSED_SHARE {
             return None;
         }
-        self.trial = Some(Trial { pace_to_beat: LAYERED_PACE * self.pace, lost: 0.0, behind: 0.0 });
+        self.trial = Some(Trial { pace_to_beat: self.pace, lost: 0.0, behind: 0.0, is_cold: true });
         Some(((self.stake() / self.pace).log2() as u32).max(LEAST_CUBE_EXPONENT))
     }
 
     /// The work after which a step in layers has shown them to be slower.
     pub fn quota(&self, generations: f64) -> Work {
-        self.trial.as_ref().map_or(Work::MAX, |trial| (trial.pace_to_beat * generations + self.stake()) as Work)
+        let Some(trial) = &self.trial else { return Work::MAX };
+        let stakes = if trial.is_cold { STAKES_FOR_FIRST_STEP } else { 1.0 };
+        (trial.pace_to_beat * generations + stakes * self.stake()) as Work
     }
 
     pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work) {
@@ -81,9 +88,12 @@ impl Layering {
         let Some(trial) = self.trial.as_mut().filter(|_| attempt.recursion == Recursion::Layers) else { return };
         let loss = work - trial.pace_to_beat * generations;
         trial.lost += loss;
-        trial.behind = (trial.behind + loss).max(0.0);
+        if !std::mem::take(&mut trial.is_cold) {
+            trial.behind = (trial.behind + loss).max(0.0);
+        }
         if obstacle.is_some() || trial.behind > stake {
             self.backoff.settle(self.work, trial.lost);
+            self.unbeaten_pace = trial.pace_to_beat;
             self.trial = None;
             // The next trial needs a pace that the plain tree has had time to reach.
             self.next_look = self.work + stake;

@@ -247,7 +247,7 @@ impl Policy {
             Outcome::Step { attempt, obstacle, work, collections } => {
                 self.has_stepped |= attempt.recursion == Recursion::Cubes;
                 self.record_step(&attempt, obstacle, work);
-                self.stride.stepped(&attempt, obstacle, work, collections);
+                self.stride.stepped(&attempt, obstacle, work, collections, self.request.may_share);
                 self.chooser.stepped(&attempt, obstacle, work, collections);
                 let did_not_fit = obstacle == Some(Obstacle::NoRoom) && collections < THRASHING_COLLECTIONS;
                 if did_not_fit && attempt.recursion != Recursion::Squares {
@@ -272,7 +272,10 @@ impl Policy {
         self.work += work as f64;
         self.form = Form::Tree;
         let generations = attempt.length.to_f64();
-        self.credit.tree_stepped(generations, obstacle.is_none(), work);
+        // Layers that fail say nothing against the plain tree.
+        if obstacle.is_none() || attempt.recursion != Recursion::Layers {
+            self.credit.tree_stepped(generations, obstacle.is_none(), work);
+        }
         self.layering.stepped(attempt, obstacle, work);
         if obstacle.is_none() {
             self.forget_refusals();

@@ -46,7 +46,14 @@ impl Stride {
         }
     }
 
-    pub fn stepped(&mut self, attempt: &Attempt, obstacle: Option<Obstacle>, work: Work, collections: u32) {
+    pub fn stepped(
+        &mut self,
+        attempt: &Attempt,
+        obstacle: Option<Obstacle>,
+        work: Work,
+        collections: u32,
+        may_share: bool,
+    ) {
         let span = attempt.length.span();
         self.work += work as f64;
         if obstacle == Some(Obstacle::Interrupted) {
@@ -77,32 +84,34 @@ impl Stride {
         } else if work > OVERLONG_STEP && span > FIRST_EXPONENT || collections >= THRASHING_COLLECTIONS {
             self.exponent = span.saturating_sub(1);
         } else {
-            self.change(step, work);
+            self.change(step, work, may_share);
         }
     }
 
     /// Settles the trial of another length.
     fn has_lost(&mut self, step: Past, before: Past, work: Work) -> bool {
         let is_longer = step.span > before.span;
-        // Filing ships takes more time than its count says, and threads do not share it.
+        // Threads share less of a shorter step in layers, so it must be clearly better.
         let handicap = if step.recursion == Recursion::Layers && !is_longer { WORSE_PACE.powi(2) } else { 1.0 };
         let ratio = handicap * step.pace / before.pace;
-        let loss = work as f64 * (1.0 - 1.0 / ratio);
         let has_lost = ratio > WORSE_PACE;
-        let backoff = if is_longer { &mut self.longer } else { &mut self.shorter };
-        backoff.settle(self.work, if has_lost { loss } else { loss.min(0.0) });
+        if has_lost {
+            let backoff = if is_longer { &mut self.longer } else { &mut self.shorter };
+            backoff.settle(self.work, work as f64 * (1.0 - 1.0 / ratio));
+        }
         has_lost
     }
 
     /// Lengthens quick steps, and shortens those that lack memory or may have too many ships misfiled.
-    fn change(&mut self, Past { recursion, span, collections, .. }: Past, work: Work) {
+    fn change(&mut self, Past { recursion, span, collections, .. }: Past, work: Work, may_share: bool) {
         let is_layered = recursion == Recursion::Layers;
+        let may_be_misfiled = is_layered && !(may_share && work / 2 < LEAST_SHARED_LAYERS);
         if collections <= 1 && work < LONG_STEP && self.longer.is_due(self.work) {
             // A step of half the longest only aligns the next, so it must not hold that back.
             let is_easy = work < LONG_STEP / 2 && collections == 0 && !is_layered;
             let was_long = span >= self.exponent || (span + 1 == self.exponent && is_easy);
             self.exponent += u32::from(was_long);
-        } else if (collections > 1 || is_layered) && span > FIRST_EXPONENT && self.shorter.is_due(self.work) {
+        } else if (collections > 1 || may_be_misfiled) && span > FIRST_EXPONENT && self.shorter.is_due(self.work) {
             self.exponent = span - 1;
         }
     }

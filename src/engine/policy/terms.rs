@@ -61,6 +61,8 @@ pub(in crate::engine) struct Request {
     pub room_for_tiles: f64,
     /// Whether the rule and the grid allow two layers.
     pub may_layer: bool,
+    /// Whether there are several threads.
+    pub may_share: bool,
 }
 
 /// How things stand before a step.

@@ -23,7 +23,15 @@ struct World {
 }
 
 fn request(algorithm: Algorithm, generations: f64) -> Request {
-    Request { algorithm, generations, announced: None, queries: 0, room_for_tiles: 1e9, may_layer: true }
+    Request {
+        algorithm,
+        generations,
+        announced: None,
+        queries: 0,
+        room_for_tiles: 1e9,
+        may_layer: true,
+        may_share: false,
+    }
 }
 
 fn facts(form: Form, remaining: u64) -> Facts {
@@ -136,6 +144,18 @@ fn a_tree_that_is_only_a_little_slower_than_tiles_is_left_too() {
     let mut world = World { cold_factor: 1.2, ..World::chaos() };
     world.advance(Algorithm::Auto, 1_000_000);
     assert!(world.work < 1.1 * PACE * 1e6, "{}", world.work);
+}
+
+#[test]
+fn a_tree_that_is_far_ahead_outlasts_a_step_that_is_cut_short() {
+    let mut world = World::repeating_after(0.0);
+    world.advance(Algorithm::Auto, 1 << 20);
+    world.policy.begin(request(Algorithm::Auto, 1e12));
+    for obstacle in [None, None, None, None, Some(Obstacle::Interrupted), None] {
+        let attempt = next_attempt(&mut world.policy, &facts(Form::Tree, 1 << 40));
+        world.policy.record(&Outcome::Step { attempt, obstacle, work: LONG_STEP, collections: 0 });
+    }
+    assert_eq!(world.policy.form, Form::Tree);
 }
 
 #[test]

@@ -36,9 +36,10 @@ pub(super) const MOST_GRACE: f64 = 10.0 * MS;
 /// However long the job, Hashlife starts with no more credit than this, so that early chaos soon goes to tiles.
 pub(super) const FIRST_CREDIT: f64 = 100.0 * MS;
 /// Beyond that it may lose these shares of the work done in promising tiles, and in chaotic ones.
-/// Work on the tree earns nothing, or a tree that is a little slower than tiles would never leave.
 pub(super) const SHARE_OF_PROMISING_WORK: f64 = 4.0;
 pub(super) const SHARE_OF_CHAOTIC_WORK: f64 = 0.2;
+/// The tree keeps its gains, up to this share of its work, so that one step that is cut short does not end it.
+pub(super) const MOST_GAINS_IN_HAND: f64 = 0.5;
 /// A trial that cannot lose this many generations of tiles ends before anything has repeated.
 pub(super) const LEAST_TRIAL: f64 = 500.0;
 /// Tiles this full, and nearly all distinct, are a young soup, which gets no first trial.
@@ -102,14 +103,17 @@ pub(super) const MOST_BETWEEN_LOOKS: f64 = 5000.0 * MS;
 /// Layers start cold, so they may fall behind by a stake of this much work, and this share of the work so far.
 pub(super) const LEAST_STAKE: f64 = 60.0 * MS;
 pub(super) const STAKE_SHARE: f64 = 0.1;
+pub(super) const STAKES_FOR_FIRST_STEP: f64 = 3.0;
+/// A failed trial says nothing of a plain tree that has since become this many times as slow.
+pub(super) const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
+/// Steps in layers are not shortened below this where threads could share them.
+pub(super) const LEAST_SHARED_LAYERS: Work = 25 * MILLISECOND;
 /// A trial needs a job that has this many stakes to go.
 pub(super) const STAKES_AHEAD: f64 = 30.0;
 /// While a generation takes less than this share of its recent mean, Hashlife is speeding up and needs no help.
 pub(super) const LEAST_STEADY_PACE: f64 = 0.75;
 /// A trial needs this share of the work to be on opposed ships.
 pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
-/// Layers take more time than their count says, so they have to beat this share of the plain tree's pace.
-pub(super) const LAYERED_PACE: f64 = 0.8;
 
 // Tiles.
 

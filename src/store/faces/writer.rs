@@ -249,15 +249,21 @@ impl FaceWriter<'_> {
 
     /// The faces with these children, found with their cache misses overlapped.
     #[inline(always)]
-    pub fn join_three(&mut self, sides: &[[Face; 4]; 3]) -> Result<Cube, Full> {
-        let mut hashes = [0; 3];
+    pub fn join_all<const N: usize>(&mut self, sides: &[[Face; 4]; N]) -> Result<[Face; N], Full> {
+        let mut hashes = [0; N];
         for (hash, &children) in hashes.iter_mut().zip(sides) {
             *hash = self.hash_of_children(bytemuck::cast(children));
             self.faces.index.prefetch(self.faces.index.locate(*hash));
         }
-        let first = self.join_hashed(sides[0], hashes[0])?;
-        let second = self.join_hashed(sides[1], hashes[1])?;
-        Ok([first, second, self.join_hashed(sides[2], hashes[2])?])
+        // Unrolled, so that each side's branches have a history of their own.
+        const { assert!(N == 2 || N == 3) };
+        let mut faces = [Face::EMPTY; N];
+        faces[0] = self.join_hashed(sides[0], hashes[0])?;
+        faces[1] = self.join_hashed(sides[1], hashes[1])?;
+        if N == 3 {
+            faces[N - 1] = self.join_hashed(sides[N - 1], hashes[N - 1])?;
+        }
+        Ok(faces)
     }
 
     #[inline(always)]
