@@ -3,7 +3,7 @@
 //! There is one rule for all. A choice rests for a multiple of all that its trials have lost, so they waste only a small
 //! share of a run, however long that is. What it gains pays its losses back.
 
-/// Trials of one choice waste at most about one part in this many.
+/// When a choice is tried again, its earlier trials have wasted at most one part in this many of the run.
 const REST_FOR_EACH_LOSS: f64 = 32.0;
 
 /// Its clock is its owner's count of work.

@@ -233,7 +233,7 @@ fn layers_are_tried_on_opposed_streams_and_stay_only_if_they_are_faster() {
     assert_eq!(layered_steps(0.1, |_| MILLISECOND).len(), 0);
     assert_eq!(layered_steps(0.9, |_| MILLISECOND).len(), 999);
     let slow = layered_steps(0.9, |_| 200 * MILLISECOND);
-    assert!(slow[0] == 1 && slow[1] > 10 && slow.len() < 100, "{slow:?}");
+    assert!(slow[..2] == [1, 2] && slow[2] > 10 && slow.len() < 100, "{slow:?}");
 }
 
 #[test]

@@ -102,7 +102,7 @@ pub(super) const LEAST_BETWEEN_LOOKS: f64 = 100.0 * MS;
 pub(super) const MOST_BETWEEN_LOOKS: f64 = 5000.0 * MS;
 /// Layers start cold, so they may fall behind by a stake of this much work, and this share of the work so far.
 pub(super) const LEAST_STAKE: f64 = 60.0 * MS;
-pub(super) const STAKE_SHARE: f64 = 0.1;
+pub(super) const STAKE_SHARE: f64 = 0.05;
 pub(super) const STAKES_FOR_FIRST_STEP: f64 = 3.0;
 /// A failed trial says nothing of a plain tree that has since become this many times as slow.
 pub(super) const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
