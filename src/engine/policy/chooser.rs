@@ -17,9 +17,11 @@ pub(super) struct RecursionChooser {
     work: f64,
     /// That of whichever recursion is not preferred.
     rival: Backoff,
+    /// The pace that won the last trial.
+    winning_pace: f64,
 }
 
-/// What has happened since the last change.
+/// What has happened since the pace was last judged.
 #[derive(Default)]
 struct Turn {
     collections: u32,
@@ -42,18 +44,21 @@ impl RecursionChooser {
         }
         turn.collections += collections;
         let collections_in_turn = if self.pace_to_beat.is_some() { RIVAL_TRIAL } else { COLLECTIONS_BEFORE_TRIAL };
-        if turn.work == 0.0 || turn.collections < collections_in_turn || !self.rival.is_due(self.work) {
+        if turn.work == 0.0 || turn.collections < collections_in_turn {
             return;
         }
         let Turn { work, generations, .. } = std::mem::take(turn);
         let pace = work / generations;
         let Some(pace_to_beat) = self.pace_to_beat.take() else {
-            self.pace_to_beat = Some(pace);
-            self.prefers_squares = !self.prefers_squares;
+            if self.rival.is_due(self.work) || pace > SLOWDOWN_FOR_NEW_TRIAL * self.winning_pace {
+                self.pace_to_beat = Some(pace);
+                self.prefers_squares = !self.prefers_squares;
+            }
             return;
         };
         // Whichever wins, a cache was lost, and it takes about a trial to fill one.
         self.rival.settle(self.work, work);
+        self.winning_pace = pace.min(pace_to_beat);
         if pace > pace_to_beat {
             self.prefers_squares = !self.prefers_squares;
         }

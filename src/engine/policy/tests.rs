@@ -254,6 +254,22 @@ fn a_large_tree_tries_one_long_step_and_then_doubles_from_short_ones() {
 }
 
 #[test]
+fn a_recursion_that_won_its_trial_and_then_slows_down_is_soon_tried_again() {
+    let mut policy = Policy::new(GRAIN);
+    policy.begin(request(Algorithm::Hashlife, 1e12));
+    let facts = Facts { longest_step: Length::power_of_two(FIRST_EXPONENT), ..facts(Form::Tree, 1 << 40) };
+    let mut recursion = Recursion::Cubes;
+    for step in 0..100 {
+        let attempt = next_attempt(&mut policy, &facts);
+        recursion = attempt.recursion;
+        let on_cubes = if step < 40 { 1 } else { 20 };
+        let work = MILLISECOND * if recursion == Recursion::Cubes { on_cubes } else { 15 };
+        policy.record(&Outcome::Step { attempt, obstacle: None, work, collections: 2 });
+    }
+    assert_eq!(recursion, Recursion::Squares);
+}
+
+#[test]
 fn under_a_tight_cap_the_faster_recursion_does_most_steps() {
     for faster in [Recursion::Cubes, Recursion::Squares] {
         let mut policy = Policy::new(GRAIN);

@@ -80,6 +80,11 @@ pub(super) const THRASHING_COLLECTIONS: u32 = 8;
 /// A change of length is undone if it made a generation take this many times as much.
 pub(super) const WORSE_PACE: f64 = 1.1;
 
+// Trials of the other recursion, or of layers.
+
+/// A trial says nothing once its winner has become this many times as slow, so the loser's rest ends.
+pub(super) const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
+
 // Cubes or squares.
 
 /// A step of fewer than 2^this generations only aligns longer ones, and says nothing about them.
@@ -104,8 +109,6 @@ pub(super) const MOST_BETWEEN_LOOKS: f64 = 5000.0 * MS;
 pub(super) const LEAST_STAKE: f64 = 60.0 * MS;
 pub(super) const STAKE_SHARE: f64 = 0.05;
 pub(super) const STAKES_FOR_FIRST_STEP: f64 = 3.0;
-/// A failed trial says nothing of a plain tree that has since become this many times as slow.
-pub(super) const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
 /// Steps in layers are not shortened below this where threads could share them.
 pub(super) const LEAST_SHARED_LAYERS: Work = 25 * MILLISECOND;
 /// A trial needs a job that has this many stakes to go.
