@@ -20,6 +20,8 @@ const MOST_GRID_LEVELS: u32 = 30;
 const LEAST_SHARED_STEP: f64 = 3.0 * MILLISECOND as f64;
 /// The lookups may add this share to a step for each thread. Threads share them too, and more threads need a lower level.
 const LOOKUP_SHARE_PER_THREAD: f64 = 0.05;
+/// The policy compares ways of stepping by all their work, which more lookups than this would distort.
+const MOST_LOOKUP_SHARE: f64 = 0.25;
 /// Whatever stands still crosses about this many sheared cubes in the time of one.
 const PLACES_PER_SQUARE: f64 = 3.0;
 /// What each place may take in all the lists, while they double.
@@ -65,7 +67,7 @@ impl Grid {
 }
 
 fn lookup_share(threads: usize) -> f64 {
-    LOOKUP_SHARE_PER_THREAD * threads as f64
+    (LOOKUP_SHARE_PER_THREAD * threads as f64).min(MOST_LOOKUP_SHARE)
 }
 
 /// The occupied squares of one level, each with its layer and its place from the centre.
