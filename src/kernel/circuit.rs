@@ -25,7 +25,7 @@ struct Sum<Vector> {
     twos: Vector,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add<V: Vectors>(vectors: V, a: V::Vector, b: V::Vector, c: V::Vector) -> Sum<V::Vector> {
     Sum { ones: vectors.logic::<PARITY>(a, b, c), twos: vectors.logic::<MAJORITY>(a, b, c) }
 }
@@ -38,14 +38,14 @@ struct RowSums<Vector> {
     all: Sum<Vector>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn row_sums<V: Vectors>(vectors: V, rows: Rows<V::Vector>) -> RowSums<V::Vector> {
     let Rows { west, centre, east } = rows;
     RowSums { rows, sides: Sum { ones: west ^ east, twos: west & east }, all: add(vectors, centre, west, east) }
 }
 
 /// The neighbours of each cell are the first sum and twice the second.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn neighbours<V: Vectors>(vectors: V, [above, middle, below]: [RowSums<V::Vector>; 3]) -> [Sum<V::Vector>; 2] {
     [
         add(vectors, middle.sides.ones, above.all.ones, below.all.ones),
@@ -62,12 +62,12 @@ pub(super) struct Sink<'a, V: Vectors, const WORDS: usize> {
 }
 
 impl<'a, V: Vectors, const WORDS: usize> Sink<'a, V, WORDS> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(vectors: V, plane: &'a mut Plane<WORDS>) -> Self {
         Self { vectors, plane, changed: [vectors.splat(0); 3] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn put(&mut self, i: usize, cells: V::Vector) {
         let old = vector_of(self.vectors, self.plane, i);
         self.vectors.store(cells, &mut self.plane[Block::word_of_row(i)..]);
@@ -114,7 +114,7 @@ macro_rules! for_each_vector {
 }
 
 /// B3/S23.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn life<V: Vectors, const WORDS: usize>(
     vectors: V,
     source: impl Source<V, WORDS>,
@@ -128,7 +128,7 @@ pub(super) fn life<V: Vectors, const WORDS: usize>(
 }
 
 /// Fills the registers that a [`Program`] starts from.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     vectors: V,
     source: impl Source<V, WORDS>,
@@ -160,7 +160,7 @@ pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     });
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn store_rows<V: Vectors>(vectors: V, rows: Rows<V::Vector>, columns: &mut [[u64; REGISTER_WORDS]; COLUMNS], i: usize) {
     vectors.store(rows.west, &mut columns[0][i * V::WORDS..]);
     vectors.store(rows.centre, &mut columns[1][i * V::WORDS..]);
@@ -181,7 +181,7 @@ pub(super) struct Outcome<'a, Vector, const WORDS: usize, const COUNT: usize> {
 
 /// Turns a program's result into the next generation. Under Generations, only dead cells are
 /// born, cells that fail to survive start to age, and those at the last age die.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn settle<V: Vectors, const WORDS: usize, const COUNT: usize>(
     vectors: V,
     outcome: Outcome<'_, V::Vector, WORDS, COUNT>,
@@ -197,7 +197,7 @@ pub(super) fn settle<V: Vectors, const WORDS: usize, const COUNT: usize>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn age<V: Vectors, const WORDS: usize, const COUNT: usize>(
     vectors: V,
     outcome: Outcome<'_, V::Vector, WORDS, COUNT>,

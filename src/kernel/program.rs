@@ -27,7 +27,7 @@ impl Operand {
     }
 
     /// Where its vector `i` starts in the registers.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn start<V: Vectors>(self, i: usize) -> usize {
         self.first_word as usize + (self.row as usize + i) * V::WORDS
     }
@@ -66,7 +66,7 @@ pub(super) const fn is_normal(table: u8) -> bool {
     table & 1 == 0 && table <= swapped(table)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn apply<V: Vectors, const TABLE: TruthTable>(vectors: V, values: &mut [V::Vector], [first, second]: [&[u64]; 2]) {
     for (i, value) in values.iter_mut().enumerate() {
         let at = i * V::WORDS;
@@ -85,7 +85,7 @@ impl Program {
     }
 
     /// The chain's last value for `COUNT` vectors, from vector `first` on.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn run<V: Vectors, const COUNT: usize>(
         &self,
         vectors: V,

@@ -27,7 +27,7 @@ pub(crate) trait Vectors: Copy {
     fn store(self, vector: Self::Vector, words: &mut [u64]);
 
     /// Any function of three bits, in one instruction where the CPU has that.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn logic<const TABLE: TruthTable>(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector {
         let Split { pivot, low, high } = const { Split::cheapest(TABLE) };
         let (pivot, x, y) = [(a, b, c), (b, a, c), (c, a, b)][pivot];
@@ -74,7 +74,7 @@ pub(crate) trait SimdBackend: Vectors {
 /// The function of two bits that is always true. Bit 2x + y of such a table is its value.
 const ALWAYS: u8 = 0b1111;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn pair<V: Vectors>(vectors: V, table: u8, x: V::Vector, y: V::Vector) -> V::Vector {
     let is_inverted = table & 1 == 1;
     let plain = match if is_inverted { table ^ ALWAYS } else { table } {
@@ -138,17 +138,17 @@ impl<S: Simd> Vectors for Portable<S> {
 
     const WORDS: usize = 4;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat(self, word: u64) -> u64x4<S> {
         u64x4::splat(self.0, word)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(self, words: &[u64]) -> u64x4<S> {
         u64x4::load_array(self.0, *words.first_chunk().expect("there is a whole vector"))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, vector: u64x4<S>, words: &mut [u64]) {
         *words.first_chunk_mut().expect("there is a whole vector") = vector.into();
     }
@@ -158,44 +158,44 @@ impl<S: Simd> SimdBackend for Portable<S> {
     type Simd = S;
     type Narrow = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn simd(self) -> S {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn narrow(self) -> Self {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn beside(self, west: u64x4<S>, rows: u64x4<S>, east: u64x4<S>) -> [u64x4<S>; 2] {
         [(rows + rows) | (west >> 63), (rows >> 1) | (east << 63)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn beside_alone(self, rows: u64x4<S>) -> [u64x4<S>; 2] {
         [rows + rows, rows >> 1]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rows_before(self, upper: u64x4<S>, last: u64x4<S>) -> u64x4<S> {
         upper.slide::<3>(last)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rows_after(self, first: u64x4<S>, lower: u64x4<S>) -> u64x4<S> {
         first.slide::<1>(lower)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pack(self, bytes: &[u8; 64]) -> u64 {
         let low = u8x32::from_slice(self.0, &bytes[..32]).simd_eq(0).to_bitmask();
         let high = u8x32::from_slice(self.0, &bytes[32..]).simd_eq(0).to_bitmask();
         !(low | high << 32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unpack(self, bits: u64) -> [u8; 64] {
         let mut bytes = [0; 64];
         for at in [0, 32] {
