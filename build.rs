@@ -1,4 +1,4 @@
-//! Tells the kernels whether the build is unoptimised. There each inlined call keeps stack slots of its own, so a kernel
+//! Tells the code whether the build is unoptimised. There each inlined call keeps stack slots of its own, so a kernel
 //! that is inlined whole would need a frame of several megabytes, which is more than a thread has.
 
 fn main() {

@@ -2,9 +2,9 @@
 
 /// The stack is checked once in this many levels.
 const LEVELS_PER_CHECK: u32 = 16;
-/// More than that many levels of any recursion take.
-const RED_ZONE: usize = 256 << 10;
-const NEW_STACK: usize = 2 << 20;
+/// More than that many levels of any recursion take. Unoptimised frames are several times as large.
+const RED_ZONE: usize = if cfg!(unoptimised) { 1 << 20 } else { 256 << 10 };
+const NEW_STACK: usize = 8 * RED_ZONE;
 
 /// Runs one level of a recursion over a tree, on a fresh stack if this one is running out.
 #[inline(always)]
