@@ -165,7 +165,9 @@ class Race:
             shutil.copy(rule, self.scratch)
         ratios = []
         for work in self.workloads("marathons"):
-            ours, alone = peers.race([self.ours(work), self.ours(work, "--threads", "1")], [], [], self.arguments.repeat)
+            ours, alone = peers.race(
+                [self.ours(work), self.ours(work, "--threads", "1")], [], [], self.arguments.repeat
+            )
             rivals = self.marathon_rivals(work, ours.rank())
             agree(work.name, [ours, alone, *rivals], work.population)
             golly, lifelib, stream, *engines = rivals
@@ -331,7 +333,9 @@ def machine() -> str:
 
 def best_engine(results: list[Result]) -> str:
     """The time of the fastest of gol_engines' engines, with its name."""
-    result, engine = min(zip(results, peers.GOL_ENGINES, strict=True), key=lambda pair: (pair[0].rank(), not pair[0].stopped_at))
+    result, engine = min(
+        zip(results, peers.GOL_ENGINES, strict=True), key=lambda pair: (pair[0].rank(), not pair[0].stopped_at)
+    )
     return f"{result} ({engine})" if result.seconds else str(result)
 
 
