@@ -184,7 +184,7 @@ class Race:
             is_life = all(line.split() == ["#R", "B3/S23"] for line in islice(lines, HEADER_LINES) if "#R" in line)
         algorithm = "HashLife" if is_life else "RuleLoader"
         golly = peers.golly(work.file, work.generations, algorithm, flags=["-s", f"{self.scratch}/"])
-        others = [peers.not_run] * (2 + len(peers.GOL_ENGINES))
+        others: list[Entrant] = [peers.not_run] * (2 + len(peers.GOL_ENGINES))
         if is_life:
             engines = zip(peers.GOL_ENGINES, self.gol_engines_on(work, LARGE_TABLE), strict=True)
             others = [peers.lifelib(work.file, work.generations, streams=streams) for streams in (False, True)]
