@@ -24,10 +24,10 @@ pub fn build<'py, 'a>(
     convert(py, Serializer::new().serialize(result).map_err(internal)?, &mut objects.into_iter())
 }
 
-fn convert<'py, 'a>(
+fn convert<'py>(
     py: Python<'py>,
     value: Value<'_>,
-    objects: &mut dyn Iterator<Item = &'a ObjectCount>,
+    objects: &mut dyn Iterator<Item = &ObjectCount>,
 ) -> PyResult<Bound<'py, PyAny>> {
     match value {
         Value::Option(None) => Ok(py.None().into_bound(py)),
