@@ -44,7 +44,7 @@ pub fn build<'a>(result: &impl Serialize, objects: impl IntoIterator<Item = &'a 
     convert(Serializer::new().serialize(result).expect_throw("a result can be serialised"), &mut objects.into_iter())
 }
 
-fn convert<'a>(value: Value<'_>, objects: &mut dyn Iterator<Item = &'a ObjectCount>) -> JsValue {
+fn convert(value: Value<'_>, objects: &mut dyn Iterator<Item = &ObjectCount>) -> JsValue {
     match value {
         Value::Option(Some(value)) => convert(*value, objects),
         Value::Bool(truth) => truth.into(),
