@@ -67,7 +67,10 @@ export class Channel<Api extends Methods<Api>, Event> {
     this.#call = wrap<Call>(this.#worker);
   }
 
-  async call<Name extends keyof Api>(name: Name, ...values: Parameters<Api[Name]>): Promise<Awaited<ReturnType<Api[Name]>>> {
+  async call<Name extends keyof Api>(
+    name: Name,
+    ...values: Parameters<Api[Name]>
+  ): Promise<Awaited<ReturnType<Api[Name]>>> {
     try {
       return (await this.#call(name, values)) as Awaited<ReturnType<Api[Name]>>;
     } catch (error) {

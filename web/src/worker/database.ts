@@ -14,7 +14,10 @@ export type Records<Mode extends IDBTransactionMode> = IDBPObjectStore<unknown, 
 export const database = new EventTarget();
 
 function lose(): void {
-  connection?.then((opened) => opened.close(), () => {});
+  connection?.then(
+    (opened) => opened.close(),
+    () => {},
+  );
   connection = undefined;
   database.dispatchEvent(new Event("close"));
 }
@@ -22,7 +25,11 @@ function lose(): void {
 async function begin<Mode extends IDBTransactionMode>(mode: Mode): Promise<Records<Mode>> {
   const wasConnected = connection !== undefined;
   try {
-    connection ??= openDB(NAME, undefined, { upgrade: (opened) => opened.createObjectStore(STORE), blocking: lose, terminated: lose });
+    connection ??= openDB(NAME, undefined, {
+      upgrade: (opened) => opened.createObjectStore(STORE),
+      blocking: lose,
+      terminated: lose,
+    });
     return (await connection).transaction(STORE, mode).objectStore(STORE);
   } catch (error) {
     connection = undefined;
