@@ -47,7 +47,9 @@ export async function withRecords<Mode extends IDBTransactionMode, Result>(
   let records: Records<Mode> | undefined;
   try {
     records = await begin(mode);
-    const [result] = await Promise.all([use(records), records.transaction.done]);
+    // Even if `use` throws at once, the end of the transaction is waited for, or its abort would go unhandled.
+    const used = Promise.resolve(records).then(use);
+    const [result] = await Promise.all([used, records.transaction.done]);
     return result;
   } catch (error) {
     try {
