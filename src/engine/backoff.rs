@@ -5,17 +5,32 @@
 
 /// When a choice is tried again, its earlier trials have wasted at most one part in this many of the run.
 const REST_FOR_EACH_LOSS: f64 = 32.0;
+/// A trial says nothing once its winner has become this many times as slow, so the loser's rest ends.
+const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
 
 /// Its clock is its owner's count of work.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Backoff {
     lost: f64,
     rests_until: f64,
+    /// The work of a generation by which the last trial was won.
+    winning_pace: f64,
 }
 
 impl Backoff {
     pub fn is_due(&self, now: f64) -> bool {
         now >= self.rests_until
+    }
+
+    /// The same, for trials that are [judged by pace](Self::settle_against). `pace` is the winner's present one.
+    pub fn is_due_against(&self, now: f64, pace: f64) -> bool {
+        self.is_due(now) || pace > SLOWDOWN_FOR_NEW_TRIAL * self.winning_pace
+    }
+
+    /// Like [`settle`](Self::settle), for a trial that was won at this pace.
+    pub fn settle_against(&mut self, now: f64, loss: f64, winning_pace: f64) {
+        self.settle(now, loss);
+        self.winning_pace = winning_pace;
     }
 
     /// Ends a trial that took this much more than the usual choice would have. A gain is a negative loss.

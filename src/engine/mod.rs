@@ -229,3 +229,6 @@ impl Engine {
         self.cubes.overlapped_work()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,6 @@
 //! The threads that work is shared among: the caller's own rayon pool, or one that the whole process shares.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -12,6 +13,9 @@ const KEPT_POOLS: usize = 4;
 /// A system may wake a thread on the core of the one that woke it, where it waits for milliseconds.
 /// So between the rounds of a loop, threads stay awake for this long.
 const TIME_AWAKE: Duration = Duration::from_millis(1);
+/// The rows of a table in one task. A table of a few tasks is not worth waking threads for.
+const ROWS_PER_TASK: usize = 1 << 14;
+const LEAST_SHARED_ROWS: usize = 4 * ROWS_PER_TASK;
 
 /// The shared pools, the one used last at the end, and the process whose threads they hold.
 struct SharedPools {
@@ -44,6 +48,17 @@ impl Pool {
             return Self::Callers;
         }
         shared_pool(threads).map_or(Self::CallingThread, Self::Shared)
+    }
+
+    /// Those of so many threads that are worth waking to go through a table of this many rows.
+    pub fn for_table(rows: usize, threads: usize) -> Self {
+        Self::of(if rows > LEAST_SHARED_ROWS { threads } else { 1 })
+    }
+
+    /// Goes through this many rows of a table, a range at a time.
+    pub fn for_rows(&self, rows: usize, work: impl Fn(Range<usize>) + Sync) {
+        let tasks = (0..rows).step_by(ROWS_PER_TASK).map(|start| start..rows.min(start + ROWS_PER_TASK));
+        self.map(tasks.collect(), work);
     }
 
     pub fn is_parallel(&self) -> bool {

@@ -213,6 +213,7 @@ impl Store {
         self.nodes.compact(survivors.nodes.rows(), |row| survivors.renumber_node(row), capacity, threads);
         roots.visit_roots(&mut |root| *root = survivors.renumbered(*root));
         self.collections += 1;
+        self.allowance.history.first_new_row = self.node_count();
         self.reused = Vec::new();
         self.note_capacities(matches!(keep, Keep::Results(_)));
     }

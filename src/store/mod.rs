@@ -4,8 +4,10 @@
 //! change, or through a [`Writer`], which reaches every word atomically. So an id that is stale or
 //! belongs to another store gives a panic or a wrong row, and never undefined behaviour.
 
+mod allowance;
 mod bucket;
 mod collect;
+mod early;
 pub(crate) mod faces;
 mod id;
 mod index;
@@ -21,6 +23,8 @@ mod table;
 mod tables;
 mod writer;
 
+#[cfg(test)]
+pub(crate) use allowance::Allowance;
 pub(crate) use collect::{Keep, Roots};
 pub(crate) use id::{EMPTY, Id, Memoised};
 pub(crate) use open_table::Full;

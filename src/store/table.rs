@@ -15,10 +15,6 @@ use crate::platform::threads::Pool;
 
 /// The bytes for each row that a collection or a fold works in.
 const WORKING_BYTES: usize = 4;
-/// The rows in one task of rebuilding the index.
-const TASK_ROWS: usize = 1 << 14;
-/// An index of more rows than this is worth rebuilding on several threads.
-const SHARED_ROWS: usize = 4 * TASK_ROWS;
 
 /// With `NODES`, a row is four children and a result. Otherwise it is a leaf's planes.
 pub(super) struct Table<const NODES: bool> {
@@ -103,13 +99,9 @@ impl<const NODES: bool> Table<NODES> {
 
     fn fill_index(&mut self, threads: usize) {
         let len = self.len();
-        let pool = Pool::of(if len > SHARED_ROWS { threads } else { 1 });
+        let pool = Pool::for_table(len, threads);
         let table = self.open(pool.is_parallel());
-        if !pool.is_parallel() {
-            return table.index_rows(0..len);
-        }
-        let starts = (0..len).step_by(TASK_ROWS).collect();
-        pool.map(starts, |start| table.index_rows(start..len.min(start + TASK_ROWS)));
+        pool.for_rows(len, |rows| table.index_rows(rows));
     }
 
     /// Slides the rows in `kept`, which ascend from 1, to the front, and lets `update` edit each.

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU8;
 
+use super::allowance::Allowance;
 use super::id::{Id, MAX_ROWS, centre};
 use super::open_table::{Full, NODE_KEY_WORDS};
 use super::room::retry_with_room;
@@ -16,6 +17,8 @@ const PURPOSE: &str = "the pattern";
 const DEEP_PURPOSE: &str = "the work on a tree of so many levels";
 /// A store that obeys limits checks them after this many additions.
 const ADDITIONS_PER_CHECK: u64 = 4096;
+/// Building cannot collect, so it grows the tables past their allowance, by one part in this many at a time.
+const PARTS_BEYOND_ALLOWANCE: usize = 4;
 /// The stack and the buffers that the hungriest recursion, Hashlife on squares, takes for a level of a tree.
 const BYTES_PER_LEVEL: usize = 5 << 10;
 /// They are leased for this many levels at a time. The first such lot is within the allowance for the process.
@@ -31,6 +34,8 @@ pub(crate) struct Store {
     planes: usize,
     /// Covers the tables' whole capacities.
     lease: Lease,
+    /// It holds back the caches of a step, and nothing that is built.
+    pub allowance: Allowance,
     /// Covers one recursion through the deepest tree so far.
     recursion: Lease,
     /// A bit for each node whose result has been reused since the last collection. It is empty
@@ -49,6 +54,7 @@ impl Store {
             leaves: Table::new(32 * planes),
             planes,
             lease: budget.lease(PURPOSE),
+            allowance: Allowance::default(),
             recursion: budget.lease(DEEP_PURPOSE),
             reused: Vec::new(),
             limits: None,
@@ -112,7 +118,8 @@ impl Store {
     }
 
     pub(super) fn sizing(&self) -> Sizing {
-        Sizing { row_costs: [self.nodes.row_cost(), self.leaves.row_cost()], most_rows: MAX_ROWS, room: self.room() }
+        let room = self.allowance.within(self.room());
+        Sizing { row_costs: [self.nodes.row_cost(), self.leaves.row_cost()], most_rows: MAX_ROWS, room }
     }
 
     /// How often the ids have been renumbered.
@@ -217,7 +224,11 @@ impl Store {
         {
             limits.check()?;
         }
-        let grow = |store: &mut Self, Full| if store.grow(1)? { Ok(()) } else { Err(store.out_of_room()) };
+        let grow = |store: &mut Self, Full| {
+            let beyond_allowance = store.leased() + store.leased() / PARTS_BEYOND_ALLOWANCE;
+            let room = beyond_allowance.max(store.sizing().room).min(store.room());
+            if store.grow_within(room, 1)? { Ok(()) } else { Err(store.out_of_room()) }
+        };
         retry_with_room(self, |store| add(&mut store.open(false)), grow)
     }
 
@@ -251,10 +262,15 @@ impl Store {
         self.add_leaf(&leaf)
     }
 
-    /// Makes room after [`Full`], on up to this many threads. Returns false if the budget leaves
+    /// Makes room after [`Full`], on up to this many threads. Returns false if the budget or the allowance leaves
     /// too little to be worth it.
     pub fn grow(&mut self, threads: usize) -> Result<bool> {
-        let Some(wanted) = self.sizing().grown(self.lengths(), self.capacities()) else { return Ok(false) };
+        self.grow_within(self.sizing().room, threads)
+    }
+
+    fn grow_within(&mut self, room: usize, threads: usize) -> Result<bool> {
+        let sizing = Sizing { room, ..self.sizing() };
+        let Some(wanted) = sizing.grown(self.lengths(), self.capacities()) else { return Ok(false) };
         let resized = self.resize(wanted, threads);
         self.note_capacities(false);
         resized.map(|()| true)
@@ -283,7 +299,7 @@ impl Store {
     /// the time that another collection is `expected`, or half of the room is taken.
     pub(super) fn note_capacities(&mut self, expected: bool) {
         self.lease.set(self.sizing().cost_of(self.capacities()));
-        if expected || self.lease.bytes() > self.room() / 2 || !self.reused.is_empty() {
+        if expected || self.lease.bytes() > self.sizing().room / 2 || !self.reused.is_empty() {
             self.reused.resize_with(self.nodes.capacity().div_ceil(8), AtomicU8::default);
         }
     }

@@ -8,6 +8,7 @@
 //! When the recursion halts, it saves its frames as it unwinds. They are all that a collection must
 //! keep for it to go on where it was.
 
+use super::places::EMPTY;
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::engine::meter::{Meter, Unwind, Watch};
@@ -208,7 +209,7 @@ impl<'a> Worker<'a> {
         let slab_key = [cube[0], cube[1], cube[2], Face::EMPTY];
         let Frame { mut quadrants, parts_done } = match self.frames.pop() {
             Some(frame) => frame,
-            None if !is_slab || cube == [Face::EMPTY; 3] => return self.solve(cube, level),
+            None if !is_slab || cube == EMPTY => return self.solve(cube, level),
             None => match self.faces.recall(slab, slab_key) {
                 Some(result) => return Ok(result),
                 None => Frame { quadrants: self.split(cube)?, parts_done: 0 },
@@ -228,7 +229,7 @@ impl<'a> Worker<'a> {
     /// Solves a cube that has no saved frame.
     #[inline(always)]
     fn solve(&mut self, cube: Cube, level: u32) -> Result<Cube, Unwind> {
-        if cube == [Face::EMPTY; 3] {
+        if cube == EMPTY {
             return Ok(cube);
         }
         let result = match self.faces.recall_cube(cube) {

@@ -22,8 +22,6 @@ const HEADROOM_PARTS: usize = 16;
 /// grown by this factor since they last were.
 const LEAST_BYTES_TO_SHED: usize = 1 << 29;
 const GROWTH_BEFORE_SHEDDING: usize = 4;
-/// Tables that are fuller than this after an early collection would need the next too soon, so they grow as well.
-const MOST_FULLNESS: f64 = 0.6;
 
 /// Two layers and their union, whose ids hold until the store's next collection.
 #[derive(Clone, Copy)]
@@ -138,10 +136,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
             &mut (self, roots),
             |(step, roots)| build(step, **roots),
             |(step, roots), Full| {
-                if step.grow() || (std::mem::take(&mut may_collect_early) && step.collect_early(*roots)) {
-                    return Ok(());
-                }
-                if !step.grow_beyond_allowance() {
+                if !step.make_room_below_cap(*roots, &mut may_collect_early) {
                     step.collect(*roots, remedies.next().ok_or(Obstacle::NoRoom)?);
                 }
                 Ok(())
@@ -156,6 +151,11 @@ impl<'a, 'engine> Step<'a, 'engine> {
         run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
     ) -> Result<T, StepError> {
         run_to_end(&mut Solving { step: self, recursion, run })
+    }
+
+    /// Grows the tables or collects early, whichever pays. It fails once the cap is reached.
+    fn make_room_below_cap(&mut self, roots: &mut dyn Roots<Face>, may_collect_early: &mut bool) -> bool {
+        self.grow() || (std::mem::take(may_collect_early) && self.collect_early(roots)) || self.grow_beyond_allowance()
     }
 
     /// Makes room for faces without losing any, if that can be done.
@@ -187,7 +187,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
             return false;
         }
         self.after_collection(rows);
-        self.tables.faces.fullness() < MOST_FULLNESS
+        !self.tables.faces.is_crowded()
     }
 
     pub fn drop_old_trees(&mut self) {
@@ -250,9 +250,6 @@ where
 
     fn make_room(&mut self) -> Result<bool> {
         let Self { step, recursion, .. } = self;
-        Ok(step.grow()
-            || step.collect_early(*recursion)
-            || step.grow_beyond_allowance()
-            || step.collect(*recursion, Spare::UsefulMemos))
+        Ok(step.make_room_below_cap(*recursion, &mut true) || step.collect(*recursion, Spare::UsefulMemos))
     }
 }

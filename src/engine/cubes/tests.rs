@@ -17,8 +17,8 @@ use crate::kernel::{CubeKernel, Kernel, Scratch};
 use crate::limits::{Budget, JobLimits, Work};
 use crate::rule::Rule;
 use crate::rule::table::{bit, offsets};
+use crate::store::Allowance;
 use crate::store::Store;
-use crate::store::faces::Allowance;
 use crate::tree::{LEAF_LEVEL, Runs, Tree};
 
 type Cells = BTreeMap<(i64, i64), u8>;
@@ -252,7 +252,7 @@ fn random_rules_lengths_threads_and_caps() {
         let cap = if round % 2 == 0 { random.u64(70..180) * rule.shape().planes() as u64 } else { 1 << 20 };
         let mut world = World::new(&rule, &expected, cap << 10);
         if round % 4 == 1 {
-            world.tables.faces.allowance = Allowance::of(random.usize(1..60) << 10);
+            world.tables.faces.allowance = Allowance::of(random.u64(1..60) << 10);
         }
         for _ in 0..2 {
             let generations = 16 * random.u32(1..=6);
@@ -290,7 +290,7 @@ fn a_grid_with_many_stages_and_parts_far_apart() {
 /// Steps the soups of these seeds in tables that start with a small allowance.
 /// Returns how many times that they end with, and the work of each step.
 fn growth_and_work(seeds: impl Iterator<Item = u64>) -> (f64, Vec<Work>) {
-    const ALLOWANCE: usize = 2 << 20;
+    const ALLOWANCE: u64 = 2 << 20;
 
     let life = Rule::default();
     let mut world = World::new(&life, &Cells::new(), 1 << 30);

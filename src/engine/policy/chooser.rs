@@ -17,8 +17,6 @@ pub(super) struct RecursionChooser {
     work: f64,
     /// That of whichever recursion is not preferred.
     rival: Backoff,
-    /// The pace that won the last trial.
-    winning_pace: f64,
 }
 
 /// What has happened since the pace was last judged.
@@ -50,15 +48,14 @@ impl RecursionChooser {
         let Turn { work, generations, .. } = std::mem::take(turn);
         let pace = work / generations;
         let Some(pace_to_beat) = self.pace_to_beat.take() else {
-            if self.rival.is_due(self.work) || pace > SLOWDOWN_FOR_NEW_TRIAL * self.winning_pace {
+            if self.rival.is_due_against(self.work, pace) {
                 self.pace_to_beat = Some(pace);
                 self.prefers_squares = !self.prefers_squares;
             }
             return;
         };
         // Whichever wins, a cache was lost, and it takes about a trial to fill one.
-        self.rival.settle(self.work, work);
-        self.winning_pace = pace.min(pace_to_beat);
+        self.rival.settle_against(self.work, work, pace.min(pace_to_beat));
         if pace > pace_to_beat {
             self.prefers_squares = !self.prefers_squares;
         }

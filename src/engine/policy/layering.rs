@@ -19,7 +19,7 @@ struct Trial {
 }
 
 #[derive(Default)]
-pub(super) struct Layering {
+pub(super) struct LayerChooser {
     work: f64,
     /// The work of a generation in the last step that was long enough for layers.
     pace: f64,
@@ -29,11 +29,9 @@ pub(super) struct Layering {
     next_look: f64,
     trial: Option<Trial>,
     backoff: Backoff,
-    /// The pace that the last trial failed to beat.
-    unbeaten_pace: f64,
 }
 
-impl Layering {
+impl LayerChooser {
     pub fn is_on(&self) -> bool {
         self.trial.is_some()
     }
@@ -51,7 +49,7 @@ impl Layering {
     pub fn wants_look(&self, horizon: f64) -> bool {
         let is_steady = self.pace > LEAST_STEADY_PACE * self.mean_pace;
         let could_pay = self.work > FIRST_LOOK && is_steady && self.pace * horizon > STAKES_AHEAD * self.stake();
-        let is_due = self.backoff.is_due(self.work) || self.pace > SLOWDOWN_FOR_NEW_TRIAL * self.unbeaten_pace;
+        let is_due = self.backoff.is_due_against(self.work, self.pace);
         self.is_look_due() && (self.is_on() || (could_pay && is_due))
     }
 
@@ -92,8 +90,7 @@ impl Layering {
             trial.behind = (trial.behind + loss).max(0.0);
         }
         if obstacle.is_some() || trial.behind > stake {
-            self.backoff.settle(self.work, trial.lost);
-            self.unbeaten_pace = trial.pace_to_beat;
+            self.backoff.settle_against(self.work, trial.lost, trial.pace_to_beat);
             self.trial = None;
             // The next trial needs a pace that the plain tree has had time to reach.
             self.next_look = self.work + stake;

@@ -13,7 +13,7 @@ mod tuning;
 
 use chooser::RecursionChooser;
 use credit::{Credit, Outlook};
-use layering::Layering;
+use layering::LayerChooser;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
@@ -54,7 +54,7 @@ pub(super) struct Policy {
     is_bold: bool,
     /// Whether tiles have run, or a step on cubes has been tried.
     has_stepped: bool,
-    layering: Layering,
+    layering: LayerChooser,
     chooser: RecursionChooser,
 }
 
@@ -79,7 +79,7 @@ impl Policy {
             stride: Stride::new(),
             is_bold: false,
             has_stepped: false,
-            layering: Layering::default(),
+            layering: LayerChooser::default(),
             chooser: RecursionChooser::default(),
         }
     }

@@ -80,11 +80,6 @@ pub(super) const THRASHING_COLLECTIONS: u32 = 8;
 /// A change of length is undone if it made a generation take this many times as much.
 pub(super) const WORSE_PACE: f64 = 1.1;
 
-// Trials of the other recursion, or of layers.
-
-/// A trial says nothing once its winner has become this many times as slow, so the loser's rest ends.
-pub(super) const SLOWDOWN_FOR_NEW_TRIAL: f64 = 2.0;
-
 // Cubes or squares.
 
 /// A step of fewer than 2^this generations only aligns longer ones, and says nothing about them.

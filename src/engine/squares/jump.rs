@@ -157,9 +157,13 @@ impl<'engine> Resumable<'engine> for Jump<'_, 'engine> {
         if store.grow(self.threads)? {
             return Ok(true);
         }
-        *collections += 1;
         limits.count(costs::COLLECTED_ROW * (store.node_count() + store.leaf_count()) as Work);
         let roots = &mut ((&mut self.square, &mut *self.cells), &mut **kept);
+        if store.is_held_back() {
+            // That is no sign that memory is short, so the policy does not hear of it.
+            return store.make_room_early(roots, &self.in_flight, self.threads).map(|()| true);
+        }
+        *collections += 1;
         Ok(store.collect(roots, Keep::Results(&self.in_flight), self.threads))
     }
 }

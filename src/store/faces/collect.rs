@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::arena::Arena;
+use super::fingerprints::fingerprints;
 use super::layout::*;
 use super::tables::Faces;
 use super::writer::{OpenFaces, parent_tag};
@@ -15,7 +16,7 @@ use crate::store::collect::Roots;
 use crate::store::marks::{CROWDED_SHARE, KEPT_SHARE, Marks};
 use crate::store::region::{load_four, prefetch};
 
-/// The two tables are gone through side by side, from the newest rows, in this many parts.
+/// The two tables are gone through side by side, in this many parts.
 const AGES: usize = 64;
 /// Faces whose youngest child is fetched ahead of their turn.
 const BATCH: usize = 32;
@@ -106,10 +107,10 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Marks the memos that have all of these flags, the newest first, until the cost reaches `limit`.
-    fn mark_memos(&mut self, starts: &Marks, flags: u32, limit: usize) {
+    /// Marks the memos that have all of these flags, in the order of `ages`, until the cost reaches `limit`.
+    fn mark_memos(&mut self, starts: &Marks, flags: u32, ages: impl Iterator<Item = usize>, limit: usize) {
         let part = |len: usize, age: usize| -> Range<usize> { len * age / AGES..len * (age + 1) / AGES };
-        for age in (0..AGES).rev() {
+        for age in ages {
             for row in part(self.rows.len(), age).rev().filter(|&row| starts.contains(row)) {
                 for start in OWN_MEMOS {
                     let memo = &self.rows[row][start..start + OWN_MEMO_WORDS];
@@ -178,9 +179,9 @@ impl Faces {
     pub fn collect_early(&mut self, roots: &mut dyn Roots<Face>, threads: usize) -> bool {
         let pool = &self.pool(threads);
         let mut history = std::mem::take(&mut self.allowance.history);
-        let (rows, room) = (self.faces.rows(), self.room_under_cap());
+        let (rows, most_rows) = (self.faces.rows(), self.room_under_cap() / Arena::<FACE_WORDS>::ROW_COST);
         let mark = || self.mark(roots, Some(EARLY));
-        let ((kept, has_room), would_pay) = pool.join(mark, || history.remakes_much(rows, room));
+        let ((kept, has_room), would_pay) = pool.join(mark, || history.remakes_much(&fingerprints(rows), most_rows));
         self.allowance.history = history;
         let collects = has_room && !would_pay;
         if collects {
@@ -200,8 +201,9 @@ impl Faces {
             let roots_cost = marker.cost;
             let limit = |share: f64| roots_cost + ((crowded - roots_cost) as f64 * share) as usize;
             let starts = starts_of_faces(marker.rows);
-            marker.mark_memos(&starts, REUSED, limit(shares.reused));
-            marker.mark_memos(&starts, 0, limit(shares.all));
+            // Later memos build on the oldest. And of a cycle that is too long to fit, a fixed part still pays.
+            marker.mark_memos(&starts, REUSED, 0..AGES, limit(shares.reused));
+            marker.mark_memos(&starts, 0, (0..AGES).rev(), limit(shares.all));
             // One large result can overshoot by any amount.
             if marker.cost >= crowded {
                 marker = Marker::new(self, roots);

@@ -7,16 +7,14 @@
 //! As in the store, all that can change is reached atomically, and nothing is renumbered while a
 //! [`FaceWriter`] exists.
 
-mod allowance;
 mod arena;
 mod claims;
 mod collect;
+mod fingerprints;
 mod layout;
 mod tables;
 mod writer;
 
-#[cfg(test)]
-pub(crate) use allowance::Allowance;
 pub(crate) use collect::Spare;
 pub(crate) use layout::{Cube, Face, Leaf, Operation};
 pub(crate) use tables::Faces;

@@ -5,18 +5,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::fast::RandomState;
 
-use super::allowance::Allowance;
 use super::arena::{Arena, LEAST_CAPACITY};
 use super::layout::{FACE_WORDS, INDEXED, KEY, LEAF, MAX_ROWS, MEMO_WORDS, OPERATION, REUSED, leaf_hash, starts};
 use super::writer::OpenFaces;
 use crate::error::Result;
 use crate::limits::{Budget, Lease};
 use crate::platform::threads::Pool;
+use crate::store::allowance::{Allowance, MOST_FULLNESS};
 use crate::store::region::load_four;
 use crate::store::sizing::{Capacity, Rows, Sizing};
-
-/// Fewer rows are not worth handing to another thread.
-const ROWS_PER_TASK: usize = 1 << 16;
 
 pub(crate) struct Faces {
     pub(super) faces: Arena<FACE_WORDS>,
@@ -77,10 +74,10 @@ impl Faces {
         self.allowance.double();
     }
 
-    /// The share of their room that the rows in use take.
-    pub fn fullness(&self) -> f64 {
+    /// Whether the rows in use take so much of the room that a collection would soon be due.
+    pub fn is_crowded(&self) -> bool {
         let sizing = self.sizing();
-        sizing.cost_of(self.lengths()) as f64 / sizing.room as f64
+        sizing.cost_of(self.lengths()) as f64 >= MOST_FULLNESS * sizing.room as f64
     }
 
     pub(super) fn sizing(&self) -> Sizing {
@@ -121,7 +118,7 @@ impl Faces {
 
     /// The threads that are worth waking to go through the tables.
     pub(super) fn pool(&self, threads: usize) -> Pool {
-        Pool::of(if self.row_count() > ROWS_PER_TASK { threads } else { 1 })
+        Pool::for_table(self.row_count(), threads)
     }
 
     fn capacity_for(&self, rows: usize, row_cost: usize) -> Capacity {
@@ -160,9 +157,7 @@ impl OpenFaces<'_> {
     }
 
     pub(super) fn index_memos(&self, pool: &Pool) {
-        let len = self.memos.len();
-        let tasks = (0..len).step_by(ROWS_PER_TASK).map(|start| start..len.min(start + ROWS_PER_TASK));
-        pool.map(tasks.collect(), |rows| self.index_some_memos(rows, pool.is_parallel()));
+        pool.for_rows(self.memos.len(), |rows| self.index_some_memos(rows, pool.is_parallel()));
     }
 
     fn index_some_memos(&self, rows: Range<usize>, shared: bool) {
