@@ -23,6 +23,8 @@ NOT_RUN = "not run"
 FAILED = "failed"
 # A specialist is stopped when it has taken this many times as long as the best other peer.
 SPECIALIST_PATIENCE = 1.25
+# A run that takes this much longer than the first is stopped, since a peer's threads can hang.
+HUNG_AFTER_SECONDS = 30
 GOL_ENGINES = ["hashlife-st", "hashlife", "streamlife-st", "streamlife"]
 # Its table is of a fixed size, and a larger one was no faster.
 GOL_ENGINES_GIB = 1
@@ -126,7 +128,7 @@ def medians(entrants: Sequence[Entrant], first: Sequence[Result], repeat: int) -
     for start in range(1, repeat):
         for entrant, results in pairs[start % len(pairs) :] + pairs[: start % len(pairs)]:
             if results[0].seconds:
-                results.append(entrant(None))
+                results.append(entrant(results[0].seconds + HUNG_AFTER_SECONDS))
     return [sorted(results, key=Result.rank)[len(results) // 2] for results in runs]
 
 
