@@ -49,6 +49,17 @@ impl Rect {
         Self::new(left, top, self.right().max(other.right()) - left, self.bottom().max(other.bottom()) - top)
     }
 
+    /// The cells of both. It is empty if they have none in common.
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        let left = (&self.left).max(&other.left);
+        let top = (&self.top).max(&other.top);
+        Self::new(left, top, self.right().min(other.right()) - left, self.bottom().min(other.bottom()) - top)
+    }
+
+    pub(crate) fn holds(&self, cell: &Point) -> bool {
+        (&self.left..&self.right()).contains(&&cell.x) && (&self.top..&self.bottom()).contains(&&cell.y)
+    }
+
     /// The column after the last.
     pub(crate) fn right(&self) -> Int {
         &self.left + &self.width
@@ -79,6 +90,8 @@ impl Rect {
 }
 
 /// A rotation or reflection that keeps the cell (0, 0) in place. It displays as its name in snake case.
+/// Golly's and lifelib's names are read too: `rcw`, `rccw`, `flip`, `swap_xy`, `swap_xy_flip`, and `rot90`, `rot180` and
+/// `rot270`, which turn anticlockwise.
 ///
 /// A hexagonal rule has [twelve of its own](Self::HEXAGONAL). They act on the cells as hexagons, drawn with each row
 /// half a cell to the left of the one above it.
@@ -177,13 +190,13 @@ impl Transform {
 
 names!(Transform, "the transform", {
     Identity => "identity",
-    Rotate90 => "rotate90",
-    Rotate180 => "rotate180",
-    Rotate270 => "rotate270",
+    Rotate90 => "rotate90" | "rcw" | "rot270",
+    Rotate180 => "rotate180" | "flip" | "rot180",
+    Rotate270 => "rotate270" | "rccw" | "rot90",
     FlipX => "flip_x",
     FlipY => "flip_y",
-    Transpose => "transpose",
-    AntiTranspose => "anti_transpose",
+    Transpose => "transpose" | "swap_xy",
+    AntiTranspose => "anti_transpose" | "swap_xy_flip",
     Rotate60 => "rotate60",
     Rotate120 => "rotate120",
     Rotate240 => "rotate240",

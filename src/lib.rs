@@ -14,6 +14,7 @@
 //! |---|---|
 //! | run a pattern for any number of generations | [`Universe`] |
 //! | read, combine, search, identify or save patterns | [`Pattern`] |
+//! | find when something happens | [`Pattern::when`], [`Event`] |
 //! | count what a million soups leave | [`Search`] |
 //! | resume a long run | [`Checkpoint`] |
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
@@ -32,14 +33,14 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `analysis` | `identify`, `census`, `find`, `replace` and `rewind` |
+//! | `analysis` | `identify`, `when`, `census`, `find`, `canonical`, `replace` and `rewind` |
 //! | `search` | `Search` and `Pattern::hashsoup`, with `analysis` and `serde` |
 //! | `lexicon` | the names of patterns. Their table is under CC BY-SA 3.0. |
 //! | `boards` | reading boards as CSV and other tables, JSON and PBM |
 //! | `zip` | reading zip files |
 //! | `utf-16` | reading text in UTF-16 |
 //! | `checkpoints` | `Checkpoint` |
-//! | `image` | PNG and GIF encoding, and `Pattern::save_picture`, with `analysis` |
+//! | `image` | PNG, GIF and SVG, and `Pattern::save_picture`, with `analysis` |
 //! | `serde` | `Serialize` for results, with the keys of the command's JSON |
 //! | `full` | all of those |
 //! | `cli` (default) | `full`, and the `macrolife` command |
@@ -75,7 +76,7 @@ pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
 pub use api::Search;
 pub use api::{CellDifferences, Comparison, Limits, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
 #[cfg(feature = "analysis")]
-pub use api::{Census, Identity, Match, MatchList, Matches, ObjectCount};
+pub use api::{Census, Event, Identity, Match, MatchList, Matches, ObjectCount, Occurrence, Watch};
 #[cfg(feature = "checkpoints")]
 pub use api::{Checkpoint, Goal};
 pub use board::{BoardStepper, Cell, Edges, game_of_life};
@@ -89,7 +90,7 @@ pub use platform::lock::FileLock;
 pub use platform::output::OutputFile;
 pub use render::{Camera, Image, Theme};
 #[cfg(feature = "image")]
-pub use render::{GifWriter, Motion, Picture};
+pub use render::{GifWriter, Motion, Picture, PictureFormat};
 pub use rule::Rule;
 #[cfg(feature = "search")]
 pub use search::{Remarks, Unsettled};

@@ -3,8 +3,9 @@
 use crate::error::{Error, ErrorKind, excerpt};
 
 /// Gives an enum `NAMES`, `Display`, `FromStr` and, with that feature, `serde`'s traits. `$what` names it in errors.
+/// What follows a `|` is another name that is read.
 macro_rules! names {
-    ($type:ident, $what:literal, { $($variant:ident => $name:literal),* $(,)? }) => {
+    ($type:ident, $what:literal, { $($variant:ident => $name:literal $(| $alias:literal)*),* $(,)? }) => {
         impl $type {
             /// What each value displays as, and is parsed from.
             pub const NAMES: &'static [&'static str] = &[$($name),*];
@@ -20,7 +21,7 @@ macro_rules! names {
             type Err = $crate::error::Error;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
-                $(if text.trim().eq_ignore_ascii_case($name) {
+                $(if [$name $(, $alias)*].iter().any(|name| text.trim().eq_ignore_ascii_case(name)) {
                     return Ok(Self::$variant);
                 })*
                 Err($crate::names::unknown($what, text, Self::NAMES))

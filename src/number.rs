@@ -177,6 +177,26 @@ impl fmt::Debug for Int {
     }
 }
 
+/// A whole number such as `1e6`. Beyond 2^53 it must be a short decimal such as `1e30`, and is then taken as it was written.
+impl TryFrom<f64> for Int {
+    type Error = Error;
+
+    fn try_from(number: f64) -> Result<Self> {
+        /// A result of arithmetic hardly ever has so few significant digits.
+        const WRITTEN_DIGITS: usize = 9;
+
+        let shortest = format!("{number:e}");
+        let digits = shortest.split('e').next().unwrap_or_default().matches(char::is_numeric).count();
+        if number.fract() != 0.0 {
+            Err(Error::invalid(format!("{number} is not a whole number")))
+        } else if number.abs() > f64::from(f64::MANTISSA_DIGITS).exp2() && digits > WRITTEN_DIGITS {
+            Err(Error::invalid(format!("{shortest} may have been rounded; give it as an integer")))
+        } else {
+            shortest.parse()
+        }
+    }
+}
+
 impl From<&Int> for Int {
     fn from(value: &Int) -> Self {
         value.clone()

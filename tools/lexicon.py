@@ -34,10 +34,19 @@ ALSO_NAMED = """
     bi-loaf; blinker puffer; blinker ship; bookend; BTS; bullet heptomino; bun; butterfly; cap; Cheshire cat;
     Cordership; dock; dove; frothing puffer; glider train; grin; house; long bookend; metamorphosis; metamorphosis II;
     Noah's ark; p29 pentadecathlon hassler; phi; phoenix; pi ship; pre-beehive; pre-block; pre-pulsar; puffer;
-    puffer train; rectifier; Rich's p16; sidecar; slide gun; snake pit; space nonfiller; space rake; spacefiller;
-    stabilized switch engine; switch engine; syringe; table; teardrop; time bomb; toad-flipper; toad-sucker;
+    puffer train; Rich's p16; sidecar; slide gun; snake pit; space nonfiller; space rake; spacefiller;
+    stabilized switch engine; switch engine; table; teardrop; time bomb; toad-flipper; toad-sucker;
     very long house; wing
 """
+# A reflector, a conduit or a converter is drawn with its input, so its period is not the diagram's. It is one if the
+# entry starts by saying so, unless the term is one of these, which are kinds of thing or other things.
+CIRCUIT = re.compile(r"[^.]*(reflector|conduit|converter|semi-Snark|edge shooter)")
+NO_CIRCUITS = """
+    century-to-glider converter; colour of a glider; converter; edge shooter; ghost Herschel; glider duplicator;
+    glider turner; Herschel great-grandparent; Herschel receiver; Herschel transmitter; p7 pipsquirter; signal elbow;
+    splitter; trigger; trombone slide; turner; V spark
+"""
+MORE_CIRCUITS = "buckaroo; G4 receiver; rectifier; syringe"
 # The Lexicon's name for a diagram, and a more exact one that is in use. The first stays as a synonym.
 RENAMED = {
     "backrake": "backrake 1",
@@ -68,6 +77,10 @@ class Entry:
     # What the Lexicon puts in brackets after the name, such as "c/4 diagonally, p4".
     tag: str = ""
     synonyms: list[str] = field(default_factory=list)
+
+
+def names_in(text: str) -> set[str]:
+    return {name.strip() for name in text.split(";")}
 
 
 def text_of(markup: str) -> str:
@@ -108,12 +121,14 @@ def collect(folder: Path, engine: Engine) -> list[Entry]:
         if "rule = B3/S23" in text:
             name = text.splitlines()[0].removeprefix("#N ")
             entries[name] = Entry(name, engine.rle(text))
-    also_named = {name.strip() for name in ALSO_NAMED.split(";")}
+    also_named, no_circuits, more_circuits = map(names_in, (ALSO_NAMED, NO_CIRCUITS, MORE_CIRCUITS))
     synonyms = dict(MORE_SYNONYMS)
     for term, text, diagram in articles(folder):
         tag = re.match(r"\((.*?(p\d+|time \d+))\)", text)
         if text.startswith("= "):
             synonyms[term] = text.removeprefix("= ").split(". ")[0].removesuffix(".")
+        elif diagram and term not in entries and (term in more_circuits or (CIRCUIT.match(text) and term not in no_circuits)):
+            entries[term] = Entry(term, engine.rle(diagram))
         elif diagram and term not in entries and (tag or term in also_named or NAMED.fullmatch(term)):
             entries[term] = Entry(term, engine.rle(diagram), tag[1] if tag else "")
     for old, new in RENAMED.items():
@@ -132,7 +147,7 @@ def agrees(tag: str, verdict: dict[str, Any]) -> bool:
     if lifespan := re.search(r"time (\d+)$", tag):
         return verdict.get("lifespan") == lifespan[1]
     period = re.search(r"p(\d+)$", tag)
-    return not period or verdict.get("period") == period[1]
+    return not period or (verdict["kind"] != "methuselah" and verdict.get("period") == period[1])
 
 
 def rows(entries: list[Entry], engine: Engine) -> Iterator[str]:

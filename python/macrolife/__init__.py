@@ -11,8 +11,8 @@ x grows to the right and y downwards. Arrays are indexed [row, column], that is 
 
 from . import _native
 from ._board import game_of_life, step, trajectory
-from ._native import Pattern, Search, Universe, step_cells
-from ._results import Census, Estimate, Identity, Match, ObjectCount, Rect, Sample, Unsettled
+from ._native import Pattern, Search, Universe, Watch, step_cells
+from ._results import Census, Estimate, Identity, Match, ObjectCount, Occurrence, Rect, Sample, Unsettled
 
 __version__ = _native.VERSION
 
@@ -22,12 +22,14 @@ __all__ = [
     "Identity",
     "Match",
     "ObjectCount",
+    "Occurrence",
     "Pattern",
     "Rect",
     "Sample",
     "Search",
     "Universe",
     "Unsettled",
+    "Watch",
     "game_of_life",
     "step",
     "step_cells",

@@ -104,9 +104,11 @@ def _like(source: NDArray[Any], stepped: NDArray[Any], rule: str) -> NDArray[Any
     return stepped.astype(source.dtype, copy=False)
 
 
-def _check_count(generations: int) -> None:
-    if generations < 0:
+def _count(generations: float) -> int:
+    count = _native.whole_number(generations)
+    if count < 0:
         raise ValueError("generations must not be negative")
+    return count
 
 
 def game_of_life(board: list[list[int]] | list[list[bool]] | list[list[float]] | NDArray[Any]) -> None:
@@ -133,7 +135,7 @@ def game_of_life(board: list[list[int]] | list[list[bool]] | list[list[float]] |
 
 def step(
     array: ArrayLike,
-    generations: int = 1,
+    generations: float = 1,
     rule: str = "B3/S23",
     edges: Literal["dead", "wrap"] = "dead",
     *,
@@ -145,7 +147,7 @@ def step(
     own. Beyond the edges lie dead cells, or with `edges="wrap"` the opposite edge. `rules` is a folder
     of rule files.
     """
-    _check_count(generations)
+    generations = _count(generations)
     source, stepper = _checked(array), _stepper(rule, edges, rules)
     if generations == 1 and _is_plain(source):
         stepped = np.empty(source.shape, source.dtype)
@@ -158,20 +160,30 @@ def step(
 
 def trajectory(
     array: ArrayLike,
-    generations: int,
+    generations: float,
     rule: str = "B3/S23",
     edges: Literal["dead", "wrap"] = "dead",
     *,
     rules: str | PathLike[str] | None = None,
+    every: float = 1,
 ) -> NDArray[Any]:
     """Return a board and its next `generations` generations, in shape (generations + 1, H, W).
 
-    The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W).
+    The arguments are those of `step`. A stack gives shape (generations + 1, N, H, W). With `every`, only
+    the generations that are multiples of that are kept.
     """
-    _check_count(generations)
+    generations = _count(generations)
     source, stepper = _checked(array), _stepper(rule, edges, rules)
     first = _plain_copy(source)
-    frames = np.empty((generations + 1, *first.shape), first.dtype)
+    every = _native.whole_number(every)
+    if every < 1:
+        raise ValueError("every must be positive")
+    frames = np.empty((generations // every + 1, *first.shape), first.dtype)
     frames[0] = first
-    stepper.trajectory(_as_numbers(frames))
+    if every == 1:
+        stepper.trajectory(_as_numbers(frames))
+    else:
+        for number in range(1, len(frames)):
+            frames[number] = frames[number - 1]
+            stepper.advance(_as_numbers(frames[number]), every)
     return _like(source, frames, rule)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class Identity:
     mod: int | None = None
     bounding_box: tuple[int, int] | None = None
     symmetry: str | None = None
+    settled_by: int | None = None
 
 
 @dataclass(frozen=True)
@@ -85,11 +86,22 @@ class Census:
 
 @dataclass(frozen=True)
 class Sample:
-    """A pattern's size at one generation."""
+    """A pattern's size at one generation, and if that was asked for the population of each state."""
 
     generation: int
     population: int
     bounds: Rect | None
+    states: dict[int, int] | None = field(default=None, hash=False)
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """When an event happens. A pattern that settles also has its least period, and how far it moves in that."""
+
+    generation: int
+    period: int | None = None
+    dx: int | None = None
+    dy: int | None = None
 
 
 @dataclass(frozen=True)
@@ -122,5 +134,5 @@ def build(name: str, keys: dict[str, Any]) -> object:
             keys.pop("rle", None)
             keys["samples"] = tuple(keys.get("samples", ()))
         case "Identity":
-            keys = {field.name: None for field in fields(Identity)} | {"emits": [], "leaves": []} | keys
+            keys = {known.name: None for known in fields(Identity)} | {"emits": [], "leaves": []} | keys
     return globals()[name](**keys)

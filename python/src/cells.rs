@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use either::{Either, for_both};
-use macrolife::{Camera, Error, Format, Picture, Rect, Theme};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use either::for_both;
+use macrolife::{Camera, Error, Format, Picture, Rect, Theme, Transform};
+use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyType};
+use pyo3::types::{PyBytes, PyDict, PyType};
 
 use crate::classes::{Cells, Pattern, Universe};
-use crate::convert::{self, Integer, Source, interruptible, raise};
-use crate::{exchange, results};
+use crate::convert::{self, Integer, Natural, Source, interruptible, raise};
+use crate::events::{self, Watch};
+use crate::{exchange, picture, results};
 
 /// The largest picture that a notebook shows, in pixels.
 const NOTEBOOK_SIZE: (u32, u32) = (640, 400);
@@ -27,38 +28,10 @@ fn instance_of(class: &Bound<'_, PyType>, pattern: macrolife::Pattern, source: S
 
 /// The pattern so much later, under the same limits.
 fn advanced(pattern: macrolife::Pattern, generations: Integer) -> Result<macrolife::Pattern, Error> {
-    if generations.0 == 0 {
-        return Ok(pattern);
-    }
-    let limits = pattern.limits().clone();
-    let mut life = macrolife::Universe::new(pattern)?;
-    life.advance(generations.0)?;
-    Ok(life.into_pattern()?.with_limits(limits))
+    Ok(pattern.advanced(generations.0)?.with_limits(pattern.limits().clone()))
 }
 
 impl Cells {
-    /// Runs `ask` on the pattern or the universe.
-    fn with<T>(
-        &self,
-        py: Python<'_>,
-        ask: impl FnOnce(Either<&macrolife::Pattern, &macrolife::Universe>) -> T,
-    ) -> PyResult<T> {
-        let cells = self.read(py)?;
-        Ok(ask(cells.as_ref().map_either(|pattern| *pattern, |life| &**life)))
-    }
-
-    /// Runs `work` on a copy of the cells, which Ctrl-C and the time limit stop.
-    fn analyse<T: Send>(
-        &self,
-        py: Python<'_>,
-        time_limit: Option<f64>,
-        work: impl FnOnce(macrolife::Pattern) -> Result<T, Error> + Send,
-    ) -> PyResult<T> {
-        let pattern = self.copy(py)?;
-        let limits = pattern.limits().clone().deadline(convert::deadline(time_limit)?);
-        interruptible(py, &limits, |limits| work(pattern.with_limits(limits)))
-    }
-
     /// Returns the text, and the notes on it.
     fn written(&self, py: Python<'_>, format: Format) -> PyResult<(String, Vec<String>)> {
         let mut text = Vec::new();
@@ -72,7 +45,7 @@ impl Cells {
 
 #[pymethods]
 impl Cells {
-    /// Read a file in any supported format, or one of `Pattern.names()` if there is no such file.
+    /// Read a file in any supported format, or if there is no such file an apgcode, a line of RLE or a name.
     ///
     /// `rule` overrides the file's, `memory` is a cap in bytes, and `rules` is a folder of rule files.
     /// What the file holds besides the pattern, such as a second one, comes as a UserWarning.
@@ -82,7 +55,7 @@ impl Cells {
         class: &Bound<'_, PyType>,
         path: PathBuf,
         rule: Option<&str>,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
         rules: Option<PathBuf>,
     ) -> PyResult<Py<PyAny>> {
@@ -91,20 +64,19 @@ impl Cells {
         instance_of(class, pattern, source)
     }
 
-    /// Read text in any supported format, such as a line of RLE or an apgcode.
+    /// Read text in any supported format, such as a line of RLE or an apgcode, or else one of `Pattern.names()`.
     #[classmethod]
     #[pyo3(signature = (text, *, rule = None, memory = None, threads = None, rules = None))]
     fn parse(
         class: &Bound<'_, PyType>,
         text: &str,
         rule: Option<&str>,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
         rules: Option<PathBuf>,
     ) -> PyResult<Py<PyAny>> {
         let source = Source { rule, rules, limits: convert::limits(memory, threads) };
-        let pattern =
-            exchange::read(class.py(), &source, |options| macrolife::Pattern::read(text.as_bytes(), options))?;
+        let pattern = exchange::read(class.py(), &source, |options| macrolife::Pattern::parse_with(text, options))?;
         instance_of(class, pattern, source)
     }
 
@@ -117,7 +89,7 @@ impl Cells {
         class: &Bound<'_, PyType>,
         array: &Bound<'_, PyAny>,
         rule: Option<&str>,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
         rules: Option<PathBuf>,
     ) -> PyResult<Py<PyAny>> {
@@ -135,7 +107,7 @@ impl Cells {
         class: &Bound<'_, PyType>,
         cells: &Bound<'_, PyAny>,
         rule: Option<&str>,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
         rules: Option<PathBuf>,
     ) -> PyResult<Py<PyAny>> {
@@ -167,6 +139,18 @@ impl Cells {
     #[getter]
     fn rule(&self, py: Python<'_>) -> PyResult<String> {
         self.with(py, |cells| for_both!(cells, cells => cells.rule().to_string()))
+    }
+
+    /// The name that its file or `with_name` gave it, or None.
+    #[getter]
+    fn name(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with(py, |cells| for_both!(cells, cells => cells.name().map(String::from)))
+    }
+
+    /// The lines of its comments, with those of the name and the author.
+    #[getter]
+    fn comments(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.with(py, |cells| for_both!(cells, cells => cells.comments().map(String::from).collect()))
     }
 
     /// The box around the cells as (left, top, width, height), or None if there are none.
@@ -255,6 +239,35 @@ impl Cells {
         results::build(py, &verdict, verdict.emits.iter().chain(&verdict.leaves))
     }
 
+    /// Return the first Occurrence of one event up to generation `to`, or None if it is proved not to happen.
+    ///
+    /// `changes=region` is a difference from the start, or with `period=P` from the same phase of the first P
+    /// generations. `matches=pattern` is that its box, moved to `at=(x, y)`, or else `region`, holds just its cells.
+    /// `settles=True` is that the whole pattern is in its cycle. `differs=other` with `region` is a difference between
+    /// two runs. A TimeoutError or a MemoryError has `proved_to`.
+    #[pyo3(signature = (*, to, time_limit = None, **event))]
+    fn when<'py>(
+        &self,
+        py: Python<'py>,
+        to: Integer,
+        time_limit: Option<f64>,
+        event: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        results::build(py, &self.watch(py, to, time_limit, event)?.next(py)?, [])
+    }
+
+    /// Return an iterator over every generation up to `to` at which an event happens. It takes the keywords of `when`.
+    #[pyo3(signature = (*, to, time_limit = None, **event))]
+    fn watch(
+        &self,
+        py: Python<'_>,
+        to: Integer,
+        time_limit: Option<f64>,
+        event: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Watch> {
+        Watch::new(py, self, &events::from_keywords(py, event)?, to, convert::deadline(time_limit)?)
+    }
+
     /// Count the objects that a copy of the pattern settles into, or that it has after `generations`.
     #[pyo3(signature = (generations = None, *, time_limit = None))]
     fn census<'py>(
@@ -272,50 +285,45 @@ impl Cells {
         results::build(py, &census, &census.objects)
     }
 
-    /// Save a .png, or a .gif of the run, from `generations` later. The pattern or universe is unchanged.
+    /// Save a .png or an .svg, or a .gif of the run, from `generations` later. The pattern or universe is unchanged.
     ///
     /// `size` is (width, height) in pixels, `region` is (left, top, width, height), and `zoom` is the pixels
-    /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". A GIF has `frames` that are
-    /// `step` generations apart, or with `double` twice as many each time. `camera` is "fixed", "follow"
+    /// for a cell's side, such as 8 or 1/64. `theme` is "dark" or "light". `colours` is a list from state 0 on or a dict
+    /// by state, of CSS colours or (red, green, blue). `squares` turns hexagons off. A GIF has `frames` that are
+    /// `step` generations apart, or with `double` twice as many each time, at `fps`. `camera` is "fixed", "follow"
     /// or "grow". `main_body` leaves escaped spaceships out of the frame. What is left out is chosen to suit
     /// the pattern.
-    #[pyo3(signature = (
-        path, *, generations = Integer(0.into()), size = None, region = None, zoom = None, theme = "dark",
-        frames = None, step = None, double = false, camera = None, fps = Integer(15.into()), main_body = false
-    ))]
-    #[allow(clippy::too_many_arguments, reason = "these are keyword arguments")]
-    fn render(
-        &self,
-        py: Python<'_>,
-        path: PathBuf,
-        generations: Integer,
-        size: Option<[Integer; 2]>,
-        region: Option<[Integer; 4]>,
-        zoom: Option<f64>,
-        theme: &str,
-        frames: Option<Integer>,
-        step: Option<Integer>,
-        double: bool,
-        camera: Option<&str>,
-        fps: Integer,
-        main_body: bool,
-    ) -> PyResult<()> {
-        let mut picture = Picture::default();
-        picture.size = size.map(|size| size.map(convert::count).into());
-        picture.region = region.map(convert::rect);
-        picture.main_body = main_body;
-        picture.zoom = zoom.map(f64::log2);
-        picture.theme = convert::named(theme)?;
-        picture.frames = frames.map(convert::count);
-        picture.step = step.map(|step| step.0);
-        picture.double = double;
-        picture.motion = camera.map(convert::named).transpose()?;
-        picture.fps = convert::count(fps);
+    #[pyo3(signature = (path, **choices))]
+    fn render(&self, py: Python<'_>, path: PathBuf, choices: Option<&Bound<'_, PyDict>>) -> PyResult<()> {
+        let (picture, generations) = picture::from_keywords(choices)?;
         let notes = self.analyse(py, None, |pattern| {
             picture.check(&path)?;
             advanced(pattern, generations)?.save_picture(&path, &picture, |_, _| {})
         })?;
         exchange::warn(py, &notes)
+    }
+
+    /// Return the bytes of a "png", "svg" or "gif" file. It takes the keywords of `render`.
+    #[pyo3(signature = (format = "png", **choices))]
+    fn to_picture(&self, py: Python<'_>, format: &str, choices: Option<&Bound<'_, PyDict>>) -> PyResult<Vec<u8>> {
+        let (format, (picture, generations)) = (convert::named(format)?, picture::from_keywords(choices)?);
+        let mut bytes = Vec::new();
+        let write = |pattern| advanced(pattern, generations)?.write_picture(&mut bytes, format, &picture, |_, _| {});
+        exchange::warn(py, &self.analyse(py, None, write)?)?;
+        Ok(bytes)
+    }
+
+    /// Return a picture as a uint8 array of shape (height, width, 3). It takes the keywords of `render`.
+    #[pyo3(signature = (**choices))]
+    fn to_image<'py>(
+        &self,
+        py: Python<'py>,
+        choices: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Bound<'py, PyArray3<u8>>> {
+        let (picture, generations) = picture::from_keywords(choices)?;
+        let image = self.analyse(py, None, |pattern| advanced(pattern, generations)?.to_image(&picture))?;
+        let (width, height) = image.size();
+        PyArray1::from_vec(py, image.to_rgb()).reshape([height as usize, width as usize, 3])
     }
 
     #[pyo3(signature = (dtype = None, copy = None))]
@@ -334,14 +342,17 @@ impl Cells {
     fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let (width, height) = NOTEBOOK_SIZE;
         let mut png = Vec::new();
-        let drawn = self.with(py, |cells| {
-            py.detach(|| {
-                let subject = for_both!(cells, cells => cells.rule().subject(cells.bounds()));
-                let camera = Camera::frame(&subject, width, height)?;
-                for_both!(cells, cells => cells.render(&camera, Theme::Dark)).write_png(&mut png)
-            })
+        self.analyse(py, None, |pattern| {
+            let subject = pattern.rule().subject(pattern.bounds());
+            let camera = Camera::frame(&subject, width, height)?;
+            if pattern.rule().unbounded().transforms() != Transform::HEXAGONAL {
+                return pattern.render(&camera, Theme::Dark).write_png(&mut png);
+            }
+            let mut picture = Picture::default();
+            picture.size = Some(NOTEBOOK_SIZE);
+            pattern.to_image(&picture)?.write_png(&mut png)
         })?;
-        drawn.map(|()| PyBytes::new(py, &png)).map_err(raise)
+        Ok(PyBytes::new(py, &png))
     }
 
     fn __repr__(this: &Bound<'_, Self>) -> PyResult<String> {

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::RwLockReadGuard;
 
 use either::Either;
+use macrolife::Error;
 use pyo3::prelude::*;
 
-use crate::convert::raise;
+use crate::convert::{self, interruptible, raise};
 use crate::guarded::Guarded;
 
 /// What patterns and universes have in common.
@@ -19,9 +20,9 @@ pub struct Cells {
 
 /// Cells that never change, with a rule and a generation.
 ///
-/// Patterns are equal if their cells are, and serve as keys. Those under one rule combine with |, &, - and ^.
-#[pyclass(module = "macrolife", extends = Cells, frozen, eq, hash, mapping)]
-#[derive(PartialEq, Hash)]
+/// Patterns are equal if their cells are, and serve as keys. Those under one rule combine with |, &, - and ^, and
+/// <= tests for a subset.
+#[pyclass(module = "macrolife", extends = Cells, frozen, mapping)]
 pub struct Pattern(pub macrolife::Pattern);
 
 /// A pattern that evolves. After any exception it is valid, at the generation that it reports.
@@ -30,6 +31,17 @@ pub struct Pattern(pub macrolife::Pattern);
 /// changes it, the others wait.
 #[pyclass(module = "macrolife", extends = Cells, frozen, mapping)]
 pub struct Universe;
+
+/// The cells of a pattern or a universe that is passed as an argument.
+pub struct Copied(pub macrolife::Pattern);
+
+impl<'py> FromPyObject<'_, 'py> for Copied {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        object.cast::<Cells>()?.get().copy(object.py()).map(Self)
+    }
+}
 
 impl Cells {
     /// Waits until no other thread is changing a universe.
@@ -41,6 +53,28 @@ impl Cells {
             Either::Left(pattern) => Either::Left(pattern),
             Either::Right(life) => Either::Right(life.read(py)?),
         })
+    }
+
+    /// Runs `ask` on the pattern or the universe.
+    pub fn with<T>(
+        &self,
+        py: Python<'_>,
+        ask: impl FnOnce(Either<&macrolife::Pattern, &macrolife::Universe>) -> T,
+    ) -> PyResult<T> {
+        let cells = self.read(py)?;
+        Ok(ask(cells.as_ref().map_either(|pattern| *pattern, |life| &**life)))
+    }
+
+    /// Runs `work` on a copy of the cells, which Ctrl-C and the time limit stop.
+    pub fn analyse<T: Send>(
+        &self,
+        py: Python<'_>,
+        time_limit: Option<f64>,
+        work: impl FnOnce(macrolife::Pattern) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let pattern = self.copy(py)?;
+        let limits = pattern.limits().clone().deadline(convert::deadline(time_limit)?);
+        interruptible(py, &limits, |limits| work(pattern.with_limits(limits)))
     }
 
     /// The cells as they are now.

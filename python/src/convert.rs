@@ -10,7 +10,7 @@ use macrolife::{CancelToken, Error, ErrorKind, Int, Limits, Options, Point, Rect
 use num_bigint::BigInt;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
+use pyo3::types::{PyFloat, PyInt};
 
 /// How often a long call looks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -36,7 +36,7 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-/// A Python integer of any size.
+/// A Python integer of any size, or a float that is one, such as 1e6.
 pub struct Integer(pub Int);
 
 impl<'py> FromPyObject<'_, 'py> for Integer {
@@ -47,6 +47,9 @@ impl<'py> FromPyObject<'_, 'py> for Integer {
         const MOST_BITS: u64 = 1 << 19;
         if let Ok(small) = object.extract::<i64>() {
             return Ok(Self(small.into()));
+        }
+        if let Ok(float) = object.cast::<PyFloat>() {
+            return float.value().try_into().map(Self).map_err(raise);
         }
         let number: BigInt = object.extract()?;
         if number.bits() > MOST_BITS {
@@ -66,6 +69,23 @@ impl<'py> IntoPyObject<'py> for Integer {
             Ok(small) => Ok(small.into_pyobject(py)?),
             Err(_) => BigInt::from_signed_bytes_le(&self.0.to_le_bytes()).into_pyobject(py),
         }
+    }
+}
+
+/// The integer that a count such as 1e6 stands for.
+#[pyfunction]
+pub fn whole_number(number: Integer) -> Integer {
+    number
+}
+
+/// An [`Integer`] that is not negative and fits in 64 bits.
+pub struct Natural(pub u64);
+
+impl<'py> FromPyObject<'_, 'py> for Natural {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        object.extract::<Integer>()?.into_pyobject(object.py())?.extract().map(Self)
     }
 }
 
@@ -108,8 +128,8 @@ impl Source<'_> {
     }
 }
 
-pub fn limits(memory: Option<u64>, threads: Option<usize>) -> Limits {
-    memory.into_iter().fold(Limits::new().threads(threads.unwrap_or(0)), Limits::memory)
+pub fn limits(memory: Option<Natural>, threads: Option<usize>) -> Limits {
+    memory.into_iter().map(|bytes| bytes.0).fold(Limits::new().threads(threads.unwrap_or(0)), Limits::memory)
 }
 
 pub fn deadline(time_limit: Option<f64>) -> PyResult<Option<Instant>> {

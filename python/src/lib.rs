@@ -6,9 +6,12 @@ mod board;
 mod cells;
 mod classes;
 mod convert;
+mod derived;
+mod events;
 mod exchange;
 mod guarded;
 mod pattern;
+mod picture;
 mod results;
 mod search;
 mod universe;
@@ -19,6 +22,10 @@ mod _native {
     use crate::board::{Stepper, rule_text, step_cells, step_lists};
     #[pymodule_export]
     use crate::classes::{Cells, Pattern, Universe};
+    #[pymodule_export]
+    use crate::convert::whole_number;
+    #[pymodule_export]
+    use crate::events::Watch;
     #[pymodule_export]
     use crate::search::Search;
 

@@ -34,6 +34,14 @@ fn convert<'py>(
         Value::Option(Some(value)) => convert(py, *value, objects),
         Value::Bool(truth) => truth.into_bound_py_any(py),
         Value::Number(Number::F64(number)) => number.into_bound_py_any(py),
+        Value::Number(Number::U8(number)) => number.into_bound_py_any(py),
+        Value::Map(pairs) => {
+            let dict = PyDict::new(py);
+            for (key, value) in pairs {
+                dict.set_item(convert(py, key, objects)?, convert(py, value, objects)?)?;
+            }
+            Ok(dict.into_any())
+        }
         Value::String(text) => text.into_bound_py_any(py),
         Value::Seq(items) => {
             let items = items.into_iter().map(|item| convert(py, item, objects)).collect::<PyResult<Vec<_>>>()?;

@@ -8,7 +8,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyRange;
 
-use crate::convert::{self, Integer, Source, raise, watched};
+use crate::convert::{self, Integer, Natural, Source, raise, watched};
 use crate::guarded::Changer;
 use crate::results;
 
@@ -62,7 +62,7 @@ impl Search {
         seed: &str,
         symmetry: &str,
         rule: Option<&str>,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let options = Source { rule, rules: None, limits: convert::limits(memory, threads) }.options();
@@ -75,7 +75,7 @@ impl Search {
     fn from_json(
         _class: &Bound<'_, pyo3::types::PyType>,
         text: &str,
-        memory: Option<u64>,
+        memory: Option<Natural>,
         threads: Option<usize>,
     ) -> PyResult<Self> {
         let options = macrolife::Options::new().limits(convert::limits(memory, threads));

@@ -5,10 +5,11 @@ use std::time::Instant;
 use macrolife::{CancelToken, Goal, Spacing};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::classes::{Cells, Pattern, Universe};
 use crate::convert::{self, Integer, SIGNAL_INTERVAL, interruptible, raise};
-use crate::{exchange, results};
+use crate::{events, exchange, results};
 
 type This<'py> = Bound<'py, Universe>;
 
@@ -33,6 +34,23 @@ fn reach(this: &This<'_>, goal: Goal, time_limit: Option<f64>) -> PyResult<()> {
     signalled.and(outcome.map_err(raise))
 }
 
+/// Does some long work on the universe, which Ctrl-C and the time limit stop.
+fn run<T: Send>(
+    this: &This<'_>,
+    time_limit: Option<f64>,
+    work: impl FnOnce(&mut macrolife::Universe) -> Result<T, macrolife::Error> + Send,
+) -> PyResult<T> {
+    let deadline = convert::deadline(time_limit)?;
+    let life = &mut *Universe::life(this).change(this.py())?;
+    let limits = life.limits().clone();
+    let outcome = interruptible(this.py(), &limits.clone().deadline(deadline), |limits| {
+        life.set_limits(limits);
+        work(life)
+    });
+    life.set_limits(limits);
+    outcome
+}
+
 #[pymethods]
 impl Universe {
     #[new]
@@ -52,6 +70,20 @@ impl Universe {
     #[pyo3(signature = (generation, *, time_limit = None))]
     fn advance_to(this: &This<'_>, generation: Integer, time_limit: Option<f64>) -> PyResult<()> {
         reach(this, Goal::At(generation.0), time_limit)
+    }
+
+    /// Advance to the first Occurrence of an event and return it, or else to generation `to` and return None.
+    ///
+    /// It takes the keywords of `when`.
+    #[pyo3(signature = (*, to, time_limit = None, **event))]
+    fn advance_until<'py>(
+        this: &This<'py>,
+        to: Integer,
+        time_limit: Option<f64>,
+        event: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let event = events::from_keywords(this.py(), event)?;
+        results::build(this.py(), &run(this, time_limit, |life| life.advance_until(&event, to.0))?, [])
     }
 
     /// Set the state of the cell (x, y).
@@ -87,21 +119,23 @@ impl Universe {
     }
 
     /// Advance to generation `to`, and return a Sample for `every` so many generations, or with `log`
-    /// four for each doubling.
-    #[pyo3(signature = (to, *, every = None, log = false))]
-    fn series<'py>(this: &This<'py>, to: Integer, every: Option<Integer>, log: bool) -> PyResult<Bound<'py, PyAny>> {
+    /// four for each doubling. It counts only the cells in `region`, if that is given, and with `by_state` fills `states`.
+    #[pyo3(signature = (to, *, every = None, log = false, region = None, by_state = false))]
+    fn series<'py>(
+        this: &This<'py>,
+        to: Integer,
+        every: Option<Integer>,
+        log: bool,
+        region: Option<[Integer; 4]>,
+        by_state: bool,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let py = this.py();
         if every.is_some() == log {
             return Err(PyValueError::new_err("give either every=N or log=True"));
         }
-        let life = &mut *Universe::life(this).change(py)?;
-        let limits = life.limits().clone();
-        let samples = interruptible(py, &limits, |limits| {
-            life.set_limits(limits);
-            life.series(to.0, every.map_or(Spacing::Log, |every| Spacing::Every(every.0)))?
-                .collect::<Result<Vec<_>, _>>()
-        });
-        life.set_limits(limits);
-        results::build(py, &samples?, [])
+        let (spacing, region) =
+            (every.map_or(Spacing::Log, |every| Spacing::Every(every.0)), region.map(convert::rect));
+        let samples: Vec<_> = run(this, None, |life| life.series_with(to.0, spacing, region, by_state)?.collect())?;
+        results::build(py, &samples, [])
     }
 }

@@ -1,8 +1,9 @@
 //! Questions about a pattern's behaviour. Each folder uses only those that are listed before it here: `objects`,
-//! `period`, `fate`, `census` and `editing`.
+//! `period`, `fate`, `census`, `editing` and `events`.
 
 pub(crate) mod census;
 pub(crate) mod editing;
+pub(crate) mod events;
 pub(crate) mod fate;
 pub(crate) mod objects;
 pub(crate) mod period;

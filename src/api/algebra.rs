@@ -8,7 +8,7 @@ use crate::geometry::{Point, Rect, Transform};
 use crate::number::Int;
 use crate::tree::{Combine, metafy};
 
-/// The result keeps the rule, generation, comments and cap of `self`. An operation fails if it
+/// The result keeps the rule, generation, comments and cap of `self`, but a combination has no name. An operation fails if it
 /// runs into the limits of `self`, or would leave cells off a bounded grid.
 ///
 /// Patterns combine only if their cells mean the same: they need one rule and, under B0, one background. A History or
@@ -18,6 +18,12 @@ impl Pattern {
     pub fn translate(&self, offset: impl Into<Point>) -> Result<Self> {
         let moved = self.snapshot.map(&self.limits.for_job(), |store, tree| store.translate(tree, &offset.into()))?;
         Ok(self.derived(moved))
+    }
+
+    /// Moved so that the top left corner of its bounding box is (0, 0).
+    pub fn at_origin(&self) -> Result<Self> {
+        let corner = self.bounds().unwrap_or(Rect::EMPTY).corner();
+        self.translate((-corner.x, -corner.y))
     }
 
     /// Rotated or reflected about the cell (0, 0).

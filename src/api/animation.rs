@@ -46,7 +46,8 @@ fn warmed_up(pattern: &Pattern, picture: &Picture, laps: &Laps, core: &Core) -> 
     let mut life = Universe::new(pattern.clone())?;
     life.advance(&core.laps * &laps.period)?;
     for doubling in 0..LONGEST_WARM_UP {
-        let seen = picture.camera(&stage, LARGEST_DEFAULT_SIZE, &mut Vec::new())?.covered();
+        let camera = picture.camera(&stage, LARGEST_DEFAULT_SIZE, &mut Vec::new())?;
+        let seen = if picture.squares { camera.covered() } else { camera.for_squares().covered() };
         let seen = seen.union(&shifted(&seen, by, &1.into()));
         let start = life.to_pattern()?.under_limits_of(pattern);
         life.advance(&laps.period)?;
@@ -172,7 +173,7 @@ impl<'a> Animation<'a> {
             if self.motion == Motion::Follow && self.followed.is_none() { &largest(&subjects) } else { &whole };
         let base = self.picture.camera(framed, LARGEST_DEFAULT_SIZE, notes)?;
 
-        let _pixels = self.pattern.lease_picture(&base, self.motion == Motion::Grow)?;
+        let _pixels = self.pattern.lease_picture(&base, self.picture.style(), self.motion == Motion::Grow)?;
         let (mut output, mut gif) = (Some(output), None);
         let mut seen = subjects[0].clone();
         self.play(self.frames, |frame, life| {
@@ -183,10 +184,10 @@ impl<'a> Animation<'a> {
                 (Motion::Grow, _) => {
                     seen = seen.union(&subjects[frame as usize]);
                     let (width, height) = base.size();
-                    Camera::frame(&seen, width, height)?.resized(width, height)
+                    Camera::frame(&self.picture.room_for(&seen), width, height)?.resized(width, height)
                 }
             };
-            let image = life.render(&camera, self.picture.theme);
+            let image = life.render_in(&camera, self.picture.style());
             if let Some(output) = output.take() {
                 gif = Some(GifWriter::new(output, &image, Duration::from_secs(1) / self.picture.fps)?);
             } else if let Some(gif) = &mut gif {

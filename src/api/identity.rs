@@ -17,10 +17,10 @@ use crate::number::Int;
 pub struct Identity {
     /// The sort of thing that it is, which says which other fields are filled.
     pub kind: Kind,
-    /// The least period of a periodic pattern. For a gun, a puffer or a rake, it is the least at which
+    /// The least period of a periodic pattern, or of the one that a methuselah becomes. For a gun, a puffer or a rake, it is the least at which
     /// both the engine and its output repeat.
     pub period: Option<Int>,
-    /// How far a periodic pattern, a puffer or a rake moves in one period.
+    /// How far any of those but a gun moves in one period.
     pub displacement: Option<Point>,
     /// The apgcode of a periodic pattern of up to 256x256 cells and period 65,536, under a two-state rule of range 1.
     pub apgcode: Option<String>,
@@ -36,6 +36,8 @@ pub struct Identity {
     /// For a methuselah, the first generation from which only periodic objects and escaping
     /// spaceships remain, never to interact again.
     pub lifespan: Option<Int>,
+    /// In place of that, the pattern's own generation, if it is past generation 0 and has settled already.
+    pub settled_by: Option<Int>,
     /// A methuselah's population at that generation.
     pub final_population: Option<Int>,
     /// What a methuselah is from then on.
@@ -58,6 +60,7 @@ impl Identity {
             emits: ObjectCount::all(verdict.emits, limits),
             leaves: ObjectCount::all(verdict.leaves, limits),
             lifespan: verdict.lifespan,
+            settled_by: verdict.settled_by,
             final_population: verdict.final_population,
             fate: verdict.fate,
             searched: verdict.searched,
@@ -68,7 +71,8 @@ impl Identity {
     /// The speed of a spaceship, a puffer or a rake in the usual notation, such as `c/4 diagonal` or
     /// `(2,1)c/6 oblique`.
     pub fn speed(&self) -> Option<String> {
-        let moves = matches!(self.kind, Kind::Spaceship | Kind::Puffer | Kind::Rake);
+        let moves =
+            matches!(self.kind, Kind::Spaceship | Kind::Puffer | Kind::Rake) || self.fate == Some(Fate::Spaceship);
         let (true, Some(by), Some(period)) = (moves, &self.displacement, &self.period) else { return None };
         let common = by.x.gcd(period).gcd(&by.y);
         let long = by.x.abs().max(by.y.abs()) / &common;
@@ -119,6 +123,26 @@ impl Pattern {
     pub fn variants(&self, any_orientation: bool, any_phase: bool) -> Result<Vec<Self>> {
         let variants = variants(&self.live_cells()?.snapshot, any_orientation, any_phase, &self.limits.settings())?;
         Ok(variants.into_iter().map(|variant| self.derived(variant.cells)).collect())
+    }
+
+    /// The least of its [`variants`](Self::variants) in any orientation, and perhaps in any phase: the one with the fewest
+    /// cells, and then the first in reading order. Patterns that are the same but for those things have equal ones.
+    ///
+    /// ```
+    /// use macrolife::{Pattern, Transform};
+    ///
+    /// let glider = Pattern::open("glider")?;
+    /// let other = glider.advanced(7)?.transform(Transform::Rotate90)?;
+    /// assert_eq!(glider.canonical(true)?, other.canonical(true)?);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn canonical(&self, any_phase: bool) -> Result<Self> {
+        let order = |first: &Self, second: &Self| {
+            let in_reading_order = |(cell, state): (Point, u8)| (cell.y, cell.x, state);
+            let by_cells = || first.cells().map(in_reading_order).cmp(second.cells().map(in_reading_order));
+            first.population().cmp(&second.population()).then_with(by_cells)
+        };
+        Ok(self.variants(true, any_phase)?.into_iter().min_by(order).unwrap_or_default())
     }
 
     /// The pattern this many generations earlier, if it is periodic or consists of objects that are, such as a salvo of

@@ -3,6 +3,7 @@
 mod algebra;
 #[cfg(feature = "image")]
 mod animation;
+mod building;
 #[cfg(feature = "analysis")]
 mod census;
 #[cfg(feature = "checkpoints")]
@@ -10,6 +11,8 @@ mod checkpoint;
 #[cfg(test)]
 mod cliffs;
 mod comparison;
+#[cfg(feature = "analysis")]
+mod events;
 #[cfg(feature = "analysis")]
 mod identity;
 mod limits;
@@ -34,6 +37,8 @@ pub use census::{Census, ObjectCount};
 #[cfg(feature = "checkpoints")]
 pub use checkpoint::{Checkpoint, Goal};
 pub use comparison::{CellDifferences, Comparison};
+#[cfg(feature = "analysis")]
+pub use events::{Event, Occurrence, Watch};
 #[cfg(feature = "analysis")]
 pub use identity::Identity;
 pub use limits::Limits;

@@ -17,7 +17,7 @@ use crate::format::lexicon;
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::rule::Rule;
-use crate::tree::{Snapshot, Subject, soup};
+use crate::tree::{Snapshot, soup};
 
 /// Cells on the unbounded plane, with a rule, a generation and comments.
 ///
@@ -59,8 +59,8 @@ impl Pattern {
     /// Reads a file in any supported format, which is told from its content. One of several patterns in a zip
     /// file has the path `ARCHIVE.zip/NAME`.
     ///
-    /// Where there is no such file, the path may be a pattern's name, in any letter case. That needs the
-    /// `lexicon` feature.
+    /// Where there is no such file, the path may be an apgcode, a line of RLE, or a pattern's name in any letter case.
+    /// Names need the `lexicon` feature.
     ///
     /// ```
     /// assert_eq!(macrolife::Pattern::open("gosper glider gun")?.population(), 36);
@@ -80,6 +80,11 @@ impl Pattern {
     #[cfg(feature = "lexicon")]
     pub fn names() -> impl Iterator<Item = &'static str> {
         lexicon::entries().iter().flat_map(lexicon::Entry::names)
+    }
+
+    /// Like [`str::parse`], under these options. It never opens a pattern's file.
+    pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
+        Ok(Self::new(options.input().parse(text)?, &options.limits))
     }
 
     /// Reads a stream in any supported format. For text, there is also [`str::parse`].
@@ -177,8 +182,7 @@ impl Pattern {
 
     /// The name that its file gave it.
     pub fn name(&self) -> Option<&str> {
-        let name = self.snapshot.metadata.comments.iter().find(|comment| comment.subject == Subject::Name)?;
-        Some(&name.text)
+        self.snapshot.metadata.name()
     }
 
     /// The lines of its file's comments, with the name and author. Control characters are replaced.
@@ -204,11 +208,12 @@ impl Pattern {
     pub(super) fn lease_picture(
         &self,
         camera: &crate::render::Camera,
+        style: crate::render::Style<'_>,
         zooms_out: bool,
     ) -> Result<crate::limits::Lease> {
         /// So much fits in the allowance for the process.
         const FREE_BYTES: usize = 8 << 20;
-        let bytes = crate::render::bytes_to_draw(camera, self.rule(), zooms_out);
+        let bytes = crate::render::bytes_to_draw(camera, self.rule(), style, zooms_out);
         self.limits.budget().take("the picture", bytes.saturating_sub(FREE_BYTES))
     }
 
@@ -246,9 +251,9 @@ impl Default for Pattern {
 impl FromStr for Pattern {
     type Err = Error;
 
-    /// Reads text in any supported format.
+    /// Reads text in any supported format, or else a pattern's name.
     fn from_str(text: &str) -> Result<Self> {
-        Self::read(text.as_bytes(), &Options::new())
+        Self::parse_with(text, &Options::new())
     }
 }
 

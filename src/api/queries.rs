@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::format::{self, Format, Output};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
-use crate::render::{self, Camera, Image, Theme, Weights};
+use crate::render::{self, Camera, Image, Style, Theme, Weights};
 use crate::tree::{Holder, Runs, Window};
 
 /// Something that has cells.
@@ -47,8 +47,11 @@ fn to_board(source: &dyn Source, area: &Rect, limits: &Limits) -> Result<Vec<Vec
     board::write_rows(source.window(Some(area))?.view(), area, limits.budget().cap())
 }
 
-fn render(source: &dyn Source, camera: &Camera, theme: Theme) -> Image {
-    render::render(source.sure_window(&camera.covered()).view(), camera, theme, &mut Weights::default())
+fn render(source: &dyn Source, camera: &Camera, style: Style<'_>) -> Image {
+    if style.has_hexagons {
+        return render(source, &camera.for_squares(), Style { has_hexagons: false, ..style }).as_hexagons(camera);
+    }
+    render::render(source.sure_window(&camera.covered()).view(), camera, style, &mut Weights::default())
 }
 
 impl Pattern {
@@ -138,7 +141,11 @@ impl Pattern {
     /// # Ok::<(), macrolife::Error>(())
     /// ```
     pub fn render(&self, camera: &Camera, theme: Theme) -> Image {
-        render(self, camera, theme)
+        self.render_in(camera, theme.into())
+    }
+
+    pub(super) fn render_in(&self, camera: &Camera, style: Style<'_>) -> Image {
+        render(self, camera, style)
     }
 }
 
@@ -204,7 +211,11 @@ impl Universe {
 
     /// Draws what the camera sees, as [`Pattern::render`] does.
     pub fn render(&self, camera: &Camera, theme: Theme) -> Image {
-        render(self, camera, theme)
+        self.render_in(camera, theme.into())
+    }
+
+    pub(super) fn render_in(&self, camera: &Camera, style: Style<'_>) -> Image {
+        render(self, camera, style)
     }
 
     /// The same, into a buffer with red, green, blue and alpha for each of the camera's pixels, in reading order.
@@ -231,7 +242,7 @@ impl Universe {
         let window = self.engine.window(Some(&camera.covered()))?;
         let weights =
             if matches!(window.store, Holder::Borrowed(_)) { &mut self.weights } else { &mut Weights::default() };
-        render::render(window.view(), camera, theme, weights).fill_rgba(rgba);
+        render::render(window.view(), camera, theme.into(), weights).fill_rgba(rgba);
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
 use super::census::ObjectCount;
+use super::events::Occurrence;
 use super::identity::Identity;
 use super::matches::Match;
 use crate::analysis::{Estimate, Fate, Figures, Kind};
@@ -50,6 +51,21 @@ impl Serialize for Match {
     }
 }
 
+/// `generation`, and for a pattern that settles `period`, `dx` and `dy`.
+impl Serialize for Occurrence {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cycle = self.period.as_ref().zip(self.displacement.as_ref());
+        let mut fields = serializer.serialize_struct("Occurrence", if cycle.is_some() { 4 } else { 1 })?;
+        fields.serialize_field("generation", &self.generation)?;
+        if let Some((period, by)) = cycle {
+            fields.serialize_field("period", period)?;
+            fields.serialize_field("dx", &by.x)?;
+            fields.serialize_field("dy", &by.y)?;
+        }
+        fields.end()
+    }
+}
+
 /// A key that does not apply to the kind is left out, and one whose value is not known is null.
 #[derive(Default, Serialize)]
 #[serde(rename = "Identity")]
@@ -70,7 +86,9 @@ struct IdentityKeys<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     leaves: Option<&'a [ObjectCount]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    lifespan: Option<&'a Int>,
+    lifespan: Option<Option<&'a Int>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled_by: Option<&'a Int>,
     #[serde(skip_serializing_if = "Option::is_none")]
     final_population: Option<&'a Int>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,7 +141,8 @@ impl Serialize for Identity {
             dy: by.map(|by| &by.y),
             speed: by.map(|_| self.speed()),
             name: (self.kind != Kind::Empty).then_some(self.name),
-            lifespan: self.lifespan.as_ref(),
+            lifespan: (self.kind == Kind::Methuselah).then_some(self.lifespan.as_ref()),
+            settled_by: self.settled_by.as_ref(),
             final_population: self.final_population.as_ref(),
             fate: self.fate,
             searched: self.searched.as_ref(),

@@ -1,5 +1,7 @@
 //! Population and bounding box over time.
 
+use std::collections::BTreeMap;
+
 use super::universe::Universe;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
@@ -26,6 +28,9 @@ pub struct Sample {
     pub population: Int,
     /// The box around them, if there are any.
     pub bounds: Option<Rect>,
+    /// If that was asked for, the number of cells in each state that has any, apart from state 0.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub states: Option<BTreeMap<u8, Int>>,
 }
 
 impl Universe {
@@ -44,6 +49,17 @@ impl Universe {
         &mut self,
         to: T,
         spacing: Spacing,
+    ) -> Result<impl Iterator<Item = Result<Sample>> + use<'_, T>> {
+        self.series_with(to, spacing, None, false)
+    }
+
+    /// Like [`series`](Self::series), for just the cells within a region, or with the population of each state.
+    pub fn series_with<T: Into<Int>>(
+        &mut self,
+        to: T,
+        spacing: Spacing,
+        region: Option<Rect>,
+        by_state: bool,
     ) -> Result<impl Iterator<Item = Result<Sample>> + use<'_, T>> {
         let start = self.generation().clone();
         let to = to.into();
@@ -65,7 +81,15 @@ impl Universe {
                 Spacing::Log => Int::power_of_two((&generation - &start).bits().saturating_sub(3)),
             };
             next = (generation < to).then(|| (&generation + step).min(to.clone()));
-            Some(Ok(Sample { generation, population: self.population(), bounds: self.bounds() }))
+            Some(self.sample(region.as_ref(), by_state))
         }))
+    }
+
+    fn sample(&self, region: Option<&Rect>, by_state: bool) -> Result<Sample> {
+        let (population, bounds, states) = match region.map(|region| self.crop(region)).transpose()? {
+            Some(part) => (part.population(), part.bounds(), by_state.then(|| part.population_by_state())),
+            None => (self.population(), self.bounds(), by_state.then(|| self.population_by_state())),
+        };
+        Ok(Sample { generation: self.generation().clone(), population, bounds, states })
     }
 }

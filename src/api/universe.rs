@@ -147,6 +147,16 @@ impl Universe {
         &self.engine.metadata().rule
     }
 
+    /// The [name](Pattern::name) of the pattern that it started from.
+    pub fn name(&self) -> Option<&str> {
+        self.engine.metadata().name()
+    }
+
+    /// The [comments](Pattern::comments) of that pattern.
+    pub fn comments(&self) -> impl Iterator<Item = &str> {
+        self.engine.metadata().comments.iter().map(|comment| comment.text.as_str())
+    }
+
     /// What a user should know about how the file was read, as in [`Pattern::notes`].
     pub fn notes(&self) -> &[String] {
         &self.engine.metadata().notes

@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use super::dense::Tiles;
+use super::execute::Audience;
 use super::length::Length;
 use super::pause::{Effort, Pause, Turn};
 use super::policy::{Algorithm, Facts, Obstacle, Outcome, Plan, Request};
+use super::record::Recorder;
 use super::repeat::Scene;
 use super::resume::StepError;
 use super::{Engine, Observer, cubes, survey};
@@ -13,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::limits::Work;
 use crate::number::{Int, MAX_DIGITS};
 use crate::rule::Grid;
+use crate::store::EMPTY;
 
 impl Engine {
     pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
@@ -26,11 +29,34 @@ impl Engine {
 
     /// Pauses after about a `slice` of work. Returns whether the target is reached.
     pub fn advance_towards(&mut self, target: &Int, slice: Work, observe: Observer<'_>) -> Result<bool> {
+        self.proceed(target, slice, None, observe)
+    }
+
+    /// Carries out one plan on the way to the target, and records the generations that it leaves behind.
+    pub fn advance_recorded(&mut self, target: &Int, recorder: &mut Recorder<'_>, observe: Observer<'_>) -> Result<()> {
+        self.proceed(target, Work::MAX, Some(recorder), observe).map(drop)
+    }
+
+    /// Records the present generation, and stays there.
+    pub fn record_present(&self, Recorder { histories, recording }: &mut Recorder<'_>) -> Result<()> {
+        let window = self.window(Some(&histories.region))?;
+        recording.tape.add_still(histories.import_frame(&window.store, window.tree)?, 1);
+        Ok(())
+    }
+
+    fn proceed(
+        &mut self,
+        target: &Int,
+        slice: Work,
+        mut recorder: Option<&mut Recorder<'_>>,
+        observe: Observer<'_>,
+    ) -> Result<bool> {
+        let is_watched = recorder.is_some();
         let algorithm = self.settings.algorithm;
         let pause = self.pause.take().filter(|pause| pause.target == *target && pause.algorithm == algorithm);
         self.check_request(target)?;
         if pause.is_none() && *target > self.generation {
-            self.begin(target);
+            self.begin(target, is_watched);
         }
         let mut step = pause.and_then(|pause| pause.step);
         let end = self.settings.limits.work().saturating_add(slice);
@@ -38,17 +64,19 @@ impl Engine {
         while self.generation < *target {
             self.settings.limits.check()?;
             if step.is_none() {
-                self.dropping_caches_if_needed(|engine| engine.skip_repeats(target))?;
+                self.dropping_caches_if_needed(|engine| engine.skip_repeats(target, recorder.as_deref_mut()))?;
             }
             let remaining = target - &self.generation;
             if remaining == 0 {
                 break;
             }
-            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining)) else {
+            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining, is_watched))
+            else {
                 return Err(objection.unwrap_or_else(|| self.store.out_of_room()));
             };
             let turn = Turn { start: self.settings.limits.work(), end };
-            let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, step, &remaining, turn, observe));
+            let audience = Audience { observe, recorder: recorder.as_deref_mut() };
+            let ran = self.convert(&plan, &remaining).and_then(|()| self.run(plan, step, &remaining, turn, audience));
             match self.outcome_of(ran, plan, turn.start, &mut objection)? {
                 Outcome::Step { attempt, obstacle: Some(Obstacle::Interrupted), work, collections }
                     if self.settings.limits.check().is_ok() =>
@@ -62,7 +90,8 @@ impl Engine {
             }
             observe(&self.generation, self.bytes());
             // After a refusal the next plan is tried at once, so that the objection is not lost.
-            if self.generation < *target && self.settings.limits.work() >= end && objection.is_none() {
+            let is_pause_due = is_watched || self.settings.limits.work() >= end;
+            if self.generation < *target && is_pause_due && objection.is_none() {
                 self.pause = Some(Pause { target: target.clone(), algorithm, step });
                 return Ok(false);
             }
@@ -70,8 +99,12 @@ impl Engine {
         Ok(true)
     }
 
-    fn plan(&mut self, remaining: &Int) -> Option<Plan> {
-        let facts = self.gather_facts(remaining);
+    fn plan(&mut self, remaining: &Int, is_watched: bool) -> Option<Plan> {
+        let mut facts = self.gather_facts(remaining);
+        if is_watched {
+            // The length of a history is a power of two.
+            facts.longest_step = facts.longest_step.lowest_bit();
+        }
         self.policy.plan(&facts)
     }
 
@@ -117,7 +150,7 @@ impl Engine {
     }
 
     /// Tells the policy of a new request.
-    fn begin(&mut self, target: &Int) {
+    fn begin(&mut self, target: &Int, is_watched: bool) {
         self.date_comments();
         self.policy.begin(Request {
             algorithm: self.settings.algorithm,
@@ -127,6 +160,7 @@ impl Engine {
             room_for_tiles: (self.store.budget().leasable() / Tiles::cost_per_tile(self.shape.planes())) as f64,
             may_layer: self.shape.is_life && self.grid.is_none(),
             may_share: self.threads() > 1,
+            is_watched,
         });
     }
 
@@ -168,8 +202,11 @@ impl Engine {
 
     /// Passes over generations that need no stepping: all of them without cells, and the laps of a bounded grid.
     /// Under Larger than Life, which tiles may have to run alone, it also looks for laps on the whole plane.
-    fn skip_repeats(&mut self, target: &Int) -> Result<()> {
+    fn skip_repeats(&mut self, target: &Int, mut recorder: Option<&mut Recorder<'_>>) -> Result<()> {
         if self.field.is_empty() {
+            if let Some(recorder) = &mut recorder {
+                recorder.recording.tape.add_still(EMPTY, target - &self.generation);
+            }
             self.generation = target.clone();
         }
         let Some(grid) = self.grid.as_ref().or(self.kernel.wide().map(|_| &Grid::UNBOUNDED)) else { return Ok(()) };
@@ -182,7 +219,12 @@ impl Engine {
             shape: &self.shape,
             limits: &self.settings.limits,
         };
-        let skipped = self.repeat.skip(scene, &(target - &self.generation))?;
+        let remaining = target - &self.generation;
+        self.repeat.look(scene, &remaining);
+        let skipped = match recorder {
+            Some(recorder) => recorder.skip_laps(&mut self.repeat, scene, &remaining)?,
+            None => self.repeat.skip(scene, &remaining)?,
+        };
         self.generation += skipped;
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Carries out one plan: converts the field, and steps it as a tree or as tiles.
 
 use super::context::Context;
-use super::dense::{PASS, Tiles};
+use super::dense::{PASS, TileWatch, Tiles};
 use super::field::Field;
 use super::pause::{Effort, Turn};
 use super::policy::{Attempt, Obstacle, Outcome, Plan, Recursion, Sample, Slice};
+use super::record::Recorder;
 use super::repeat::Repeat;
 use super::resume::StepError;
 use super::squares::{base_exponent, tiling};
@@ -17,6 +18,12 @@ use crate::rule::Grid;
 
 /// The tree that takes a step of 2^n generations has at most about this many levels more than n.
 const PADDING_LEVELS: u32 = 16;
+
+/// Who follows a plan while it is carried out.
+pub(super) struct Audience<'a, 'watch> {
+    pub observe: Observer<'a>,
+    pub recorder: Option<&'a mut Recorder<'watch>>,
+}
 
 impl Engine {
     pub(super) fn work_since(&self, start: Work) -> Work {
@@ -86,7 +93,7 @@ impl Engine {
         earlier: Option<Effort>,
         remaining: &Int,
         turn: Turn,
-        observe: Observer<'_>,
+        mut audience: Audience<'_, '_>,
     ) -> Result<Outcome, StepError> {
         match plan {
             Plan::Step(attempt) => {
@@ -97,10 +104,13 @@ impl Engine {
                     self.before_step = (self.store.node_count(), self.store.collections());
                 }
                 let (work, collections) = earlier.map_or((0, 0), |earlier| (earlier.work, earlier.collections));
-                Ok(self.step_tree(Effort { attempt, work, collections }, remaining, turn, observe)?)
+                Ok(self.step_tree(Effort { attempt, work, collections }, remaining, turn, audience)?)
             }
             Plan::Tiles(slice) => {
-                Ok(self.dropping_caches_if_needed(|engine| engine.step_tiles(slice, remaining, turn.start))?)
+                let step = |engine: &mut Self| {
+                    engine.step_tiles(slice, remaining, turn.start, audience.recorder.as_deref_mut())
+                };
+                Ok(self.dropping_caches_if_needed(step)?)
             }
         }
     }
@@ -118,7 +128,14 @@ impl Engine {
         Ok(Attempt { length, ..attempt })
     }
 
-    fn step_tree(&mut self, effort: Effort, remaining: &Int, turn: Turn, observe: Observer<'_>) -> Result<Outcome> {
+    fn step_tree(
+        &mut self,
+        effort: Effort,
+        remaining: &Int,
+        turn: Turn,
+        audience: Audience<'_, '_>,
+    ) -> Result<Outcome> {
+        let Audience { observe, recorder } = audience;
         let attempt = effort.attempt;
         let torus = self.tiled_torus(remaining);
         // Near an edge, a step may have been cut to less than a leaf.
@@ -142,8 +159,8 @@ impl Engine {
             heartbeat: &mut |bytes| observe(&self.generation, bytes),
         };
         let stepped = match (&mut self.field, on_cubes) {
-            (Field::Tree(tree), Some(kernel)) => self.cubes.step(context, kernel, tree),
-            (Field::Tree(tree), None) => self.squares.step(context, tree, torus.as_ref()),
+            (Field::Tree(tree), Some(kernel)) => self.cubes.step(context, kernel, tree, recorder),
+            (Field::Tree(tree), None) => self.squares.step(context, tree, torus.as_ref(), recorder),
             (Field::Tiles(_), _) => unreachable!("the field was converted to a tree"),
         };
         let collections = context.collections;
@@ -151,6 +168,9 @@ impl Engine {
             Ok(()) => None,
             Err(StepError::Blocked(Obstacle::NoRoom, cause)) if attempt.low_memory => {
                 return Err(cause.unwrap_or_else(|| self.store.out_of_room()));
+            }
+            Err(StepError::Blocked(Obstacle::NoRoomToRecord, Some(cause))) if attempt.length.span() == 0 => {
+                return Err(cause);
             }
             Err(StepError::Blocked(obstacle, _)) => Some(obstacle),
             // The next check of the limits reports it.
@@ -172,7 +192,13 @@ impl Engine {
     }
 
     /// Steps tiles for a short while. It fails only if not one generation can be done.
-    fn step_tiles(&mut self, slice: Slice, remaining: &Int, start: Work) -> Result<Outcome> {
+    fn step_tiles(
+        &mut self,
+        slice: Slice,
+        remaining: &Int,
+        start: Work,
+        recorder: Option<&mut Recorder<'_>>,
+    ) -> Result<Outcome> {
         let pool = Pool::of(if slice.shared { self.threads() } else { 1 });
         let until_look = self.repeat.until_look(&self.generation, remaining);
         let most = slice.generations.min(until_look).min(remaining.clamped(0, i64::MAX) as u64);
@@ -182,24 +208,28 @@ impl Engine {
         let mut sample = Sample::default();
         let mut generations = 0;
         let mut stepping = 0;
-        let mut watch = |tiles: &Tiles, generations: u64| {
+        let mut watch = TileWatch::new(tiles, recorder);
+        let mut take_sample = |tiles: &Tiles, generations: u64| {
             if slice.sampled {
                 self.novelty.watch(tiles, generations, &mut sample);
             }
         };
-        while generations + PASS <= most && stepping < slice.quota {
+        while generations + PASS <= most && stepping < slice.quota && watch.allows_pass(tiles) {
+            let Ok(frame) = watch.look(tiles) else { break };
             let Some(work) = tiles.pass(&self.kernel, parity, &pool) else { break };
-            stepping += work;
+            stepping += work + watch.record(frame, PASS);
             generations += PASS;
-            watch(tiles, PASS);
+            take_sample(tiles, PASS);
         }
         if generations == 0 {
             let outcome: Result<()> = pool.run(|| {
                 while generations < most && stepping < slice.quota {
+                    let frame = watch.look(tiles)?;
                     stepping += tiles.step(&self.kernel, parity, pool.is_parallel())?;
+                    stepping += watch.record(frame, 1);
                     generations += 1;
                     parity = parity.after(1);
-                    watch(tiles, 1);
+                    take_sample(tiles, 1);
                 }
                 Ok(())
             });

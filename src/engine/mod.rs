@@ -10,10 +10,12 @@ mod cubes;
 mod dense;
 mod execute;
 mod field;
+mod fingerprint;
 mod length;
 mod meter;
 mod pause;
 mod policy;
+mod record;
 mod repeat;
 mod resume;
 mod squares;
@@ -26,9 +28,11 @@ use cubes::Cubes;
 use dense::Novelty;
 pub(crate) use dense::Sandbox;
 use field::Field;
+use fingerprint::Fingerprints;
 use pause::Pause;
 pub use policy::Algorithm;
 use policy::{Policy, RuleCosts};
+pub(crate) use record::{Histories, Loop, Recorder, Recording};
 use repeat::Repeat;
 use squares::Squares;
 
@@ -74,6 +78,8 @@ pub(crate) struct Engine {
     before_step: (usize, u64),
     novelty: Novelty,
     repeat: Repeat,
+    /// Once one has been asked for.
+    fingerprints: Option<Box<Fingerprints>>,
     /// The questions about all the cells since the last request.
     queries: AtomicU32,
     /// A generation that the caller has said it will go on to.
@@ -114,6 +120,7 @@ impl Engine {
             squares: Squares::new(&kernel),
             novelty: Novelty::default(),
             repeat: Repeat::default(),
+            fingerprints: None,
             queries: 0.into(),
             announced: None,
             pause: None,
@@ -143,6 +150,19 @@ impl Engine {
         self.field.bounds(&self.store)
     }
 
+    /// A hash that is the same for the same cells: anywhere on the plane, or at the same place on a bounded grid.
+    pub fn fingerprint(&mut self) -> Result<u64> {
+        self.dropping_caches_if_needed(|engine| {
+            let Self { store, settings: Settings { limits, .. }, .. } = engine;
+            let additions = store.additions();
+            let tree = engine.field.copy_as_tree(store, &mut engine.repeat)?;
+            let fingerprints = engine.fingerprints.get_or_insert_with(|| Fingerprints::new(&limits.budget).into());
+            let fingerprint = fingerprints.of(store, tree, !engine.metadata.rule.is_bounded());
+            limits.count(std::mem::take(&mut fingerprints.work) + costs::BUILT_NODE * (store.additions() - additions));
+            fingerprint
+        })
+    }
+
     /// At least the cells within `area`, or all of them.
     pub fn window(&self, area: Option<&Rect>) -> Result<Window<'_>> {
         let (store, tree) = self.field.window(&self.store, area)?;
@@ -154,7 +174,7 @@ impl Engine {
     }
 
     /// Called before the cells change.
-    fn date_comments(&mut self) {
+    pub fn date_comments(&mut self) {
         if std::mem::take(&mut self.has_first_cells) && !self.metadata.comments.is_empty() {
             self.metadata = Arc::new(self.metadata.for_other_cells());
         }
@@ -212,10 +232,11 @@ impl Engine {
     }
 
     /// Frees the cubes, and all of the store but the cells. Returns whether that gave anything back.
-    fn drop_caches(&mut self) -> bool {
+    pub fn drop_caches(&mut self) -> bool {
         let before = self.store.leased() + self.cubes.leased();
         self.cubes.clear();
         self.repeat = Repeat::default();
+        self.fingerprints = None;
         self.settings.limits.count(costs::COLLECTED_ROW * self.store.node_count() as Work);
         self.store.collect(&mut self.field, Keep::Roots, 1);
         self.store.leased() + self.cubes.leased() < before

@@ -40,9 +40,9 @@ struct Sighting {
 }
 
 /// From now on the cells move by `displacement` in every `period`.
-struct Cycle {
-    period: Int,
-    displacement: Point,
+pub(super) struct Cycle {
+    pub period: Int,
+    pub displacement: Point,
 }
 
 #[derive(Default)]
@@ -88,10 +88,10 @@ impl Repeat {
         }
     }
 
-    /// Looks at the cells, and skips whole laps if they repeat. Returns the generations skipped.
-    pub fn skip(&mut self, scene: &mut Scene<'_>, remaining: &Int) -> Result<Int> {
+    /// Looks whether the cells repeat.
+    pub fn look(&mut self, scene: &mut Scene<'_>, remaining: &Int) {
         if *remaining < LEAST_RUN {
-            return Ok(Int::ZERO);
+            return;
         }
         self.state = match std::mem::take(&mut self.state) {
             // Without room to look, the run only takes longer.
@@ -99,7 +99,15 @@ impl Repeat {
             State::Looking(sighting) => scene.look(sighting).unwrap_or_default(),
             found @ State::Found(_) => found,
         };
-        let State::Found(Cycle { period, displacement }) = &self.state else { return Ok(Int::ZERO) };
+    }
+
+    pub fn cycle(&self) -> Option<&Cycle> {
+        if let State::Found(cycle) = &self.state { Some(cycle) } else { None }
+    }
+
+    /// Skips the whole laps within so many generations, if the cells repeat. Returns the generations skipped.
+    pub fn skip(&mut self, scene: &mut Scene<'_>, remaining: &Int) -> Result<Int> {
+        let Some(Cycle { period, displacement }) = self.cycle() else { return Ok(Int::ZERO) };
         let laps = remaining / period;
         let by = scene.grid.wrapped(Point { x: &displacement.x * &laps, y: &displacement.y * &laps });
         let skipped = laps * period;

@@ -33,7 +33,8 @@ pub(crate) trait CubeKernel: Send + Sync {
     fn cube_work(&self) -> Work;
 
     /// Replaces the faces that go in, at an even generation, by those that come out.
-    fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch);
+    /// `tops` is empty, or has room for a top face for each generation, which gets the cells before that is stepped.
+    fn step_cube(&self, faces: [&mut [u32]; 3], tops: &mut [u32], scratch: &mut Scratch);
 
     /// Fills a top face from the cells of a tree's leaf that start at (x, y).
     fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]);
@@ -171,11 +172,19 @@ fn lanes<S: Simd>(simd: S, plane: &Plane<4>) -> u16x16<S> {
 
 /// B3/S23, with everything in registers.
 #[inline(always)]
-fn step_life<M: SimdBackend>(backend: M, [top, west, north]: [&mut [u32]; 3], mut history: Option<&mut History>) {
+fn step_life<M: SimdBackend>(
+    backend: M,
+    [top, west, north]: [&mut [u32]; 3],
+    tops: &mut [u32],
+    mut history: Option<&mut History>,
+) {
     let (simd, vectors) = (backend.simd(), backend.narrow());
     let mut sides = Sides::new(simd, west, north);
     let mut cells = load(simd, top);
     for generation in 0..SIDE {
+        if !tops.is_empty() {
+            store(cells, &mut tops[generation * VECTOR..]);
+        }
         let mut next = [0; 4];
         let rows = sides.pass(simd, generation, cells);
         if let Some(history) = &mut history {
@@ -190,7 +199,13 @@ fn step_life<M: SimdBackend>(backend: M, [top, west, north]: [&mut [u32]; 3], mu
 
 /// Any rule. The shear moves dying cells across the sides too, so those have every plane.
 #[inline(always)]
-fn step_any<M: SimdBackend>(backend: M, kernel: &Kernel, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+fn step_any<M: SimdBackend>(
+    backend: M,
+    kernel: &Kernel,
+    [top, west, north]: [&mut [u32]; 3],
+    tops: &mut [u32],
+    scratch: &mut Scratch,
+) {
     let (simd, vectors) = (backend.simd(), backend.narrow());
     let ([live_and_ages, centres], registers) = scratch.as_vectors(kernel.planes());
     let mut all_sides = [const { None }; MAX_PLANES];
@@ -201,6 +216,9 @@ fn step_any<M: SimdBackend>(backend: M, kernel: &Kernel, [top, west, north]: [&m
     let all_sides = &mut all_sides[..kernel.planes()];
     bytemuck::cast_slice_mut(live_and_ages).copy_from_slice(top);
     for generation in 0..SIDE {
+        if !tops.is_empty() {
+            tops[generation * top.len()..][..top.len()].copy_from_slice(bytemuck::cast_slice(live_and_ages));
+        }
         let mut live = None;
         for ((sides, plane), centre) in all_sides.iter_mut().flatten().zip(&*live_and_ages).zip(&mut *centres) {
             let rows = sides.pass(simd, generation, lanes(simd, plane));
@@ -222,7 +240,7 @@ impl Kernel {
     /// The cells of a cube under B3/S23 in each generation, from row -2 and column -2 on.
     pub fn history_of_life(&self, faces: [&mut [u32]; 3]) -> History {
         let mut history = [[0; SIDE + 2]; SIDE];
-        with_backend!(self.instructions, backend => step_life(backend, faces, Some(&mut history)));
+        with_backend!(self.instructions, backend => step_life(backend, faces, &mut [], Some(&mut history)));
         history
     }
 }
@@ -248,11 +266,11 @@ impl CubeKernel for Kernel {
         self.block_work() * if self.program(Parity::Even).is_none() { LIFE_TENTHS } else { PROGRAM_TENTHS } / 10
     }
 
-    fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
+    fn step_cube(&self, faces: [&mut [u32]; 3], tops: &mut [u32], scratch: &mut Scratch) {
         if self.program(Parity::Even).is_none() {
-            with_backend!(self.instructions, backend => step_life(backend, faces, None));
+            with_backend!(self.instructions, backend => step_life(backend, faces, tops, None));
         } else {
-            with_backend!(self.instructions, backend => step_any(backend, self, faces, scratch));
+            with_backend!(self.instructions, backend => step_any(backend, self, faces, tops, scratch));
         }
     }
 

@@ -50,7 +50,13 @@ impl HistoryKernel {
     }
 
     #[inline(always)]
-    fn step<M: SimdBackend>(&self, backend: M, [top, west, north]: [&mut [u32]; 3], scratch: &mut Scratch) {
+    fn step<M: SimdBackend>(
+        &self,
+        backend: M,
+        [top, west, north]: [&mut [u32]; 3],
+        tops: &mut [u32],
+        scratch: &mut Scratch,
+    ) {
         let simd = backend.simd();
         let (_, registers) = scratch.as_vectors(1);
         let faces = "the faces have their size";
@@ -64,6 +70,11 @@ impl HistoryKernel {
         ];
         let mut planes = [load(simd, top), load(simd, &top[VECTOR..]), load(simd, &top[2 * VECTOR..])];
         for generation in 0..SIDE {
+            if !tops.is_empty() {
+                for (plane, words) in planes.into_iter().zip(tops[generation * top.len()..].chunks_exact_mut(VECTOR)) {
+                    store(plane, words);
+                }
+            }
             let alive = sides[0].pass(simd, generation, planes[0]);
             let marked = sides[1].pass(simd, generation, planes[1]);
             let flagged = sides[2].pass(simd, generation, planes[2]);
@@ -108,8 +119,8 @@ impl CubeKernel for HistoryKernel {
         PLANES as Work * self.base.cube_work()
     }
 
-    fn step_cube(&self, faces: [&mut [u32]; 3], scratch: &mut Scratch) {
-        with_backend!(self.base.instructions, backend => self.step(backend, faces, scratch));
+    fn step_cube(&self, faces: [&mut [u32]; 3], tops: &mut [u32], scratch: &mut Scratch) {
+        with_backend!(self.base.instructions, backend => self.step(backend, faces, tops, scratch));
     }
 
     fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {

@@ -27,8 +27,8 @@ impl CubeKernel for Walker {
         self.work(SIDE.pow(3))
     }
 
-    fn step_cube(&self, faces: [&mut [u32]; 3], _: &mut Scratch) {
-        Self::step_cube(self, faces);
+    fn step_cube(&self, faces: [&mut [u32]; 3], tops: &mut [u32], _: &mut Scratch) {
+        Self::step_cube(self, faces, tops);
     }
 
     fn cut_top(&self, leaf: &[LeafPlane], x: usize, y: usize, top: &mut [u32]) {

@@ -29,7 +29,7 @@ fn blocks(cells: &[Vec<u8>], left: usize, top: usize, planes: usize) -> Vec<Bloc
 fn cube(kernel: &Kernel, cells: &[Vec<u8>]) -> [Vec<u32>; 3] {
     let words = cells.iter().map(|row| row.iter().fold(0, |word, &state| word << 1 | u32::from(state == 1)));
     let mut faces = kernel.face_words().map(|count| words.clone().cycle().skip(count).take(count).collect::<Vec<_>>());
-    kernel.step_cube(faces.each_mut().map(Vec::as_mut_slice), &mut kernel.scratch());
+    kernel.step_cube(faces.each_mut().map(Vec::as_mut_slice), &mut [], &mut kernel.scratch());
     faces
 }
 

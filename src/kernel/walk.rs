@@ -130,11 +130,15 @@ impl Walker {
         }
     }
 
-    pub fn step_cube(&self, [top, west, north]: [&mut [u32]; 3]) {
+    pub fn step_cube(&self, [top, west, north]: [&mut [u32]; 3], tops: &mut [u32]) {
+        let mut tops = bytemuck::cast_slice_mut::<_, Top>(tops).iter_mut();
         let top: &mut Top = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(top));
         let west: &mut West = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(west));
         let north: &mut North = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(north));
         for (west, north) in west.iter_mut().zip(north) {
+            if let Some(copy) = tops.next() {
+                *copy = *top;
+            }
             let mut whole = [[0; WIDE]; WIDE];
             whole[..2].copy_from_slice(north);
             for ((whole, west), row) in whole[2..].iter_mut().zip(west).zip(&*top) {

@@ -5,7 +5,7 @@ use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::tree::MAX_LEVEL;
 
-const MAX_SIDE: u32 = 16_384;
+pub(super) const MAX_SIDE: u32 = 16_384;
 /// Positions are kept in units of 2^-FRACTION cells.
 const FRACTION: u32 = 16;
 /// The most pixels for a cell's side: when asked, and when fitting.
@@ -48,6 +48,20 @@ impl Axis {
         let pixel = (edge * self.cell_pixels() + (1 << (FRACTION - 1))) >> FRACTION;
         let cut = pixel.modulo(self.cell_pixels() as u64) as i64;
         ((pixel - cut) / self.cell_pixels(), cut)
+    }
+
+    /// How far the centre is past the start of a cell, in squares of this level.
+    fn squares_to_centre(&self, cell: &Int, level: u32) -> f64 {
+        ((&self.centre - (cell << FRACTION)) >> level).to_f64() / f64::from(1 << FRACTION)
+    }
+
+    pub fn cells_to_centre(&self, cell: &Int) -> f64 {
+        self.squares_to_centre(cell, 0)
+    }
+
+    /// Where the centre is in the picture, if a pixel has at least a cell.
+    pub fn pixels_to_centre(&self) -> f64 {
+        self.squares_to_centre(&self.start().0, self.scale as u32) / self.scale.fract().exp2()
     }
 
     /// The first cell under a pixel.

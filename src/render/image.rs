@@ -1,7 +1,9 @@
 //! Pictures and their colours.
 
+use std::collections::BTreeMap;
+
 use crate::names::names;
-use crate::rule::{Colours, Rgb};
+use crate::rule::{Colours, Rgb, Rule};
 
 /// What a pixel shows, as its place in a palette.
 pub(super) mod ink {
@@ -95,7 +97,7 @@ pub(super) struct Scheme {
 
 impl Scheme {
     /// For a rule whose states decay.
-    pub fn of_theme(theme: Theme, states: u16) -> Self {
+    fn of_theme(theme: Theme, states: u16) -> Self {
         let dying_states = f32::from(states.max(4) - 3);
         let inks = std::array::from_fn(|state| match state {
             0 => ink::BACKGROUND,
@@ -106,7 +108,7 @@ impl Scheme {
     }
 
     /// The theme only matters where the rule leaves the background open.
-    pub fn of_rule(theme: Theme, colours: &Colours) -> Self {
+    fn of_rule(theme: Theme, colours: &Colours) -> Self {
         const GOLLYS_BACKGROUND: Rgb = [48; 3];
         /// How far the other inks lie from the background towards grey.
         const TOWARDS_GREY: [(u8, f32); 3] = [(ink::GRID_LINE, 0.15), (ink::OUTSIDE, 0.3), (ink::OUTLINE, 1.0)];
@@ -129,6 +131,45 @@ impl Scheme {
     }
 }
 
+/// How cells are drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct Style<'a> {
+    pub theme: Theme,
+    /// The user's own colours for some states.
+    pub colours: &'a BTreeMap<u8, Rgb>,
+    pub has_hexagons: bool,
+}
+
+impl From<Theme> for Style<'_> {
+    fn from(theme: Theme) -> Self {
+        static NONE: BTreeMap<u8, Rgb> = BTreeMap::new();
+        Self { theme, colours: &NONE, has_hexagons: false }
+    }
+}
+
+impl Style<'_> {
+    /// Whether a pixel with many cells shows a common state, in place of their density.
+    pub(super) fn shows_states(self, rule: &Rule) -> bool {
+        rule.colours().is_some() || !self.colours.is_empty()
+    }
+
+    pub(super) fn scheme(self, rule: &Rule) -> Scheme {
+        let usual = match rule.colours() {
+            Some(own) => Scheme::of_rule(self.theme, own),
+            None => Scheme::of_theme(self.theme, rule.states()),
+        };
+        if self.colours.is_empty() {
+            return usual;
+        }
+        let colour = |state: u16| {
+            let by_default = usual.palette[usize::from(usual.inks[usize::from(state)])];
+            self.colours.get(&(state as u8)).copied().unwrap_or(by_default)
+        };
+        let colours = Colours { background: Some(colour(0)), states: (1..rule.states()).map(colour).collect() };
+        Scheme::of_rule(self.theme, &colours)
+    }
+}
+
 /// The pixels of a picture.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
@@ -144,7 +185,7 @@ impl Image {
         (self.width, self.height)
     }
 
-    fn ink(&self, x: u32, y: u32) -> u8 {
+    pub(super) fn ink(&self, x: u32, y: u32) -> u8 {
         if x < self.width && y < self.height {
             self.inks[y as usize * self.width as usize + x as usize]
         } else {

@@ -4,18 +4,24 @@ mod camera;
 mod density;
 #[cfg(feature = "image")]
 mod encode;
+mod hexagons;
 mod image;
 #[cfg(feature = "image")]
 mod picture;
+#[cfg(feature = "image")]
+mod svg;
 mod weights;
 
 pub use camera::Camera;
 #[cfg(feature = "image")]
 pub use encode::GifWriter;
+pub(crate) use image::Style;
 pub use image::{Image, Theme};
 use image::{Scheme, ink};
 #[cfg(feature = "image")]
-pub use picture::{Motion, Picture};
+pub use picture::{Motion, Picture, PictureFormat};
+#[cfg(feature = "image")]
+pub(crate) use svg::write_svg;
 pub(crate) use weights::Weights;
 
 use crate::geometry::Rect;
@@ -27,23 +33,27 @@ const GRID_FROM: i64 = 6;
 
 /// The memory that [`render`] takes for its pixels: an ink for each, and when zoomed out also a density and perhaps a state.
 #[cfg(feature = "image")]
-pub(crate) fn bytes_to_draw(camera: &Camera, rule: &crate::rule::Rule, zooms_out: bool) -> usize {
+pub(crate) fn bytes_to_draw(camera: &Camera, rule: &crate::rule::Rule, style: Style<'_>, zooms_out: bool) -> usize {
+    let (width, height) = camera.size();
+    let pixels = width as usize * height as usize;
+    if style.has_hexagons {
+        return pixels + bytes_to_draw(&camera.for_squares(), rule, Style { has_hexagons: false, ..style }, zooms_out);
+    }
     let mut per_pixel = 1;
     if zooms_out || camera.axes[0].scale > 0.0 {
-        per_pixel += size_of::<f64>() + rule.colours().map_or(0, |_| size_of::<(f64, u8)>());
+        per_pixel += size_of::<f64>() + usize::from(style.shows_states(rule)) * size_of::<(f64, u8)>();
     }
-    let (width, height) = camera.size();
-    (width as usize * height as usize).saturating_mul(per_pixel)
+    pixels.saturating_mul(per_pixel)
 }
 
-pub(crate) fn render(view: View<'_>, camera: &Camera, theme: Theme, weights: &mut Weights) -> Image {
+/// Draws the cells as squares.
+pub(crate) fn render(view: View<'_>, camera: &Camera, style: Style<'_>, weights: &mut Weights) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];
     let rule = &view.metadata.rule;
-    let scheme =
-        rule.colours().map_or_else(|| Scheme::of_theme(theme, rule.states()), |own| Scheme::of_rule(theme, own));
+    let scheme = style.scheme(rule);
     if camera.axes[0].scale > 0.0 {
-        density::draw(view, camera, rule.colours().map(|_| &scheme), weights, &mut inks);
+        density::draw(view, camera, style.shows_states(rule).then_some(&scheme), weights, &mut inks);
     } else {
         draw_cells(view, camera, &scheme, &mut inks);
     }

@@ -1,15 +1,17 @@
 //! What a saved picture shows, and the camera that follows from that.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::camera::Camera;
-use super::image::Theme;
-use crate::error::{Error, Result};
+use super::hexagons;
+use super::image::{Style, Theme};
+use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
 use crate::names::names;
 use crate::number::Int;
-use crate::platform::files::has_extension;
 use crate::platform::output::OutputFile;
+use crate::rule::Rule;
 
 const MOST_FRAMES: u32 = 1_000_000;
 /// Viewers slow down a GIF whose frames last less than 20 ms.
@@ -37,6 +39,31 @@ names!(Motion, "the camera", {
     Grow => "grow",
 });
 
+/// The kind of file that a picture is written as. It displays as its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PictureFormat {
+    /// Pixels.
+    Png,
+    /// An animation.
+    Gif,
+    /// A shape for each cell, of which there may be up to 200,000.
+    Svg,
+}
+
+names!(PictureFormat, "a picture's format", {
+    Png => "png",
+    Gif => "gif",
+    Svg => "svg",
+});
+
+impl PictureFormat {
+    pub(crate) fn from_path(path: &Path) -> Result<Self> {
+        let format = path.extension().and_then(|extension| extension.to_str()?.parse().ok());
+        format.ok_or_else(|| Error::invalid("the extension must be .png, .gif or .svg").in_file(path))
+    }
+}
+
 /// The choices for [`Pattern::save_picture`](crate::Pattern::save_picture). What is left at its default
 /// is chosen to suit the pattern. Needs the `image` feature.
 #[derive(Clone, Debug)]
@@ -52,6 +79,10 @@ pub struct Picture {
     pub zoom: Option<f64>,
     /// The colours.
     pub theme: Theme,
+    /// Red, green and blue for some states, in place of the theme's or the rule's. State 0 is the background.
+    pub colours: BTreeMap<u8, [u8; 3]>,
+    /// Whether to draw squares even under a hexagonal rule.
+    pub squares: bool,
     /// The number of frames. By default one loop of a periodic pattern, a gun, a puffer or a rake, else 100.
     pub frames: Option<u32>,
     /// The generations from one frame to the next. By default one.
@@ -72,6 +103,8 @@ impl Default for Picture {
             main_body: false,
             zoom: None,
             theme: Theme::default(),
+            colours: BTreeMap::new(),
+            squares: false,
             frames: None,
             step: None,
             double: false,
@@ -82,14 +115,43 @@ impl Default for Picture {
 }
 
 impl Picture {
+    /// Gives a state a colour as CSS writes it, such as `#f80` or `teal`.
+    pub fn set_colour(&mut self, state: u8, colour: &str) -> Result<()> {
+        let unknown =
+            || Error::invalid(format!("`{}` is not an opaque colour such as #ff8800 or teal", excerpt(colour)));
+        let Ok([red, green, blue, u8::MAX]) = csscolorparser::parse(colour).map(|colour| colour.to_rgba8()) else {
+            return Err(unknown());
+        };
+        self.colours.insert(state, [red, green, blue]);
+        Ok(())
+    }
+
     /// Fails if these choices are out of range or at odds, or if the picture could not be saved at `path`.
     /// It changes nothing, and spares a long run whose picture would be refused.
     pub fn check(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let is_gif = has_extension(path, "gif");
-        if !is_gif && !has_extension(path, "png") {
-            return Err(Error::invalid("the extension must be .png or .gif").in_file(path));
-        }
+        self.check_choices(PictureFormat::from_path(path)?)?;
+        OutputFile::check(path)
+    }
+
+    /// The same choices, once they are checked, as they apply under a rule.
+    pub(crate) fn under(&self, rule: &Rule, format: PictureFormat) -> Result<Self> {
+        self.check_choices(format)?;
+        self.colours.keys().try_for_each(|&state| rule.check_state(state))?;
+        Ok(Self { squares: self.squares || !rule.is_hexagonal(), ..self.clone() })
+    }
+
+    pub(crate) fn style(&self) -> Style<'_> {
+        Style { theme: self.theme, colours: &self.colours, has_hexagons: !self.squares }
+    }
+
+    /// The rectangle that a camera must fit for these cells to be seen.
+    pub(crate) fn room_for(&self, area: &Rect) -> Rect {
+        if self.squares { area.clone() } else { hexagons::room_for(area) }
+    }
+
+    fn check_choices(&self, format: PictureFormat) -> Result<()> {
+        let is_gif = format == PictureFormat::Gif;
         let is_animated = self.frames.is_some() || self.step.is_some() || self.double || self.motion.is_some();
         let is_moving = self.motion.is_some_and(|motion| motion != Motion::Fixed);
         let refuse = |cause: &str| Err(Error::invalid(cause));
@@ -110,14 +172,14 @@ impl Picture {
         } else if !(1..=MOST_FPS).contains(&self.fps) {
             refuse(&format!("fps must be from 1 to {MOST_FPS}"))
         } else {
-            OutputFile::check(path)
+            Ok(())
         }
     }
 
     /// The camera for `subject`, or for the region asked for. `largest` limits a size that was not asked for.
     pub(crate) fn camera(&self, subject: &Rect, largest: (u32, u32), notes: &mut Vec<String>) -> Result<Camera> {
         let (width, height) = self.size.unwrap_or(largest);
-        let area = self.region.as_ref().unwrap_or(subject);
+        let area = &self.room_for(self.region.as_ref().unwrap_or(subject));
         let mut camera =
             if self.region.is_some() { Camera::fit(area, width, height)? } else { Camera::frame(area, width, height)? };
         if let Some(zoom) = self.zoom {

@@ -1,5 +1,6 @@
 //! Rules as data. Every notation and rule file is read into one of four [behaviours](Behaviour).
 
+mod catagolue;
 mod colours;
 mod counts;
 mod definition;

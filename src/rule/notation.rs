@@ -7,7 +7,7 @@ use super::diagram::Diagram;
 use super::grid::Grid;
 use super::marks::Marks;
 use super::table::{CENTRE, Spelt, Table};
-use super::{counts, map, names, range_text, von_neumann};
+use super::{catagolue, counts, map, names, range_text, von_neumann};
 use crate::cells::Parity;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 
@@ -103,7 +103,7 @@ impl Reading {
         let compact: String = text.split_whitespace().collect();
         let (name, grid) = compact.split_once(':').unwrap_or((&compact, ""));
         let lower = name.to_ascii_lowercase();
-        if let Some(rule) = range_text::parse(&lower, grid) {
+        if let Some(rule) = range_text::parse(&catagolue::in_gollys_notation(&lower).unwrap_or(lower.clone()), grid) {
             return Ok(Self::plain(rule?));
         }
         let named = von_neumann::named(&lower).map(|rule| rule.map_err(|error| error.to_string()));

@@ -36,6 +36,14 @@ impl<T: Roots, const N: usize> Roots for [T; N] {
     }
 }
 
+impl<T: Roots> Roots for Option<T> {
+    fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
+        if let Some(roots) = self {
+            roots.visit_roots(visit);
+        }
+    }
+}
+
 impl<A: Roots, B: Roots> Roots for (A, B) {
     fn visit_roots(&mut self, visit: &mut dyn FnMut(&mut Id)) {
         self.0.visit_roots(visit);

@@ -71,6 +71,15 @@ pub(crate) enum Memoised {
     Combine,
     /// What a named pass over a tree makes of a window.
     Window,
+    /// Operations on histories: joining two halves, taking one, moving in time, and listing the moments with cells.
+    Concatenation,
+    Half,
+    Shift,
+    Moments,
+    /// The history of a cube or a square within a mask.
+    History,
+    /// A stretch of a history that repeats.
+    Laps,
 }
 
 impl Memoised {

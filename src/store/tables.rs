@@ -70,6 +70,11 @@ impl Store {
         Self { limits: Some(limits.clone()), ..Self::new(planes, &limits.budget) }
     }
 
+    /// From now on building stops when these limits say so. The budget stays.
+    pub fn obey(&mut self, limits: &JobLimits) {
+        self.limits = Some(limits.clone());
+    }
+
     /// From now on the store counts against this budget, even if it does not fit, and obeys no other limit.
     pub fn move_to(&mut self, budget: &Budget) {
         self.limits = None;
@@ -242,6 +247,18 @@ impl Store {
     /// The node with these children. Ids stay valid: the store may grow, but is not collected.
     pub fn join(&mut self, children: [Id; 4]) -> Result<Id> {
         self.add(|writer| writer.node(children))
+    }
+
+    /// The result of the memo with this key, which `find` gives unless it is known.
+    #[inline]
+    pub fn memoised(&mut self, key: [Id; 4], find: impl FnOnce(&mut Self) -> Result<Id>) -> Result<Id> {
+        let memo = self.join(key)?;
+        if let Some(known) = self.result(memo) {
+            return Ok(known);
+        }
+        let result = find(self)?;
+        self.set_result(memo, result);
+        Ok(result)
     }
 
     /// The leaf with these planes; any beyond the store's are ignored.

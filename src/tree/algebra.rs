@@ -182,7 +182,7 @@ impl Store {
         self.trim(Tree { root, level })
     }
 
-    fn combine_squares(&mut self, operation: Combine, a: Id, b: Id, level: u32) -> Result<Id> {
+    pub(super) fn combine_squares(&mut self, operation: Combine, a: Id, b: Id, level: u32) -> Result<Id> {
         use Combine::*;
         match operation {
             Union | UnionOfMarks | Intersection | Inside if a == b => return Ok(a),
@@ -202,16 +202,12 @@ impl Store {
                 })
             });
         }
-        let memo = self.join([a, b, Id::value(operation as u32), Memoised::Combine.tag()])?;
-        if let Some(known) = self.result(memo) {
-            return Ok(known);
-        }
-        let mut children = self.children(a);
-        for (child, other) in children.iter_mut().zip(self.children(b)) {
-            *child = deeper(level, || self.combine_squares(operation, *child, other, level - 1))?;
-        }
-        let result = self.join(children)?;
-        self.set_result(memo, result);
-        Ok(result)
+        self.memoised([a, b, Id::value(operation as u32), Memoised::Combine.tag()], |store| {
+            let mut children = store.children(a);
+            for (child, other) in children.iter_mut().zip(store.children(b)) {
+                *child = deeper(level, || store.combine_squares(operation, *child, other, level - 1))?;
+            }
+            store.join(children)
+        })
     }
 }

@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::memo::Memo;
-use super::quadtree::{LEAF_LEVEL, Tree};
+use super::quadtree::{LEAF_LEVEL, QUADRANTS, Tree};
 use crate::cells::{LeafPlane, in_state, occupied, state_at, states_in_row};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
@@ -187,6 +187,30 @@ impl Store {
                 pending.extend(self.children(id));
             }
         }
+    }
+
+    /// The top left cells of the occupied squares of one level that occur just once, unless they are more than `most`.
+    pub fn unique_squares(&self, tree: Tree, unit: u32, most: usize) -> Option<Vec<Point>> {
+        // Each distinct square of a level, with its corner unless it occurs several times.
+        let mut squares = HashMap::from_iter([(tree.root, Some(tree.corner()))]);
+        for level in (unit..tree.level).rev() {
+            let side = Int::power_of_two(level);
+            let mut below = HashMap::default();
+            for (square, corner) in squares {
+                for (child, (east, south)) in self.children(square).into_iter().zip(QUADRANTS) {
+                    let moved = |corner: &Point| Point { x: &side * east + &corner.x, y: &side * south + &corner.y };
+                    below.entry(child).and_modify(|known| *known = None).or_insert_with(|| corner.as_ref().map(moved));
+                }
+            }
+            below.remove(&EMPTY);
+            if below.values().flatten().count() > most {
+                return None;
+            }
+            squares = below;
+        }
+        let mut corners: Vec<_> = squares.into_values().flatten().collect();
+        corners.sort_unstable_by(|a, b| (&a.y, &a.x).cmp(&(&b.y, &b.x)));
+        Some(corners)
     }
 
     /// Calls `visit` with every distinct leaf.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::error::printable;
 use crate::number::Int;
 use crate::rule::Rule;
 
@@ -63,6 +64,36 @@ pub(crate) struct Metadata {
 impl Metadata {
     pub fn of_rule(rule: Rule) -> Self {
         Self { rule, ..Self::default() }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        Some(&self.comments.iter().find(|comment| comment.subject == Subject::Name)?.text)
+    }
+
+    /// An empty name is none.
+    pub fn with_name(&self, name: &str) -> Self {
+        let mut metadata = self.clone();
+        metadata.comments.retain(|comment| comment.subject != Subject::Name);
+        let text = printable(name.trim());
+        if !text.is_empty() {
+            metadata.comments.insert(0, Comment { subject: Subject::Name, text });
+        }
+        metadata
+    }
+
+    /// The name stays, and a line that gave the author still does.
+    pub fn with_comments<T: AsRef<str>>(&self, texts: impl IntoIterator<Item = T>) -> Self {
+        let mut comments: Vec<_> =
+            self.comments.iter().filter(|comment| comment.subject == Subject::Name).cloned().collect();
+        for text in texts {
+            for text in text.as_ref().lines().map(|line| printable(line.trim_end())) {
+                match self.comments.iter().find(|known| known.text == text).map(|known| known.subject) {
+                    Some(Subject::Name) => {}
+                    subject => comments.push(Comment { subject: subject.unwrap_or(Subject::Other), text }),
+                }
+            }
+        }
+        Self { comments, ..self.clone() }
     }
 
     /// The same, for when cells have been born or have died. Comments that may no longer hold get a line below them

@@ -8,6 +8,7 @@ mod algebra;
 mod builder;
 pub(crate) mod find;
 mod fold;
+mod history;
 mod marks;
 mod memo;
 mod metadata;
@@ -25,6 +26,7 @@ pub(crate) mod soup;
 
 pub(crate) use algebra::Combine;
 pub(crate) use builder::Builder;
+pub(crate) use history::Extent;
 pub(crate) use memo::Memo;
 pub(crate) use metadata::{Comment, Metadata, SourceFile, Subject};
 pub(crate) use motion::{PassName, under_window};

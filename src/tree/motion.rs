@@ -61,13 +61,8 @@ impl<F: LeafMaker> Slide<'_, F> {
         }
         if let Some(PassName(name)) = self.name.filter(|_| level < self.top_level) {
             let window = store.join(squares)?;
-            let memo = store.join([window, Id::value(name), EMPTY, Memoised::Window.tag()])?;
-            if let Some(done) = store.result(memo) {
-                return Ok(done);
-            }
-            let result = self.cut_afresh(store, squares, level)?;
-            store.set_result(memo, result);
-            return Ok(result);
+            let key = [window, Id::value(name), EMPTY, Memoised::Window.tag()];
+            return store.memoised(key, |store| self.cut_afresh(store, squares, level));
         }
         if let Some(&done) = self.memo.get(&squares) {
             return Ok(done);

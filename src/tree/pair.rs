@@ -45,11 +45,11 @@ impl Snapshot {
         Ok(rule.clone())
     }
 
-    /// The result has this pattern's metadata, and the [common rule](Self::common_rule).
+    /// The result has this pattern's metadata but for the name, and the [common rule](Self::common_rule).
     pub fn combine(&self, operation: Combine, other: &Self, limits: &JobLimits) -> Result<Self> {
         let rule = self.common_rule(other)?;
         let operation = operation.under(&rule);
-        let metadata = Metadata { rule, ..self.metadata.for_other_cells() };
+        let metadata = Metadata { rule, ..self.metadata.for_other_cells().with_name("") };
         Self::derive([self, other], metadata, limits, |store, [a, b]| store.combine(operation, a, b))
     }
 }

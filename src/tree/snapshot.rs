@@ -28,6 +28,14 @@ pub(crate) struct View<'a> {
     pub generation: &'a Int,
 }
 
+impl View<'_> {
+    /// The cells within a rectangle, at a cost that follows them and not the rest.
+    pub fn crop(self, area: &Rect, limits: &JobLimits) -> Result<Snapshot> {
+        let metadata = Metadata { generation: self.generation.clone(), ..self.metadata.for_other_cells() };
+        Snapshot::derive([], metadata, limits, |store, []| store.import_within(self.store, self.tree, area))
+    }
+}
+
 /// A store that some cells are in already, or one that was made for a question about them.
 pub(crate) enum Holder<'a> {
     Borrowed(&'a Store),
@@ -123,12 +131,9 @@ impl Snapshot {
         Self::derive([self], Metadata::clone(&self.metadata), limits, |store, [tree]| make(store, tree))
     }
 
-    /// The cells within a rectangle, at a cost that follows them and not the rest.
     pub fn crop(&self, area: &Rect, limits: &JobLimits) -> Result<Self> {
         let _held = self.lease(&limits.budget);
-        Self::derive([], self.metadata.for_other_cells(), limits, |store, []| {
-            store.import_within(&self.store, self.tree, area)
-        })
+        self.window().view().crop(area, limits)
     }
 
     /// The same cells under another rule, which must have their states and room for them. If it
@@ -141,6 +146,16 @@ impl Snapshot {
             return Self::derive([], metadata, limits, |store, []| store.import_live(&self.store, self.tree));
         }
         Self::derive([self], metadata, limits, |_, [tree]| Ok(tree))
+    }
+
+    /// The same cells with other metadata, whose rule is the same.
+    pub fn with_metadata(&self, metadata: Metadata) -> Self {
+        Self { metadata: Arc::new(metadata), ..self.clone() }
+    }
+
+    /// The same cells, taken to be those of another generation.
+    pub fn at_generation(&self, generation: Int) -> Self {
+        self.with_metadata(Metadata { generation, ..Metadata::clone(&self.metadata) })
     }
 
     /// Counts the cells against a budget, for as long as the lease is kept.

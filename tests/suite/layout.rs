@@ -165,7 +165,7 @@ fn the_bindings_have_no_circles() {
 fn the_folders_of_analysis_and_format_import_one_way() {
     let imports = imports(&sources("src"));
     for (top, order) in [
-        ("analysis", &["objects", "period", "fate", "census", "editing"][..]),
+        ("analysis", &["objects", "period", "fate", "census", "editing", "events"][..]),
         ("format", &["container", "read", "write"]),
     ] {
         let rank =

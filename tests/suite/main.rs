@@ -3,6 +3,7 @@
 mod algebra;
 mod analysis;
 mod board;
+mod building;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod cap;
 mod cases;
@@ -14,6 +15,8 @@ mod cut_files;
 mod derived;
 mod emitters;
 mod engine;
+mod events;
+mod figures;
 mod formats;
 mod forms;
 mod grids;
@@ -66,9 +69,7 @@ fn int(text: &str) -> macrolife::Int {
 
 /// The pattern this many generations later.
 fn advanced(pattern: &macrolife::Pattern, generations: impl Into<macrolife::Int>) -> macrolife::Pattern {
-    let mut life = macrolife::Universe::new(pattern.clone()).unwrap();
-    life.advance(generations).unwrap();
-    life.to_pattern().unwrap()
+    pattern.advanced(generations).unwrap()
 }
 
 fn read(text: &str) -> macrolife::Pattern {
@@ -94,8 +95,7 @@ fn beside(a: &macrolife::Pattern, b: &macrolife::Pattern, offset: (i64, i64)) ->
 }
 
 fn at_origin(pattern: &macrolife::Pattern) -> macrolife::Pattern {
-    let bounds = pattern.bounds().unwrap();
-    pattern.translate((-bounds.left, -bounds.top)).unwrap()
+    pattern.at_origin().unwrap()
 }
 
 /// The same pattern with a deadline that no test reaches, in place of the seconds that `identify` allows itself.

@@ -8,8 +8,10 @@ use std::time::Duration;
 use super::growth::Emission;
 use super::settle::{FateWatcher, ProvedFate};
 use super::verdict::{Fate, Finding, Verdict};
+use super::youth::younger;
 use crate::analysis::objects::context::AnalysisContext;
 use crate::analysis::objects::object::Object;
+use crate::analysis::period::leaps::Leaps;
 use crate::analysis::period::search::{Cycle, PeriodSearch};
 use crate::analysis::period::trend::Trend;
 use crate::engine::Settings;
@@ -28,18 +30,20 @@ const DEFAULT_WORK: Work = 5000 * MILLISECOND;
 /// under the default time, and under a caller's own deadline.
 const GRACE_BY_DEFAULT: Work = 500 * MILLISECOND;
 const GRACE_UNDER_DEADLINE: Work = 10 * MILLISECOND;
-/// Periods up to this are tried one by one, before anything else.
-const SHORT_PERIODS: u64 = 512;
-/// The first search by leaps notes this many generations. It leaps once for every [`STEPS_PER_LEAP`].
-const FIRST_STRIDE: u64 = 128;
-const STEPS_PER_LEAP: u64 = 8;
+/// The first turn at leaping. Each later one is this share of all before it, so that little is done after the verdict.
+const FIRST_TURN: Work = 2 * MILLISECOND;
+const TURN_SHARE: f64 = 0.5;
 /// Watching the pattern settle decides more patterns, so it gets this many times the work of leaping.
-const WATCHING_SHARE: Work = 3;
-/// A proof cannot be paused, so it waits for a turn of at least one part in this many of its work.
-const PROOF_PARTS: Work = 3;
-/// From this stride on, a pattern may well stay undecided, and its growth is sampled with one part in so many of the
-/// work of leaping.
-const SAMPLING_STRIDE: u64 = 512;
+const WATCHING_SHARE: f64 = 3.0;
+/// But a pattern of this many cells that has had this much leaping is more likely a great machine, and gets this share.
+const LARGE_POPULATION: u32 = 10_000;
+const LONG_LEAPING: Work = 1000 * MILLISECOND;
+const LATE_WATCHING_SHARE: f64 = 0.3;
+/// A proof cannot be paused, so it waits until watching has been due one part in this many of its work.
+const PROOF_PARTS: Work = 2;
+/// After this much leaping, a pattern may well stay undecided. Its growth is then sampled, with one part in so many of
+/// the work of each turn.
+const FIRST_SAMPLING: Work = 20 * MILLISECOND;
 const SAMPLING_PARTS: Work = 2;
 /// What is spent on sampling a pattern that is proved to be of no kind.
 const LAST_SAMPLING: Work = 100 * MILLISECOND;
@@ -77,28 +81,26 @@ impl<'a> Identifier<'a> {
 
     /// Takes turns at watching and at leaping, each round longer than the last.
     fn pursue(&mut self) -> Result<Finding> {
-        let limits = self.context.limits();
-        let mut turn_started = limits.work();
-        if let Some(cycle) = self.search.step_by_step(SHORT_PERIODS)? {
-            return self.finding_on_cycle(cycle);
-        }
-        if self.context.has_objects() {
-            self.watcher = self.unless_out_of_room(FateWatcher::new(self.context, self.pattern))?;
-        }
-        let mut stride = FIRST_STRIDE;
+        let mut leaps = Leaps::forward(&self.search, self.pattern.clone());
+        let is_large = self.pattern.population() >= LARGE_POPULATION;
+        let mut leapt = 0;
         loop {
-            let turn = limits.work() - turn_started;
-            if let Some(proved) = self.watch(WATCHING_SHARE * turn)? {
-                return self.finding_on_fate(proved);
-            }
-            if stride >= SAMPLING_STRIDE || turn >= LAST_SAMPLING {
-                self.search.sample(&mut self.trend, turn / SAMPLING_PARTS)?;
-            }
-            turn_started = limits.work();
-            if let Some(cycle) = self.search.leap(stride, stride / STEPS_PER_LEAP)? {
+            let turn = FIRST_TURN.max((TURN_SHARE * leapt as f64) as Work);
+            if let Some(cycle) = leaps.advance(&mut self.search, turn)? {
                 return self.finding_on_cycle(cycle);
             }
-            stride *= 2;
+            if leapt == 0 && self.context.has_objects() {
+                self.watcher = self.unless_out_of_room(FateWatcher::new(self.context, self.pattern))?;
+            }
+            leapt += turn;
+            let is_late = is_large && leapt > LONG_LEAPING;
+            let share = if is_late { LATE_WATCHING_SHARE } else { WATCHING_SHARE };
+            if let Some(proved) = self.watch((share * turn as f64) as Work, (share * leapt as f64) as Work)? {
+                return self.finding_on_fate(proved);
+            }
+            if leapt >= FIRST_SAMPLING && !is_late {
+                self.search.sample(&mut self.trend, turn / SAMPLING_PARTS)?;
+            }
         }
     }
 
@@ -114,12 +116,13 @@ impl<'a> Identifier<'a> {
         }
     }
 
-    fn watch(&mut self, work: Work) -> Result<Option<ProvedFate>> {
+    /// Takes a turn of this much work, out of so much in all.
+    fn watch(&mut self, work: Work, in_all: Work) -> Result<Option<ProvedFate>> {
         let limits = self.context.limits();
         let turn_ends = limits.work() + work;
         while limits.work() < turn_ends
             && let Some(watcher) = &mut self.watcher
-            && watcher.work_of_next_proof() <= PROOF_PARTS * work
+            && watcher.work_of_next_proof() <= PROOF_PARTS * in_all
         {
             let stepped = watcher.step();
             self.watched = watcher.age();
@@ -130,9 +133,10 @@ impl<'a> Identifier<'a> {
         Ok(None)
     }
 
-    fn methuselah(&self, age: Int, population: Int, fate: Fate) -> Finding {
+    fn methuselah(&self, age: Int, population: Int, fate: Fate, cycle: Option<Cycle>) -> Finding {
         let fate = if population == 0 { Fate::DiesOut } else { fate };
-        Finding::Methuselah { lifespan: age + self.pattern.generation(), population, fate }
+        let cycle = cycle.filter(|_| population > 0);
+        Finding::Methuselah { lifespan: age + self.pattern.generation(), population, fate, cycle }
     }
 
     fn undecided(&self, cause: Option<Error>) -> Finding {
@@ -147,12 +151,12 @@ impl<'a> Identifier<'a> {
         let state = self.search.state_after(&cycle.start)?;
         let fate = if cycle.displacement != Point::default() {
             Fate::Spaceship
-        } else if self.search.is_still(&state)? {
+        } else if cycle.period == 1 {
             Fate::StillLife
         } else {
             Fate::Oscillator
         };
-        Ok(self.methuselah(cycle.start, state.population(), fate))
+        Ok(self.methuselah(cycle.start.clone(), state.population(), fate, Some(cycle)))
     }
 
     fn finding_on_fate(&mut self, proved: ProvedFate) -> Result<Finding> {
@@ -167,15 +171,23 @@ impl<'a> Identifier<'a> {
             }
         };
         let fate = fate_of(&objects);
-        if lifespan > 0 || fate == Fate::Scatters {
-            return Ok(self.methuselah(lifespan.into(), population.into(), fate));
+        if fate == Fate::Scatters || population == 0 {
+            return Ok(self.methuselah(lifespan.into(), population.into(), fate, None));
         }
-        let mut common = Int::from(1);
+        let mut common = Int::from(self.context.shape.period);
         for period in objects.iter().map(|object| object.orbit.period() as u64) {
             common = &common * (period / gcd(period, common.modulo(period)));
         }
-        let cycle = self.search.reduce(&common)?;
-        self.finding_on_cycle(cycle.ok_or_else(|| Error::too_large("the objects' common period was not confirmed"))?)
+        let settled = self.search.state_after(&lifespan.into())?;
+        match self.search.reduce_from(&settled, &common) {
+            // The fate is proved without the least period, which may be astronomical.
+            Err(error) if is_limit(&error) && lifespan > 0 => {
+                Ok(self.methuselah(lifespan.into(), population.into(), fate, None))
+            }
+            cycle => self.finding_on_cycle(
+                cycle?.ok_or_else(|| Error::too_large("the objects' common period was not confirmed"))?,
+            ),
+        }
     }
 }
 
@@ -191,19 +203,36 @@ fn fate_of(objects: &[Object]) -> Fate {
     }
 }
 
-/// Looks until the deadline, or for the default time.
-pub(crate) fn find_behaviour(pattern: &Snapshot, mut settings: Settings) -> Result<Finding> {
-    if pattern.tree.is_empty() {
-        return Ok(Finding::Empty);
-    }
+/// The settings with a deadline: the caller's, or the default.
+fn timed(mut settings: Settings) -> Settings {
     let grace = if settings.limits.deadline.is_some() { GRACE_UNDER_DEADLINE } else { GRACE_BY_DEFAULT };
     settings.limits = settings.limits.with_grace(grace);
     settings.limits.deadline.get_or_insert_with(|| clock::deadline_in(DEFAULT_TIME));
-    Identifier::finding(pattern, &AnalysisContext::new(pattern.rule(), &settings))
+    settings
+}
+
+/// Looks until the deadline, or for the default time.
+pub(crate) fn find_behaviour(pattern: &Snapshot, settings: Settings) -> Result<Finding> {
+    if pattern.tree.is_empty() {
+        return Ok(Finding::Empty);
+    }
+    Identifier::finding(pattern, &AnalysisContext::new(pattern.rule(), &timed(settings)))
+}
+
+/// A smaller pattern with the same future, if one is soon found, or else the pattern itself.
+fn at_its_youngest(pattern: &Snapshot, settings: &Settings) -> Result<Snapshot> {
+    match younger(pattern, settings) {
+        Err(error) if is_limit(&error) => Ok(pattern.clone()),
+        found => Ok(found?.unwrap_or_else(|| pattern.clone())),
+    }
 }
 
 pub(crate) fn identify(pattern: &Snapshot, settings: Settings) -> Result<Verdict> {
-    Verdict::new(find_behaviour(pattern, settings.clone())?, pattern, &settings)
+    let young = at_its_youngest(pattern, &settings)?;
+    match find_behaviour(&young, settings.clone())? {
+        finding @ Finding::Emitter { .. } => Verdict::new(finding, &young, &settings),
+        finding => Verdict::new(finding, pattern, &settings),
+    }
 }
 
 /// The verdict, with the least period, if the pattern repeats after `period` generations or is a gun, a puffer or a
@@ -225,6 +254,7 @@ pub(crate) fn check_period(pattern: &Snapshot, period: &Int, mut settings: Setti
     if settings.limits.deadline.is_none() {
         settings.limits = settings.limits.with_quota(DEFAULT_WORK);
     }
+    let pattern = &at_its_youngest(pattern, &settings)?;
     let finding = Identifier::finding(pattern, &AnalysisContext::new(pattern.rule(), &settings))?;
     match finding {
         Finding::Emitter { ref emitter, .. } if period % emitter.lap.period == 0 => {

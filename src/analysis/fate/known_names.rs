@@ -48,15 +48,11 @@ fn signature(emitter: &Emitter, context: &AnalysisContext) -> Result<Vec<LiveCel
 
 fn emission_of(entry: &Entry, context: &AnalysisContext) -> Result<Option<Emission>> {
     let pattern = open(entry, context)?;
-    let mut watcher = FateWatcher::new(context, &pattern)?;
     // The table lists a period only where this has been seen to end.
-    loop {
-        match watcher.step()? {
-            Some(ProvedFate::Grows(emission)) => return Ok(Some(emission)),
-            Some(ProvedFate::Settled { .. }) => return Ok(None),
-            None => {}
-        }
-    }
+    Ok(match FateWatcher::new(context, &pattern)?.until_proved()? {
+        ProvedFate::Grows(emission) => Some(emission),
+        ProvedFate::Settled { .. } => None,
+    })
 }
 
 /// Whether the pattern has just the entry's cells, in any orientation.
@@ -69,7 +65,6 @@ fn has_cells_of(entry: &Entry, pattern: &Snapshot, context: &AnalysisContext) ->
 pub(crate) fn of_emitter(
     pattern: &Snapshot,
     emitter: &Emitter,
-
     context: &AnalysisContext,
 ) -> Result<Option<&'static str>> {
     let output = Some((emitter.lap.period, emitter.products.len()));

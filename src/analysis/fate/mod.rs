@@ -9,3 +9,4 @@ pub(crate) mod laps;
 pub(crate) mod settle;
 pub(crate) mod superposition;
 pub(crate) mod verdict;
+mod youth;

@@ -146,6 +146,15 @@ impl<'a> FateWatcher<'a> {
         }
     }
 
+    /// Goes on until a proof succeeds, or a limit is reached.
+    pub fn until_proved(&mut self) -> Result<ProvedFate> {
+        loop {
+            if let Some(fate) = self.step()? {
+                return Ok(fate);
+            }
+        }
+    }
+
     fn advance(&mut self) -> Result<()> {
         if self.populations.len() == self.populations.capacity() {
             self.lease.resize(2 * size_of_val(&self.populations[..]))?;

@@ -107,6 +107,8 @@ pub(crate) enum Finding {
         lifespan: Int,
         population: Int,
         fate: Fate,
+        /// That of the whole pattern, if it has one and that was found.
+        cycle: Option<Cycle>,
     },
     /// Without a `cause`, it is proved to be several emitters that move apart, which is of no one kind.
     Undecided {
@@ -128,6 +130,7 @@ pub(crate) struct Verdict {
     pub emits: Vec<CountedObject>,
     pub leaves: Vec<CountedObject>,
     pub lifespan: Option<Int>,
+    pub settled_by: Option<Int>,
     pub final_population: Option<Int>,
     pub fate: Option<Fate>,
     pub searched: Option<Int>,
@@ -162,13 +165,21 @@ impl Verdict {
             Finding::Empty => return Ok(Self { kind: Kind::Empty, ..Self::default() }),
             Finding::Periodic(cycle) => return Self::of_cycle(cycle, pattern, &context),
             Finding::Emitter { emitter, .. } => Self::of_emitter(pattern, &emitter, &context)?,
-            Finding::Methuselah { lifespan, population, fate } => Self {
-                kind: Kind::Methuselah,
-                lifespan: Some(lifespan),
-                final_population: Some(population),
-                fate: Some(fate),
-                ..Self::default()
-            },
+            Finding::Methuselah { lifespan, population, fate, cycle } => {
+                // Cells that have a past may have settled at any time in it.
+                let is_unknown = lifespan == *pattern.generation() && lifespan > 0;
+                let (period, displacement) = cycle.map(|cycle| (cycle.period, cycle.displacement)).unzip();
+                Self {
+                    kind: Kind::Methuselah,
+                    period,
+                    displacement,
+                    settled_by: is_unknown.then(|| lifespan.clone()),
+                    lifespan: (!is_unknown).then_some(lifespan),
+                    final_population: Some(population),
+                    fate: Some(fate),
+                    ..Self::default()
+                }
+            }
             Finding::Undecided { searched, estimate, .. } => {
                 Self { searched: Some(searched), estimate, ..Self::default() }
             }

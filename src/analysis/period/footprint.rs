@@ -198,7 +198,7 @@ impl Jumper<'_> {
     }
 }
 
-/// The cells after this many generations, as a snapshot at generation 0. `None` if the pattern is not
+/// The cells after this many generations. `None` if the pattern is not
 /// a small two-state machine that keeps within its box and mostly stands still.
 pub(crate) fn cells_after(pattern: &Snapshot, generations: &Int, limits: &JobLimits) -> Result<Option<Snapshot>> {
     let rule = pattern.rule();
@@ -231,7 +231,8 @@ pub(crate) fn cells_after(pattern: &Snapshot, generations: &Int, limits: &JobLim
     }
     let cells = jumper.cells.cells();
     drop(jumper);
-    built(&cells, Point { x: bounds.left - MARGIN, y: bounds.top - MARGIN }, rule, limits).map(Some)
+    let later = built(&cells, Point { x: bounds.left - MARGIN, y: bounds.top - MARGIN }, rule, limits)?;
+    Ok(Some(later.at_generation(pattern.generation() + generations)))
 }
 
 #[cfg(test)]

@@ -1,9 +1,7 @@
 //! Periods of a whole pattern. Fingerprints only propose a period; exact cells prove it.
 
-use foldhash::HashMap;
-
-use super::fingerprint::{Fingerprint, fingerprint};
 use super::footprint;
+use super::milestones::Milestones;
 use super::trend::Trend;
 use crate::analysis::objects::context::engine_for;
 use crate::engine::{Engine, Settings};
@@ -18,8 +16,8 @@ use crate::tree::Snapshot;
 const HASHLIFE_FIRST: Work = 500 * MILLISECOND;
 /// Finding the population of one leaf.
 const COUNTED_LEAF_WORK: Work = 30;
-/// A fingerprint and its time, in a hash table that is doubling.
-const SEEN_BYTES: usize = 4 * size_of::<(Fingerprint, u64)>();
+/// With so many copies of its cells, going back to any generation takes at most an eighth of a run.
+const MOST_MILESTONES: usize = 16;
 /// Factors up to this are found by division. What is left must fit in 64 bits.
 const LARGEST_TRIAL_DIVISOR: u128 = 1 << 20;
 
@@ -31,11 +29,12 @@ pub(crate) struct Cycle {
 }
 
 pub(crate) struct PeriodSearch<'a> {
-    pattern: &'a Snapshot,
-    shape: Shape,
-    limits: JobLimits,
+    pub pattern: &'a Snapshot,
+    pub shape: Shape,
+    pub limits: JobLimits,
     /// Restarted for each question, so that its cache serves them all.
-    engine: Engine,
+    pub engine: Engine,
+    pub milestones: Milestones,
     /// The number of generations up to which there is known to be no period.
     pub searched: Int,
 }
@@ -48,13 +47,22 @@ impl<'a> PeriodSearch<'a> {
             shape: pattern.rule().shape(),
             limits: settings.limits.clone(),
             engine,
+            milestones: Milestones::new(pattern.clone(), MOST_MILESTONES),
             searched: Int::ZERO,
         })
     }
 
     pub fn state_after(&mut self, generations: &Int) -> Result<Snapshot> {
-        self.engine.restart(self.pattern)?;
-        self.engine.advance(generations)?;
+        self.state_at(&(self.pattern.generation() + generations))
+    }
+
+    pub fn state_at(&mut self, generation: &Int) -> Result<Snapshot> {
+        self.milestones.go_to(&mut self.engine, generation, &mut |_, _| {})?;
+        self.snapshot()
+    }
+
+    /// A copy of the engine's cells.
+    pub fn snapshot(&self) -> Result<Snapshot> {
         self.engine.snapshot(&self.limits.budget)
     }
 
@@ -75,7 +83,7 @@ impl<'a> PeriodSearch<'a> {
     }
 
     /// Whether the engine got so much further with this much work, and with the memory that it has.
-    fn advance_within(&mut self, generations: &Int, work: Work) -> bool {
+    pub(super) fn advance_within(&mut self, generations: &Int, work: Work) -> bool {
         let usual = self.engine.settings.limits.clone();
         self.engine.settings.limits = usual.with_quota(work);
         let advanced = self.engine.advance(generations);
@@ -86,11 +94,14 @@ impl<'a> PeriodSearch<'a> {
     /// How far the engine's cells are from `earlier`, if they are just those moved after this many
     /// generations. On a bounded grid, only a return to the same place counts.
     fn displacement_from(&self, earlier: &Snapshot, generations: &Int) -> Result<Option<Point>> {
+        if self.shape.is_odd(generations) {
+            return Ok(None);
+        }
         let (old, new) = match (earlier.bounds(), self.engine.bounds()) {
             (Some(old), Some(new)) => (old, new),
             (old, new) => return Ok((old == new).then(Point::default)),
         };
-        if self.shape.is_odd(generations) || old.width != new.width || old.height != new.height {
+        if old.width != new.width || old.height != new.height {
             return Ok(None);
         }
         let by = Point { x: new.left - old.left, y: new.top - old.top };
@@ -105,35 +116,45 @@ impl<'a> PeriodSearch<'a> {
         Ok(moved.store.same_cells(moved.tree, &now.store, now.tree).then_some(by))
     }
 
-    /// The displacement, if `state` repeats after this many generations.
+    /// The displacement, if `state`, which is on the pattern's run, repeats after this many generations.
     fn repeats(&mut self, state: &Snapshot, period: &Int) -> Result<Option<Point>> {
-        self.engine.restart(state)?;
-        if !self.advance_within(period, HASHLIFE_FIRST) {
-            match footprint::cells_after(state, period, &self.limits)? {
+        let end = state.generation() + period;
+        let nearest = std::cmp::max_by_key(state, self.milestones.before(&end), |cells| cells.generation()).clone();
+        let rest = &end - nearest.generation();
+        self.engine.restart(&nearest)?;
+        if !self.advance_within(&rest, HASHLIFE_FIRST) {
+            match footprint::cells_after(&nearest, &rest, &self.limits)? {
                 Some(later) => self.engine.restart(&later)?,
-                None => self.engine.advance(state.generation() + period - self.engine.generation())?,
+                None => self.engine.advance_to(&end, &mut |_, _| {})?,
             }
         }
         self.displacement_from(state, period)
     }
 
-    pub fn is_still(&mut self, state: &Snapshot) -> Result<bool> {
-        Ok(self.repeats(state, &1.into())?.is_some())
-    }
-
     /// The least period, if the pattern repeats after this many generations.
     pub fn reduce(&mut self, multiple: &Int) -> Result<Option<Cycle>> {
-        let Some(mut displacement) = self.repeats(self.pattern, multiple)? else { return Ok(None) };
-        let mut period = multiple.clone();
-        for prime in prime_factors(multiple)? {
+        self.reduce_from(self.pattern, multiple)
+    }
+
+    /// The same for some cells of its run. The cycle is taken to start with those.
+    pub fn reduce_from(&mut self, state: &Snapshot, multiple: &Int) -> Result<Option<Cycle>> {
+        let Some(displacement) = self.repeats(state, multiple)? else { return Ok(None) };
+        self.least_period(state, multiple.clone(), displacement).map(Some)
+    }
+
+    fn least_period(&mut self, state: &Snapshot, mut period: Int, mut displacement: Point) -> Result<Cycle> {
+        let start = state.generation() - self.pattern.generation();
+        let too_short = if start == 0 { self.searched.clone() } else { Int::ZERO };
+        for prime in prime_factors(&period)? {
             while &period % prime == 0
-                && let Some(shorter) = self.repeats(self.pattern, &(&period / prime))?
+                && &period / prime > too_short
+                && let Some(shorter) = self.repeats(state, &(&period / prime))?
             {
                 period = period / prime;
                 displacement = shorter;
             }
         }
-        Ok(Some(Cycle { start: Int::ZERO, period, displacement }))
+        Ok(Cycle { start, period, displacement })
     }
 
     fn note_searched(&mut self, generations: u64) {
@@ -159,47 +180,54 @@ impl<'a> PeriodSearch<'a> {
         Ok(None)
     }
 
-    /// Baby steps and giant steps: notes `stride` generations, then leaps that far at a time and
-    /// looks for one of them. `stride` is a multiple of the rule's period in time.
-    pub fn leap(&mut self, stride: u64, leaps: u64) -> Result<Option<Cycle>> {
-        let _lease = self.limits.budget.take("the search for a period", (stride + leaps) as usize * SEEN_BYTES)?;
-        let mut seen = HashMap::default();
-        self.engine.restart(self.pattern)?;
-        let baby_steps = (0..=stride).step_by(self.shape.period as usize);
-        for time in baby_steps.chain((2..=leaps).map(|leap| leap * stride)) {
-            self.engine.advance(self.pattern.generation() + time - self.engine.generation())?;
-            let print = fingerprint(self.engine.window(None)?.view(), &self.limits);
-            if let Some(earlier) = seen.insert(print, time) {
-                return self.cycle_from(earlier, time - earlier);
-            }
-            self.note_searched(time);
-        }
-        Ok(None)
-    }
-
-    fn repeats_from(&mut self, time: u64, period: &Int) -> Result<Option<Point>> {
-        let state = self.state_after(&time.into())?;
-        self.repeats(&state, period)
-    }
-
-    /// Confirms a repeat from generation `time`, and finds where it starts.
-    fn cycle_from(&mut self, time: u64, period: u64) -> Result<Option<Cycle>> {
-        let period = Int::from(period);
-        if let Some(cycle) = self.reduce(&period)? {
+    /// The cycle, if the engine's cells are those of another generation of the run. If not, the engine stays where it is.
+    pub(super) fn confirm(&mut self, other: &Int) -> Result<Option<Cycle>> {
+        let present = self.snapshot()?;
+        let other = self.state_at(other)?;
+        let (earlier, later) =
+            if other.generation() < present.generation() { (&other, &present) } else { (&present, &other) };
+        let multiple = later.generation() - earlier.generation();
+        self.engine.restart(later)?;
+        let Some(displacement) = self.displacement_from(earlier, &multiple)? else {
+            return self.engine.restart(&present).map(|()| None);
+        };
+        // Most long periods are those of patterns that have them from the start.
+        if multiple <= &self.searched * 2
+            && let Some(cycle) = self.reduce(&multiple)?
+        {
             return Ok(Some(cycle));
         }
-        let Some(displacement) = self.repeats_from(time, &period)? else { return Ok(None) };
-        let mut before = 0;
-        let mut start = time;
-        while start - before > 1 {
-            let middle = before.midpoint(start);
-            if self.repeats_from(middle, &period)?.is_some() {
-                start = middle;
-            } else {
-                before = middle;
+        let cycle = self.least_period(earlier, multiple, displacement)?;
+        let start = self.first_in_cycle(earlier.generation().clone(), &cycle.period)? - self.pattern.generation();
+        Ok(Some(Cycle { start, ..cycle }))
+    }
+
+    /// The first generation from which the cells repeat with this period, given one from which they do.
+    fn first_in_cycle(&mut self, mut within: Int, period: &Int) -> Result<Int> {
+        if within == *self.pattern.generation() || self.repeats(self.pattern, period)?.is_some() {
+            return Ok(self.pattern.generation().clone());
+        }
+        let mut before = self.pattern.clone();
+        while &within - before.generation() > 1 {
+            let is_between =
+                |cells: &&Snapshot| before.generation() < cells.generation() && *cells.generation() < within;
+            let between: Vec<_> = self.milestones.all().filter(is_between).collect();
+            let middle = match between.get(between.len() / 2) {
+                Some(&milestone) => milestone.clone(),
+                None => {
+                    // A power of two finds the memos of the run that went by here.
+                    let step = Int::power_of_two((&within - before.generation() - 1).bits() - 1);
+                    self.engine.restart(&before)?;
+                    self.engine.advance(step)?;
+                    self.snapshot()?
+                }
+            };
+            match self.repeats(&middle, period)? {
+                Some(_) => within = middle.generation().clone(),
+                None => before = middle,
             }
         }
-        Ok(Some(Cycle { start: start.into(), period, displacement }))
+        Ok(within)
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{console, signals};
 const BAR_LENGTH: u64 = 1000;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-struct Display<'a> {
+/// A progress bar, with the rate and the time left.
+pub struct Display<'a> {
     bar: ProgressBar,
     start: Int,
     target: &'a Int,
@@ -22,8 +23,20 @@ struct Display<'a> {
     forecast: Forecast,
 }
 
-impl Display<'_> {
-    fn show(&mut self, progress: Progress<'_>) {
+impl<'a> Display<'a> {
+    pub fn new(start: &Int, target: &'a Int) -> Self {
+        let bar = console::progress_bar(BAR_LENGTH, "{wide_msg}");
+        let (started, forecast) = (Instant::now(), Forecast::new(start.clone()));
+        Self { bar, start: start.clone(), target, started, last_shown: started, forecast }
+    }
+
+    /// Hides the bar while something is printed.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+
+    pub fn show(&mut self, progress: Progress<'_>) {
+        signals::poll();
         if self.bar.is_hidden() {
             return;
         }
@@ -52,25 +65,18 @@ pub fn advance(
     mut checkpoints: Option<(&Checkpoint, Schedule)>,
 ) -> Result<(), Error> {
     let limits = life.limits().clone();
-    let bar = console::progress_bar(BAR_LENGTH, "{wide_msg}");
-    let started = Instant::now();
-    let start = life.generation().clone();
-    let forecast = Forecast::new(start.clone());
-    let mut display = Display { bar, start, target, started, last_shown: started, forecast };
+    let mut display = Display::new(life.generation(), target);
     loop {
         let pause = checkpoints.as_ref().and_then(|(_, schedule)| schedule.next());
         life.set_limits(limits.clone().deadline(pause.into_iter().chain(deadline).min()));
-        let outcome = life.advance_with(target - life.generation(), |progress| {
-            signals::poll();
-            display.show(progress);
-        });
+        let outcome = life.advance_with(target - life.generation(), |progress| display.show(progress));
         life.set_limits(limits.clone());
         let is_pause = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Deadline)
             && deadline.is_none_or(|end| Instant::now() < end);
         match &mut checkpoints {
             Some((checkpoint, schedule)) if is_pause => {
                 let saved = checkpoint.save(life);
-                display.bar.suspend(|| schedule.record(format_args!("generation {}", life.generation()), saved));
+                display.suspend(|| schedule.record(format_args!("generation {}", life.generation()), saved));
             }
             _ => return outcome,
         }

@@ -29,12 +29,16 @@ enum Rotation {
 #[derive(Clone, Copy, ValueEnum)]
 enum Flip {
     /// Left and right change places
+    #[value(alias = "flip_x")]
     X,
     /// Top and bottom change places
+    #[value(alias = "flip_y")]
     Y,
     /// (x, y) goes to (y, x)
+    #[value(alias = "swap_xy")]
     Transpose,
     /// (x, y) goes to (-y, -x)
+    #[value(aliases = ["anti_transpose", "swap_xy_flip"])]
     AntiTranspose,
 }
 

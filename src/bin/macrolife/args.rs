@@ -194,19 +194,10 @@ impl Settings {
 }
 
 pub fn load(file: &Path, options: &Options) -> Outcome<Pattern> {
-    let is_pattern = |text: &&str| {
-        let is_code = ["xs", "xp", "xq", "yl", "zz", "ov"].iter().any(|prefix| text.starts_with(prefix))
-            && text.contains('_')
-            && !text.contains(['.', '/']);
-        let names_file = text.rsplit_once('.').is_some_and(|(_, end)| {
-            end.parse::<Format>().is_ok() || ["gz", "txt", "mcl", "csv", "json", "pbm", "zip"].contains(&end)
-        });
-        (is_code || text.contains(['$', '!'])) && !names_file && !file.exists()
-    };
-    let pattern = match file.to_str().filter(is_pattern) {
-        _ if is_standard(file) => Pattern::read_from(std::io::stdin().lock(), "/dev/stdin", options)?,
-        Some(text) => Pattern::read(text.as_bytes(), options)?,
-        None => Pattern::open_with(file, options)?,
+    let pattern = if is_standard(file) {
+        Pattern::read_from(std::io::stdin().lock(), "/dev/stdin", options)?
+    } else {
+        Pattern::open_with(file, options)?
     };
     console::notes(pattern.notes());
     Ok(pattern)
@@ -232,13 +223,24 @@ impl<'a> Target<'a> {
         Ok(Self { path, format: format.unwrap_or(standard) })
     }
 
+    /// Fails if the format could not hold what a run under this rule may give.
+    pub fn check_states(&self, rule: &Rule) -> Outcome {
+        if self.format.states() < rule.states() {
+            return Err(Exit::failure(format!(
+                "{} cannot hold the states of {rule}; use RLE or macrocell",
+                self.format
+            )));
+        }
+        Ok(())
+    }
+
     /// Fails if this is the file of one of the inputs, and holds more than that pattern.
     pub fn check_against(&self, inputs: &[Pattern]) -> Outcome {
         Ok(inputs.iter().try_for_each(|input| input.check_overwrite(self.path, self.format))?)
     }
 
     /// Fails if this is the file of one of the inputs, and the result lacks some of its comments.
-    fn check_comments(&self, inputs: &[Pattern], result: &Pattern) -> Outcome {
+    pub fn check_comments(&self, inputs: &[Pattern], result: &Pattern) -> Outcome {
         let kept: HashSet<_> = result.comments().collect();
         let mut comments = inputs.iter().filter(|input| input.is_from(self.path)).flat_map(Pattern::comments);
         if comments.all(|comment| kept.contains(comment)) { Ok(()) } else { Err(self.refusal("its comments")) }
@@ -287,7 +289,12 @@ impl Product {
         let target = Target::new(&self.output, self.format, Format::Macrocell, self.json)?;
         let inputs = settings.load_all(files)?;
         target.check_against(&inputs)?;
-        let pattern = settings.limited(make(&inputs)?);
+        let mut pattern = make(&inputs)?;
+        // A combination has no name, but a file that is changed in place keeps its own.
+        if let Some(name) = inputs.iter().find(|input| input.is_from(target.path)).and_then(Pattern::name) {
+            pattern = pattern.with_name(pattern.name().unwrap_or(name));
+        }
+        let pattern = settings.limited(pattern);
         target.check_comments(&inputs, &pattern)?;
         target.write(&pattern)?;
         if is_standard(&self.output) { Ok(()) } else { Summary::of_pattern(&pattern).print(self.json) }

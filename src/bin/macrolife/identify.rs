@@ -64,6 +64,7 @@ fn report(verdict: &Identity) -> Report<'_> {
         .objects("emits", &verdict.emits)
         .objects("leaves", &verdict.leaves)
         .number("lifespan", verdict.lifespan.as_ref())
+        .number("settled by", verdict.settled_by.as_ref())
         .number("final population", verdict.final_population.as_ref())
         .text("fate", verdict.fate)
         .number("searched", verdict.searched.as_ref())

@@ -25,6 +25,7 @@ mod signals;
 mod summary;
 mod totals;
 mod view;
+mod when;
 
 use std::process::ExitCode;
 
@@ -55,13 +56,15 @@ enum Command {
     Convert(convert::Convert),
     /// Say what a pattern is: still life, oscillator, spaceship, gun, puffer, rake or methuselah
     Identify(identify::Identify),
+    /// Find the generation at which a region changes, matches or differs, or the pattern settles
+    When(when::When),
     /// Count the objects that a pattern settles into
     Census(census::Census),
     /// Count the objects that many seeded soups settle into
     Search(search::SearchArgs),
     /// Stream population and bounding box over time, or plot them
     Series(series::Series),
-    /// Draw a pattern as a PNG, an animated GIF or text
+    /// Draw a pattern as a PNG, an SVG, an animated GIF or text
     Render(render::Render),
     /// Watch and edit a pattern in the terminal
     View(view::View),
@@ -105,6 +108,7 @@ fn main() -> ExitCode {
         Command::Info(command) => command.run(),
         Command::Convert(command) => command.run(),
         Command::Identify(command) => command.run(),
+        Command::When(command) => command.run(),
         Command::Census(command) => command.run(),
         Command::Search(command) => command.run(),
         Command::Series(command) => command.run(),

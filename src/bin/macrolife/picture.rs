@@ -59,6 +59,12 @@ pub struct PictureArgs {
     /// The colours
     #[arg(long, default_value_t, value_parser = args::named::<Theme>(Theme::NAMES))]
     theme: Theme,
+    /// Your own colours for the states from 0 on, or as STATE=COLOUR: `white,#036` or `1=gold`
+    #[arg(long, alias = "colors", value_name = "LIST", value_delimiter = ',')]
+    colours: Vec<String>,
+    /// Draw squares even under a hexagonal rule
+    #[arg(long)]
+    squares: bool,
     #[command(flatten)]
     animation: Animation,
 }
@@ -81,6 +87,14 @@ impl PictureArgs {
         picture.main_body = self.main_body;
         picture.zoom = self.zoom;
         picture.theme = self.theme;
+        picture.squares = self.squares;
+        for (place, item) in self.colours.iter().enumerate() {
+            let (state, colour) = item
+                .split_once('=')
+                .map_or((place.try_into().ok(), &**item), |(state, colour)| (state.trim().parse().ok(), colour));
+            let state = state.ok_or_else(|| Exit::usage("--colours takes states from 0 to 255"))?;
+            picture.set_colour(state, colour).map_err(Exit::usage)?;
+        }
         picture.frames = frames;
         picture.step = step;
         picture.double = double;

@@ -22,7 +22,7 @@ pub struct Render {
     /// Advance by N generations first
     #[arg(short, long, value_name = "N", default_value = "0", value_parser = args::count)]
     generations: Int,
-    /// A .png or .gif file, or `-` to print a small pattern as text
+    /// A .png, .gif or .svg file, or `-` to print a small pattern as text
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

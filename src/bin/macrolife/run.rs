@@ -66,10 +66,7 @@ impl Run {
             self.output.as_deref().map(|path| Target::new(path, self.format, Format::Rle, self.json)).transpose()?;
         let (pattern, lock) = self.load()?;
         if let Some(target) = &target {
-            if target.format.states() < pattern.rule().states() {
-                let (format, rule) = (target.format, pattern.rule());
-                return Err(Exit::failure(format!("{format} cannot hold the states of {rule}; use RLE or macrocell")));
-            }
+            target.check_states(pattern.rule())?;
             target.check_against(std::slice::from_ref(&pattern))?;
         }
         let limits = pattern.limits().clone().cancel_token(signals::cancel_token());

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use macrolife::{Int, OutputFile, Sample, Spacing, Universe};
+use macrolife::{Int, OutputFile, Rect, Sample, Spacing, Universe};
 
 use crate::args::{self, Settings};
 use crate::console::{self, Exit, Outcome};
@@ -26,6 +26,12 @@ pub struct Series {
     /// Sample four times for each doubling of the generation
     #[arg(long, group = "spacing")]
     log: bool,
+    /// Count only the cells within this rectangle
+    #[arg(long, value_name = "LEFT,TOP,WIDTH,HEIGHT", value_parser = args::rect, allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Also count the cells in each state
+    #[arg(long)]
+    by_state: bool,
     /// Print JSON Lines instead of CSV
     #[arg(long)]
     json: bool,
@@ -37,17 +43,23 @@ pub struct Series {
 }
 
 impl Series {
-    fn print(&self, sample: &Sample) -> Outcome {
+    /// `states` are those that have a column.
+    fn print(&self, sample: &Sample, states: &[u8]) -> Outcome {
         if self.json {
             return json::print(sample);
         }
         let Sample { generation, population, bounds, .. } = sample;
-        console::print(match bounds {
+        let mut line = match bounds {
             Some(bounds) => {
                 format!("{generation},{population},{},{},{},{}", bounds.left, bounds.top, bounds.width, bounds.height)
             }
             None => format!("{generation},{population},,,,"),
-        })
+        };
+        for state in states {
+            let cells = sample.states.as_ref().and_then(|counts| counts.get(state));
+            line += &format!(",{}", cells.cloned().unwrap_or_default());
+        }
+        console::print(line)
     }
 
     pub fn run(self) -> Outcome {
@@ -63,20 +75,24 @@ impl Series {
             .map_or_else(|| console::shown(self.file.file_name().unwrap_or_default().as_ref()), str::to_owned);
         let mut plot = Plot::new(title, self.log);
         let limits = pattern.limits().clone().cancel_token(self.plot.as_ref().map(|_| signals::cancel_token()));
+        let states: Vec<_> =
+            (1..=u8::MAX).filter(|&state| self.by_state && u16::from(state) < pattern.rule().states()).collect();
         let mut life = Universe::new(pattern.with_limits(limits))?;
-        let mut samples = life.series(&self.to, self.every.clone().map_or(Spacing::Log, Spacing::Every))?;
+        let spacing = self.every.clone().map_or(Spacing::Log, Spacing::Every);
+        let mut samples = life.series_with(&self.to, spacing, self.region.clone(), self.by_state)?;
 
         // With a plot to finish, a closed pipe is no reason to stop.
         let printed = |outcome: Outcome| {
             outcome.or_else(|exit| if exit.code == 0 && self.plot.is_some() { Ok(()) } else { Err(exit) })
         };
         if !self.json {
-            printed(console::print("generation,population,left,top,width,height"))?;
+            let columns: Vec<_> = states.iter().map(|state| format!(",state_{state}")).collect();
+            printed(console::print(format_args!("generation,population,left,top,width,height{}", columns.concat())))?;
         }
         let sampled = samples.try_for_each(|sample| {
             let sample = sample?;
             plot.add(&sample);
-            printed(self.print(&sample))
+            printed(self.print(&sample, &states))
         });
         let Some(path) = self.plot.as_ref().filter(|_| !plot.is_empty()) else { return sampled };
         let plotted = save(&plot, path);

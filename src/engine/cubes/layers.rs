@@ -31,7 +31,7 @@ pub(super) struct Layering<'a> {
 }
 
 pub(super) struct Layered<'a, 'job> {
-    worker: &'a mut Worker<'job>,
+    pub worker: &'a mut Worker<'job>,
     kernel: &'a Kernel,
     axes: &'a [Axis],
     /// The one that last kept two layers apart, and so is likely to do so nearby.
@@ -110,7 +110,7 @@ impl<'a, 'job> Layered<'a, 'job> {
     }
 
     /// Whether the layers keep to separate lanes on any of the axes.
-    fn keep_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<bool, Unwind> {
+    pub fn keep_apart(&mut self, [first, second]: [Cube; 2], level: u32, length: Length) -> Result<bool, Unwind> {
         for _ in self.axes {
             if let Some(taken) = self.lanes(second, level, length, Lanes::NONE)?
                 && self.lanes(first, level, length, taken)?.is_some()

@@ -8,6 +8,7 @@ mod layers;
 mod paging;
 mod pipeline;
 mod places;
+mod record;
 mod recursion;
 mod sharing;
 mod ships;

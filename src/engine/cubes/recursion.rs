@@ -25,6 +25,8 @@ const WORK_BETWEEN_LOOKS: Work = MILLISECOND / 20;
 pub(super) struct Job<'a> {
     pub kernel: &'a dyn CubeKernel,
     pub watch: Watch<'a>,
+    /// How often the faces have been renumbered.
+    pub renumberings: u64,
 }
 
 /// The children of a cube's faces, as far as the parts that are done have taken them.
@@ -45,6 +47,11 @@ impl Part {
     fn in_turn(turn: usize) -> Self {
         let bits = [0b000, 0b001, 0b010, 0b100, 0b011, 0b101, 0b110, 0b111][turn];
         Self { x: bits & 1, y: bits >> 1 & 1, t: bits >> 2 }
+    }
+
+    /// Whether it takes in faces that the other, or a part after that, gives out.
+    pub fn depends_on(self, other: Self) -> bool {
+        self.x >= other.x && self.y >= other.y && self.t >= other.t
     }
 
     /// The faces that go into it.
@@ -339,6 +346,16 @@ impl<'a> Worker<'a> {
         self.faces.leaves(&mut self.leaves)
     }
 
+    /// The cells of a cube of leaves in each of its generations, as top faces that lie end to end.
+    pub fn tops_of_leaf(&mut self, cube: Cube) -> Result<Vec<u32>, Unwind> {
+        self.count(self.leaf_work)?;
+        self.read_leaves(cube);
+        let [top, west, north] = &mut self.leaves;
+        let mut tops = vec![0; top.cells().len() << self.leaf_level];
+        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut tops, &mut self.scratch);
+        Ok(tops)
+    }
+
     #[inline(never)]
     fn step_leaf(&mut self, cube: Cube) -> Result<Cube, Unwind> {
         for face in cube {
@@ -347,7 +364,7 @@ impl<'a> Worker<'a> {
         self.count(self.leaf_work)?;
         self.read_leaves(cube);
         let [top, west, north] = &mut self.leaves;
-        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut self.scratch);
+        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut [], &mut self.scratch);
         let result = self.faces.leaves(&mut self.leaves)?;
         self.faces.record_cube(cube, result)?;
         Ok(result)

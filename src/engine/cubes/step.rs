@@ -14,6 +14,7 @@ use crate::engine::context::Context;
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::engine::policy::{Obstacle, Recursion};
+use crate::engine::record::Recorder;
 use crate::engine::resume::StepError;
 use crate::error::Result;
 use crate::kernel::CubeKernel;
@@ -53,7 +54,9 @@ impl Cubes {
 
     /// Gives all memory back.
     pub fn clear(&mut self) {
+        let renumberings = self.tables.renumberings + 1;
         self.tables = Tables::new(&self.budget);
+        self.tables.renumberings = renumberings;
     }
 
     /// The bytes that are resident.
@@ -72,6 +75,7 @@ impl Cubes {
         context: &mut Context<'_>,
         kernel: &dyn CubeKernel,
         tree: &mut Tree,
+        recorder: Option<&mut Recorder<'_>>,
     ) -> Result<(), StepError> {
         let Context { limits, attempt, .. } = *context;
         limits.count(costs::STEP);
@@ -80,7 +84,10 @@ impl Cubes {
             self.axes.clear();
         }
         let mut step = Step::new(&mut self.tables, context, kernel, tree);
-        let stepped = step.run(&self.axes, &mut self.sharing);
+        let mut stepped = step.run(&self.axes, &mut self.sharing);
+        if let (Ok(()), Some(recorder)) = (&stepped, recorder) {
+            stepped = step.record(&self.axes, recorder);
+        }
         limits.count(std::mem::take(&mut self.tables.links.work));
         self.sharing.note_step(attempt.length, limits.work() - start, stepped.is_ok());
         stepped
@@ -128,6 +135,7 @@ impl Step<'_, '_> {
         let is_layered = attempt.recursion == Recursion::Layers;
         self.drop_old_trees();
         if is_layered { self.pad_in_layers(axes) } else { self.pad() }?;
+        self.start = *self.tree;
         // A grid would have to start again in each slice.
         let threads = if turn.is_sliced() { 1 } else { threads };
         if let Some(grid) = sharing.grid(self.context.store, self.layers, self.length(), threads) {
@@ -138,6 +146,14 @@ impl Step<'_, '_> {
             }
         }
         if is_layered { self.as_layered_slab(axes) } else { self.as_slab() }
+    }
+
+    /// Adds the step that has been taken to the tape, or else undoes it.
+    fn record(&mut self, axes: &[Axis], recorder: &mut Recorder<'_>) -> Result<(), StepError> {
+        let layering = Layering { kernel: self.context.kernel, axes };
+        let history = self.history(layering, recorder).inspect_err(|_| *self.tree = self.start)?;
+        recorder.recording.tape.add_step(history, self.length().exponent);
+        Ok(())
     }
 
     pub fn as_slab(&mut self) -> Result<(), StepError> {

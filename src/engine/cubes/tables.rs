@@ -38,6 +38,8 @@ pub(super) struct Tables {
     pub paused: Option<Task>,
     /// How the last step ended.
     pub last_layers: Option<LastLayers>,
+    /// How often the faces have been renumbered.
+    pub renumberings: u64,
     /// The bytes of the store when it last held nothing but the cells.
     bytes_of_cells: usize,
 }
@@ -49,6 +51,7 @@ impl Tables {
             links: Links::new(budget),
             paused: None,
             last_layers: None,
+            renumberings: 0,
             bytes_of_cells: 0,
         }
     }
@@ -67,6 +70,8 @@ pub(super) struct Step<'a, 'engine> {
     pub tree: &'a mut Tree,
     /// The same cells, padded, in one layer or two.
     pub layers: [Tree; 2],
+    /// The cells as they were once they had been padded.
+    pub start: Tree,
     has_shed_store: bool,
 }
 
@@ -77,7 +82,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         kernel: &'a dyn CubeKernel,
         tree: &'a mut Tree,
     ) -> Self {
-        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], has_shed_store: false }
+        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], start: Tree::EMPTY, has_shed_store: false }
     }
 
     /// The top faces of some `squares` of one level, which are taken from the layers.
@@ -148,7 +153,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     pub fn solve<R: Roots<Face>, T>(
         &mut self,
         recursion: &mut R,
-        run: impl Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
+        run: impl FnMut(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
     ) -> Result<T, StepError> {
         run_to_end(&mut Solving { step: self, recursion, run })
     }
@@ -200,7 +205,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     fn shed_store(&mut self) {
         let Context { store, kept, limits, .. } = &mut *self.context;
         limits.count(costs::COLLECTED_ROW * store.node_count() as Work);
-        store.collect(&mut ((&mut *self.tree, &mut self.layers), &mut **kept), Keep::Roots, 1);
+        store.collect(&mut (([&mut *self.tree, &mut self.start], &mut self.layers), &mut **kept), Keep::Roots, 1);
         self.tables.links.forget();
         self.tables.bytes_of_cells = store.bytes();
         self.has_shed_store = true;
@@ -219,6 +224,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.context.limits.count(costs::COLLECTED_ROW * rows as Work);
         self.tables.links.forget();
         self.tables.paused = None;
+        self.tables.renumberings += 1;
     }
 }
 
@@ -231,7 +237,7 @@ struct Solving<'s, 'a, 'engine, R, Run> {
 
 impl<'engine, R: Roots<Face>, T, Run> Resumable<'engine> for Solving<'_, '_, 'engine, R, Run>
 where
-    Run: Fn(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
+    Run: FnMut(&mut R, &Job<'_>, OpenFaces<'_>) -> Result<T, Unwind>,
 {
     type Output = T;
 
@@ -240,7 +246,8 @@ where
     }
 
     fn run(&mut self, pause_at: Work) -> Result<T, Unwind> {
-        let job = Job { kernel: self.step.kernel, watch: Watch::new(self.step.context.limits, pause_at) };
+        let watch = Watch::new(self.step.context.limits, pause_at);
+        let job = Job { kernel: self.step.kernel, watch, renumberings: self.step.tables.renumberings };
         (self.run)(self.recursion, &job, self.step.tables.faces.open())
     }
 

@@ -99,7 +99,7 @@ impl CubeKernel for WordKernel {
         1
     }
 
-    fn step_cube(&self, [top, west, north]: [&mut [u32]; 3], _: &mut Scratch) {
+    fn step_cube(&self, [top, west, north]: [&mut [u32]; 3], _: &mut [u32], _: &mut Scratch) {
         let (side, margin) = (self.side(), 2 * self.radius);
         let wide = side + margin;
         for (west, north) in west.chunks_mut(side * margin).zip(north.chunks_mut(wide * margin)) {

@@ -1,6 +1,7 @@
 //! Reading and editing the cells while they stay in tiles.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::edges;
@@ -14,6 +15,9 @@ use crate::rule::Grid;
 
 /// No cell is put further than this from the origin, so that positions are safe in 64 bits.
 pub(super) const FURTHEST: i64 = 1 << 59;
+
+/// The columns and the rows of some tiles.
+pub(super) type Places = [Range<i64>; 2];
 
 pub(super) fn too_far_apart() -> Error {
     Error::too_large("the cells lie too far apart to step densely: over 2^59")
@@ -50,36 +54,64 @@ impl Tiles {
         (0..self.tiles.len()).map(|tile| self.population_of(tile, kernel)).sum()
     }
 
-    /// The tiles that hold cells, with their planes.
-    pub(super) fn occupied(&self) -> impl Iterator<Item = (Position, &[Block])> {
-        let is_occupied = |&tile: &usize| match self.now.populations[tile].load(Relaxed) {
+    fn is_occupied(&self, tile: usize) -> bool {
+        match self.now.populations[tile].load(Relaxed) {
             UNCOUNTED => self.planes_of(tile).iter().any(|plane| *plane != Block::EMPTY),
             population => population != 0,
-        };
-        (0..self.tiles.len()).filter(is_occupied).map(|tile| (self.tiles[tile].place, self.planes_of(tile)))
+        }
+    }
+
+    /// The tiles that hold cells, with their planes.
+    pub(super) fn occupied(&self) -> impl Iterator<Item = (Position, &[Block])> {
+        (0..self.tiles.len())
+            .filter(|&tile| self.is_occupied(tile))
+            .map(|tile| (self.tiles[tile].place, self.planes_of(tile)))
     }
 
     pub fn is_empty(&self) -> bool {
         self.occupied().next().is_none()
     }
 
-    /// The tiles that may hold cells of a rectangle, found at the cost of the smaller of the two.
-    pub(super) fn covering(&self, area: &Rect) -> Vec<(Position, &[Block])> {
-        let places = |start: &Int, end: Int, origin: &Int| {
-            let place = |cell: Int| ((cell - origin) >> 6).clamped(-FURTHEST, FURTHEST);
-            place(start.clone())..place(end - 1) + 1
-        };
-        let columns = places(&area.left, area.right(), &self.origin.x);
-        let rows = places(&area.top, area.bottom(), &self.origin.y);
-        let length = |range: &std::ops::Range<i64>| (range.end - range.start).max(0) as u64;
-        if area.is_empty() {
-            Vec::new()
-        } else if length(&columns).saturating_mul(length(&rows)) < self.count() as u64 {
-            let places = rows.flat_map(|y| columns.clone().map(move |x| (x, y)));
-            places.filter(|place| self.index.contains_key(place)).map(|place| (place, self.planes_at(place))).collect()
-        } else {
-            self.occupied().filter(|((x, y), _)| columns.contains(x) && rows.contains(y)).collect()
+    /// The positions of a rectangle across and down, as far as cells can get.
+    pub(super) fn positions_of(&self, area: &Rect) -> [Range<i64>; 2] {
+        let position = |cell: &Int, origin: &Int| (cell - origin).clamped(-2 * FURTHEST, 2 * FURTHEST);
+        let axes = [(&area.left, area.right(), &self.origin.x), (&area.top, area.bottom(), &self.origin.y)];
+        axes.map(|(start, end, origin)| position(start, origin)..position(&end, origin))
+    }
+
+    pub(super) fn places_of(&self, area: &Rect) -> Places {
+        self.positions_of(area)
+            .map(|cells| if cells.is_empty() { 0..0 } else { cells.start >> 6..(cells.end + 63) >> 6 })
+    }
+
+    /// Visits each tile at some places, at the cost of whichever are fewer, the places or the tiles.
+    pub(super) fn visit_tiles_at(&self, [columns, rows]: &Places, mut visit: impl FnMut(Position, usize)) {
+        let length = |range: &Range<i64>| (range.end - range.start) as u64;
+        if columns.is_empty() {
+            return;
         }
+        if length(columns).saturating_mul(length(rows)) < self.count() as u64 {
+            for place in rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y))) {
+                self.index.get(&place).inspect(|&&tile| visit(place, tile as usize));
+            }
+            return;
+        }
+        for (number, tile) in self.tiles.iter().enumerate() {
+            if tile.exists() && columns.contains(&tile.place.0) && rows.contains(&tile.place.1) {
+                visit(tile.place, number);
+            }
+        }
+    }
+
+    /// The tiles that hold cells and meet a rectangle.
+    pub(super) fn covering(&self, area: &Rect) -> Vec<(Position, &[Block])> {
+        let mut covering = Vec::new();
+        self.visit_tiles_at(&self.places_of(area), |place, tile| {
+            if self.is_occupied(tile) {
+                covering.push((place, self.planes_of(tile)));
+            }
+        });
+        covering
     }
 
     /// The top left and the bottom right position of the box around the cells.

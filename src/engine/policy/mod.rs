@@ -247,7 +247,7 @@ impl Policy {
             Outcome::Step { attempt, obstacle, work, collections } => {
                 self.has_stepped |= attempt.recursion == Recursion::Cubes;
                 self.record_step(&attempt, obstacle, work);
-                self.stride.stepped(&attempt, obstacle, work, collections, self.request.may_share);
+                self.stride.stepped(&attempt, obstacle, work, collections, &self.request);
                 self.chooser.stepped(&attempt, obstacle, work, collections);
                 let did_not_fit = obstacle == Some(Obstacle::NoRoom) && collections < THRASHING_COLLECTIONS;
                 if did_not_fit && attempt.recursion != Recursion::Squares {

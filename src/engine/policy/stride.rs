@@ -4,7 +4,7 @@
 //! allows. But when memory is short, a long step has more moments in flight than the cache can hold.
 //! And in two layers, it leaves more ships misfiled. There a change is undone if it was slower.
 
-use super::terms::{Attempt, Obstacle, Recursion};
+use super::terms::{Attempt, Obstacle, Recursion, Request};
 use super::tuning::*;
 use crate::engine::backoff::Backoff;
 use crate::limits::Work;
@@ -52,7 +52,7 @@ impl Stride {
         obstacle: Option<Obstacle>,
         work: Work,
         collections: u32,
-        may_share: bool,
+        request: &Request,
     ) {
         let span = attempt.length.span();
         self.work += work as f64;
@@ -84,7 +84,7 @@ impl Stride {
         } else if work > OVERLONG_STEP && span > FIRST_EXPONENT || collections >= THRASHING_COLLECTIONS {
             self.exponent = span.saturating_sub(1);
         } else {
-            self.change(step, work, may_share);
+            self.change(step, work, request);
         }
     }
 
@@ -103,12 +103,14 @@ impl Stride {
     }
 
     /// Lengthens quick steps, and shortens those that lack memory or may have too many ships misfiled.
-    fn change(&mut self, Past { recursion, span, collections, .. }: Past, work: Work, may_share: bool) {
+    fn change(&mut self, Past { recursion, span, collections, .. }: Past, work: Work, request: &Request) {
+        let under_watch = LEAST_WATCHED_STEP + (WATCHED_STEP_SHARE * self.work) as Work;
+        let long_step = if request.is_watched { under_watch.min(LONG_STEP) } else { LONG_STEP };
         let is_layered = recursion == Recursion::Layers;
-        let may_be_misfiled = is_layered && !(may_share && work / 2 < LEAST_SHARED_LAYERS);
-        if collections <= 1 && work < LONG_STEP && self.longer.is_due(self.work) {
+        let may_be_misfiled = is_layered && !(request.may_share && work / 2 < LEAST_SHARED_LAYERS);
+        if collections <= 1 && work < long_step && self.longer.is_due(self.work) {
             // A step of half the longest only aligns the next, so it must not hold that back.
-            let is_easy = work < LONG_STEP / 2 && collections == 0 && !is_layered;
+            let is_easy = work < long_step / 2 && collections == 0 && !is_layered;
             let was_long = span >= self.exponent || (span + 1 == self.exponent && is_easy);
             self.exponent += u32::from(was_long);
         } else if (collections > 1 || may_be_misfiled) && span > FIRST_EXPONENT && self.shorter.is_due(self.work) {

@@ -63,6 +63,8 @@ pub(in crate::engine) struct Request {
     pub may_layer: bool,
     /// Whether there are several threads.
     pub may_share: bool,
+    /// Whether a region is watched for an event, after which the rest of a step is wasted.
+    pub is_watched: bool,
 }
 
 /// How things stand before a step.
@@ -175,6 +177,8 @@ pub(in crate::engine) enum Obstacle {
     AtEdge,
     /// A cell sees too far for the smallest squares.
     TooWide,
+    /// The history of a region over a step this long does not fit.
+    NoRoomToRecord,
     OverQuota,
     /// A deadline, a cancellation or the end of a slice came.
     Interrupted,

@@ -31,6 +31,7 @@ fn request(algorithm: Algorithm, generations: f64) -> Request {
         room_for_tiles: 1e9,
         may_layer: true,
         may_share: false,
+        is_watched: false,
     }
 }
 

@@ -75,6 +75,9 @@ pub(super) const BOLD_NODES: std::ops::Range<usize> = 1000..100_000;
 /// Steps stop doubling once they take this much, so that a stop loses little.
 pub(super) const LONG_STEP: Work = 1000 * MILLISECOND;
 pub(super) const OVERLONG_STEP: Work = 4 * LONG_STEP;
+/// Under watch they stop at this much, and this share of the work so far, since an event wastes the rest of its step.
+pub(super) const LEAST_WATCHED_STEP: Work = 40 * MILLISECOND;
+pub(super) const WATCHED_STEP_SHARE: f64 = 0.2;
 /// A step with this many collections keeps losing results that it needs, so the next is shorter.
 pub(super) const THRASHING_COLLECTIONS: u32 = 8;
 /// A change of length is undone if it made a generation take this many times as much.

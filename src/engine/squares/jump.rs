@@ -3,10 +3,11 @@
 use super::helpers::Helpers;
 use super::job::{BASE_LEVEL, Job};
 use super::recursion::{Worker, Workspace};
-use super::tiling;
+use super::{record, tiling};
 use crate::engine::context::Context;
 use crate::engine::costs;
 use crate::engine::meter::{Unwind, Watch};
+use crate::engine::record::{Halt, Numbering, Recorder};
 use crate::engine::resume::{Resumable, StepError, run_to_end};
 use crate::error::Result;
 use crate::kernel::Kernel;
@@ -80,7 +81,13 @@ impl Squares {
     }
 
     /// With `torus`, the tree is one copy in a tiling. Otherwise nothing lies around it.
-    pub fn step(&mut self, context: &mut Context<'_>, tree: &mut Tree, torus: Option<&Grid>) -> Result<(), StepError> {
+    pub fn step(
+        &mut self,
+        context: &mut Context<'_>,
+        tree: &mut Tree,
+        torus: Option<&Grid>,
+        mut recorder: Option<&mut Recorder<'_>>,
+    ) -> Result<(), StepError> {
         let spread = context.spread();
         let square = context.build(tree, |store, &tree| match torus {
             Some(grid) => tiling::tiled(store, grid, tree, spread),
@@ -89,14 +96,26 @@ impl Squares {
         context.limits.count(costs::STEP);
         self.helpers.prepare(context.threads);
         let start = context.limits.work();
-        let mut jump = Jump { squares: self, context, square, cells: tree, start, threads: 1, in_flight: Vec::new() };
-        let root = run_to_end(&mut jump)?;
+        let mut jump = Jump {
+            squares: self,
+            context,
+            square,
+            cells: tree,
+            recorder: recorder.as_deref_mut(),
+            start,
+            threads: 1,
+            in_flight: Vec::new(),
+        };
+        let (root, history) = run_to_end(&mut jump)??;
         let result = Tree { root, level: square.level - 1 };
         self.was_long = context.limits.work() > start + WORK_ALONE;
         *tree = context.build(&mut (result, &mut *tree), |store, &(result, _)| match torus {
             Some(grid) => tiling::untiled(store, grid, result),
             None => store.trim(result),
         })?;
+        if let Some((recorder, history)) = recorder.zip(history) {
+            recorder.recording.tape.add_step(history, context.attempt.length.exponent);
+        }
         Ok(())
     }
 
@@ -112,12 +131,13 @@ impl Squares {
 }
 
 /// The search for one square's result.
-struct Jump<'a, 'engine> {
+struct Jump<'a, 'engine, 'watch> {
     squares: &'a mut Squares,
     context: &'a mut Context<'engine>,
     square: Tree,
     /// They must survive any collection.
     cells: &'a mut Tree,
+    recorder: Option<&'a mut Recorder<'watch>>,
     /// The count of work when it began.
     start: Work,
     /// What the last run used, and what it left unfinished.
@@ -125,15 +145,16 @@ struct Jump<'a, 'engine> {
     in_flight: Vec<Id>,
 }
 
-impl<'engine> Resumable<'engine> for Jump<'_, 'engine> {
-    type Output = Id;
+impl<'engine> Resumable<'engine> for Jump<'_, 'engine, '_> {
+    /// The result, and the region's history if that is recorded.
+    type Output = Result<(Id, Option<Id>), StepError>;
 
     fn context(&mut self) -> &mut Context<'engine> {
         self.context
     }
 
-    fn run(&mut self, mut pause_at: Work) -> Result<Id, Unwind> {
-        let Self { squares, context, square, .. } = self;
+    fn run(&mut self, mut pause_at: Work) -> Result<Self::Output, Unwind> {
+        let Self { squares, context, square, recorder, .. } = self;
         self.threads = if context.attempt.low_memory { 1 } else { context.threads };
         if self.threads > 1 && !squares.was_long && context.limits.work() < self.start + WORK_ALONE {
             self.threads = 1;
@@ -142,10 +163,18 @@ impl<'engine> Resumable<'engine> for Jump<'_, 'engine> {
         let pool = Pool::of(self.threads);
         let job = job(context, square.level, pause_at);
         let helpers = pool.is_parallel().then_some(&squares.helpers);
-        let worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut squares.space, helpers);
-        let result = pool.run(|| worker.result(square.level, square.root));
+        let numbering = Numbering::Squares(context.store.collections());
+        let mut worker = Worker::new(&job, context.store.open(pool.is_parallel()), &mut squares.space, helpers);
+        let outcome = pool.run(|| {
+            let history = recorder.as_deref_mut().map(|recorder| {
+                let name = recorder.name_for(numbering);
+                record::history(&job, &mut worker, *square, recorder.histories, name)
+            });
+            let history = history.transpose()?;
+            Ok((worker.result(square.level, square.root)?, history))
+        });
         self.in_flight = squares.take_in_flight();
-        result
+        Halt::sorted(outcome)
     }
 
     fn bytes(&self) -> usize {

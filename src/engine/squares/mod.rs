@@ -4,6 +4,7 @@ mod buffer;
 mod helpers;
 mod job;
 mod jump;
+mod record;
 mod recursion;
 pub(super) mod tiling;
 

@@ -11,13 +11,13 @@
 use super::buffer::Buffer;
 use super::helpers::{Helpers, may_offer_task};
 use super::job::{BASE_LEVEL, Job, overlapping};
-use crate::cells::LeafPlane;
+use crate::cells::{Block, LeafPlane};
 use crate::engine::costs;
 use crate::engine::meter::{Meter, Unwind};
 use crate::kernel::{Kernel, Scratch};
 use crate::limits::{MILLISECOND, Work};
 use crate::platform::stack::deeper;
-use crate::store::{EMPTY, Full, Id, Writer};
+use crate::store::{EMPTY, Full, Id, OpenStore, Writer};
 
 /// The least work that pays for waking another thread.
 const TASK_WORK: Work = MILLISECOND / 2;
@@ -67,6 +67,13 @@ impl Workspace {
     }
 }
 
+/// A moment within a square's full step.
+#[derive(Clone, Copy)]
+pub(super) enum Moment {
+    Start,
+    Halfway,
+}
+
 /// One thread's part in a job.
 pub(super) struct Worker<'a> {
     job: &'a Job<'a>,
@@ -101,6 +108,33 @@ impl<'a> Worker<'a> {
 
     pub fn result(mut self, level: u32, square: Id) -> Result<Id, Unwind> {
         Ok(self.solve(level, &[square], &mut Stage::default())?[0])
+    }
+
+    pub fn count(&mut self, work: Work) -> Result<(), Unwind> {
+        self.meter.count(&self.job.watch, work)
+    }
+
+    /// The four squares of half the side whose centres are the quadrants of a square's centre.
+    pub fn around_quadrants(&mut self, level: u32, square: Id, moment: Moment) -> Result<[Id; 4], Unwind> {
+        let Frame { keys, leaves, interned, stages: [stage, _], .. } = &mut Frame::default();
+        let mut nine = [[EMPTY; 9]];
+        match moment {
+            Moment::Start => self.centres_of_parts(level - 1, &[square], &mut nine[0], keys, leaves)?,
+            Moment::Halfway => {
+                self.overlapping_parts(&[square], &mut nine, keys, interned)?;
+                let results = self.solve(level - 1, &nine[0], stage)?;
+                nine[0].copy_from_slice(results);
+            }
+        }
+        let mut four = [EMPTY; 4];
+        self.store.nodes(&in_fours(&nine[0]), &mut four)?;
+        Ok(four)
+    }
+
+    /// Copies each plane of a square that is made of leaves.
+    #[inline(always)]
+    pub fn read_base_square(&self, square: Id, planes: &mut [Block]) {
+        read_base_square(&self.store, square, planes);
     }
 
     /// The results of some squares, which need not be distinct.
@@ -333,9 +367,7 @@ impl<'a> Worker<'a> {
         let len = halfway.len();
         let keys = keys.groups::<4>(len);
         for (keys, nine) in keys.iter_mut().zip(halfway) {
-            for (key, first) in keys.iter_mut().zip([0, 1, 3, 4]) {
-                *key = [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]];
-            }
+            *keys = in_fours(nine);
         }
         let four = interned.items(4 * len);
         self.store.nodes(keys.as_flattened(), four)?;
@@ -350,15 +382,27 @@ impl<'a> Worker<'a> {
         let scratch = &mut self.space.scratch;
         let planes = frame.leaves.items(len * store.planes());
         for (result, &square) in planes.chunks_exact_mut(store.planes()).zip(&*frame.squares.items(len)) {
-            let leaves = store.children(square);
-            for (plane, block) in scratch.square().iter_mut().enumerate() {
-                *block = store.block(leaves, plane);
-            }
+            read_base_square(&store, square, scratch.square());
             for (rows, block) in result.iter_mut().zip(kernel.advance_square(base_generations, parity, scratch)) {
                 *rows = block.centre();
             }
         }
         self.store.leaves(planes, frame.interned.items(len))
+    }
+}
+
+/// The keys of the four overlapping squares that three by three make.
+#[inline(always)]
+fn in_fours(nine: &[Id; 9]) -> [[Id; 4]; 4] {
+    let key = |first: usize| [nine[first], nine[first + 1], nine[first + 3], nine[first + 4]];
+    [key(0), key(1), key(3), key(4)]
+}
+
+#[inline(always)]
+fn read_base_square(store: &OpenStore<'_>, square: Id, planes: &mut [Block]) {
+    let leaves = store.children(square);
+    for (plane, block) in planes.iter_mut().enumerate() {
+        *block = store.block(leaves, plane);
     }
 }
 

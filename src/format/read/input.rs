@@ -11,6 +11,7 @@ use crate::cells::planes_for;
 use crate::error::{ErrorKind, Result};
 use crate::format::container::magic;
 use crate::format::container::text::{Text, sniff};
+use crate::format::kind::Format;
 use crate::format::lexicon::{self, Entry};
 use crate::limits::JobLimits;
 use crate::platform::files;
@@ -31,12 +32,27 @@ fn within_archive(path: &Path) -> Option<(&Path, &Path)> {
     Some((archive, path.strip_prefix(archive).ok()?))
 }
 
+/// Whether what is given as a path is rather an apgcode or a line of RLE.
+fn is_pattern(text: &str) -> bool {
+    let is_code = ["xs", "xp", "xq", "yl", "zz", "ov"].iter().any(|prefix| text.starts_with(prefix))
+        && text.contains('_')
+        && !text.contains(['.', '/']);
+    let names_file = text.rsplit_once('.').is_some_and(|(_, end)| {
+        end.parse::<Format>().is_ok() || ["gz", "txt", "mcl", "csv", "json", "pbm", "zip"].contains(&end)
+    });
+    (is_code || text.contains(['$', '!'])) && !names_file
+}
+
 impl Input {
-    /// Rule files are also looked for beside the file. Where there is no file, the path may be a pattern's name.
+    /// Rule files are also looked for beside the file. Where there is no file, the path may be a pattern's name,
+    /// an apgcode or a line of RLE.
     pub fn open(self, path: &Path) -> Result<Snapshot> {
         if !path.exists() || path.is_dir() {
             if let Some(entry) = path.to_str().and_then(lexicon::find) {
                 return self.read_entry(entry);
+            }
+            if let Some(text) = path.to_str().filter(|text| is_pattern(text) && within_archive(path).is_none()) {
+                return self.read(&mut text.as_bytes());
             }
             let is_bare = path.parent() == Some(Path::new(""));
             let stem = path.file_stem().filter(|_| is_bare).and_then(|stem| stem.to_str());
@@ -45,6 +61,16 @@ impl Input {
             }
         }
         self.open_file(path)
+    }
+
+    /// Text in any format, or else a pattern's name.
+    pub fn parse(self, text: &str) -> Result<Snapshot> {
+        let read = self.read_from(&mut text.as_bytes(), Path::new(""), None);
+        let is_unread = read.as_ref().map_or(true, |pattern| pattern.tree.is_empty());
+        match Some(text).filter(|text| is_unread && !text.trim().contains('\n')).and_then(lexicon::find) {
+            Some(entry) => self.read_entry(entry),
+            None => read,
+        }
     }
 
     pub fn read_entry(self, entry: &Entry) -> Result<Snapshot> {

@@ -15,6 +15,11 @@ pub(crate) struct Face(pub(super) u32);
 impl Face {
     pub const EMPTY: Self = Self(0);
 
+    /// It is below 2^29, and holds until the faces are renumbered.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
     #[inline(always)]
     pub(super) fn row(self) -> usize {
         self.0 as usize

@@ -1,0 +1,144 @@
+//! Finds the first generation from which the whole pattern repeats.
+//!
+//! A cycle is proved on exact cells. That there is none rests on one of two things: the pattern later gets wider than it
+//! can have been, or baby steps from the last generation meet none of the giant steps that lead to it.
+
+use crate::analysis::period::leaps::Leaps;
+use crate::analysis::period::search::{Cycle, PeriodSearch};
+use crate::engine::Observer;
+use crate::error::Result;
+use crate::limits::{MILLISECOND, Work};
+use crate::number::Int;
+
+/// A cycle that has begun by the last generation is always found if its period is at most this.
+pub(crate) const SURE_PERIOD: u32 = 64;
+/// Steps double while one takes less than this much and this share of the work so far, so that going back costs little.
+const LEAST_LONG_STEP: Work = 40 * MILLISECOND;
+const STEP_SHARE: f64 = 0.125;
+/// Each time that the work has doubled, a look ahead for a period gets this share of it.
+const LOOK_SHARE: f64 = 0.125;
+const FIRST_LOOK: Work = 10 * MILLISECOND;
+/// The last look gets this much more, in which a small pattern shows periods of thousands.
+const LAST_LOOK: Work = 10 * MILLISECOND;
+/// Work is given to leaps in this many turns, between which their strides can grow.
+const TURNS: Work = 8;
+/// The run goes on for one part in this many of its length to see the pattern widen, and at least this far.
+const WIDENING_PARTS: u32 = 8;
+const LEAST_WIDENING: u32 = 1024;
+/// The most looks at earlier widths.
+const MOST_WIDTHS: u32 = 256;
+
+pub(crate) struct Settling<'a, 'pattern> {
+    pub search: &'a mut PeriodSearch<'pattern>,
+    pub last: &'a Int,
+    /// No cycle with a period up to [`SURE_PERIOD`] has begun by this generation.
+    pub proved_to: &'a mut Int,
+}
+
+impl Settling<'_, '_> {
+    /// The cycle, if it begins by the last generation. `None` proves that none has come round by then.
+    pub fn cycle(&mut self, observe: Observer<'_>) -> Result<Option<Cycle>> {
+        let cycle = match self.run(observe)? {
+            None if self.has_widened(observe)? => None,
+            None => self.any_cycle()?,
+            found => found,
+        };
+        let age = self.last - self.search.pattern.generation();
+        Ok(cycle.filter(|cycle| cycle.start <= age))
+    }
+
+    fn share_of_work(&self, share: f64) -> Work {
+        (share * self.search.limits.work() as f64) as Work
+    }
+
+    /// Runs to the last generation, with a look ahead now and then.
+    fn run(&mut self, observe: Observer<'_>) -> Result<Option<Cycle>> {
+        let start = self.search.pattern.generation();
+        let (mut exponent, mut next_look) = (0, FIRST_LOOK);
+        self.search.engine.announce(self.last.clone());
+        while self.search.engine.generation() < self.last {
+            let (age, work) = (self.search.engine.generation() - start, self.search.limits.work());
+            let stride = Int::power_of_two(exponent.min(age.trailing_zeros()));
+            self.search.engine.advance_to(&(start + age + stride).min(self.last.clone()), observe)?;
+            exponent += u32::from(self.search.limits.work() - work < LEAST_LONG_STEP + self.share_of_work(STEP_SHARE));
+            exponent = exponent.min((self.search.engine.generation() - start).bits());
+            self.search.milestones.note(&self.search.engine);
+            if self.search.limits.work() >= next_look {
+                if let Some(cycle) = self.look_ahead(self.share_of_work(LOOK_SHARE), 0)? {
+                    return Ok(Some(cycle));
+                }
+                next_look = 2 * self.search.limits.work();
+            }
+        }
+        Ok(None)
+    }
+
+    /// Looks for a period from the engine's generation on, with this much work, and at least this far.
+    fn look_ahead(&mut self, work: Work, least_period: u32) -> Result<Option<Cycle>> {
+        let (cells, end) = (self.search.snapshot()?, self.search.limits.work() + work);
+        let mut leaps = Leaps::forward(self.search, cells.clone());
+        while self.search.limits.work() < end || leaps.searched() < least_period {
+            if let Some(cycle) = leaps.advance(self.search, work / TURNS)? {
+                return Ok(Some(cycle));
+            }
+        }
+        if leaps.searched() >= SURE_PERIOD {
+            self.proved_to.clone_from(cells.generation());
+        }
+        self.search.engine.restart(&cells).map(|()| None)
+    }
+
+    /// The width and the height at a generation.
+    fn size_at(&mut self, generation: &Int, observe: Observer<'_>) -> Result<[Int; 2]> {
+        self.search.milestones.go_to(&mut self.search.engine, generation, observe)?;
+        Ok(self.search.engine.bounds().map_or_else(Default::default, |bounds| [bounds.width, bounds.height]))
+    }
+
+    /// Whether the pattern is later wider or higher than at any time in which a cycle could have shown all its phases.
+    fn has_widened(&mut self, observe: Observer<'_>) -> Result<bool> {
+        let start = self.search.pattern.generation();
+        let end = self.last + SURE_PERIOD;
+        let further = Int::power_of_two(((self.last - start) / WIDENING_PARTS).max(LEAST_WIDENING.into()).bits() - 1);
+        let before = self.size_at(self.last, observe)?;
+        // Cells that cross a seam widen their box by any amount at once.
+        if self.search.pattern.rule().is_bounded()
+            || self.search.pattern.bounds().is_some_and(|first| [first.width, first.height] == before)
+        {
+            return Ok(false);
+        }
+        let later = self.size_at(&(&end + further), observe)?;
+        let axis = usize::from(&later[1] - &before[1] > &later[0] - &before[0]);
+        let mut generation = start.clone();
+        for _ in 0..MOST_WIDTHS {
+            let size = self.size_at(&generation, &mut |_, _| {})?;
+            let narrower_for = (&later[axis] - &size[axis] - 1) / (2 * self.search.shape.radius);
+            if later[axis] <= size[axis] || &narrower_for * MOST_WIDTHS < &end - &generation {
+                break;
+            }
+            if &generation + &narrower_for >= end {
+                return Ok(true);
+            }
+            generation += Int::power_of_two(narrower_for.bits() - 1);
+        }
+        Ok(false)
+    }
+
+    /// A cycle that has come round by the last generation, or whose period a look ahead from there finds.
+    fn any_cycle(&mut self) -> Result<Option<Cycle>> {
+        let cells = self.search.state_at(self.last)?;
+        if let Some(cycle) = self.look_ahead(LAST_LOOK + self.share_of_work(LOOK_SHARE), SURE_PERIOD)? {
+            return Ok(Some(cycle));
+        }
+        let start = self.search.pattern.generation();
+        let first = self.search.state_at(&(start + u8::from(self.search.shape.is_odd(&(self.last - start)))))?;
+        let mut leaps = Leaps::backward(self.search, first, cells);
+        let started = self.search.limits.work();
+        while !leaps.has_caught_up() {
+            let turn = MILLISECOND + (self.search.limits.work() - started) / TURNS;
+            if let Some(cycle) = leaps.advance(self.search, turn)? {
+                return Ok(Some(cycle));
+            }
+        }
+        Ok(None)
+    }
+}

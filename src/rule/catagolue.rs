@@ -1,0 +1,37 @@
+//! Catagolue's names for Larger than Life and HROT rules, such as `r5b34t45s33t57` and `g4r2b000060s0001c0`.
+
+use nom::branch::alt;
+use nom::character::complete::{char, digit1, hex_digit1, u32 as number};
+use nom::combinator::{all_consuming, opt};
+use nom::sequence::{preceded, separated_pair};
+use nom::{IResult, Parser};
+
+/// The counts whose bits are set in a hexadecimal number. Its lowest bit is for one neighbour.
+fn counts(digits: &str) -> Vec<String> {
+    let nibbles = digits.chars().rev().filter_map(|digit| digit.to_digit(16));
+    let bits = nibbles.flat_map(|nibble| (0..4).map(move |bit| nibble >> bit & 1 == 1));
+    (1..).zip(bits).filter(|&(_, is_set)| is_set).map(|(count, _): (u32, _)| count.to_string()).collect()
+}
+
+/// Two ranges of counts. Those for survival leave out the cell itself.
+fn ranges(input: &str) -> IResult<&str, String> {
+    let range = |letter| preceded(char(letter), separated_pair(number, char('t'), number));
+    let (input, ((least_birth, most_birth), (least, most))) = (range('b'), range('s')).parse(input)?;
+    let [least, most] = [least, most].map(|count| u64::from(count) + 1);
+    Ok((input, format!("m1,s{least}..{most},b{least_birth}..{most_birth}")))
+}
+
+/// Two sets of counts, and `z` for survival with no neighbour.
+fn sets(input: &str) -> IResult<&str, String> {
+    let set = |letter| preceded(char(letter), hex_digit1);
+    let (input, (birth, survival, zero)) = (set('b'), set('s'), opt(char('z'))).parse(input)?;
+    let survival: Vec<_> = zero.map(|_| "0".to_owned()).into_iter().chain(counts(survival)).collect();
+    Ok((input, format!("s{},b{}", survival.join(","), counts(birth).join(","))))
+}
+
+/// The same rule in Golly's notation, if this lower-case text is such a name.
+pub(super) fn in_gollys_notation(text: &str) -> Option<String> {
+    let name = (opt(preceded(char('g'), digit1)), preceded(char('r'), digit1), alt((ranges, sets)));
+    let (_, (states, range, counts)) = all_consuming(name).parse(text).ok()?;
+    Some(format!("r{range},c{},{counts}", states.unwrap_or("2")))
+}
