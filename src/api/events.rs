@@ -166,7 +166,7 @@ impl Watch {
             }
         };
         let cells = advanced_to(&pattern.snapshot, first, &settings)?;
-        let watch = RegionWatch::new(&cells, region, question, last.clone(), &settings)?;
+        let watch = RegionWatch::new(&cells, &[region], question, last.clone(), &settings)?;
         Ok(Self { start: pattern.derived(cells), last, state: State::Region(watch.into()), told: None })
     }
 

@@ -24,7 +24,7 @@ mod survey;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use cubes::Cubes;
+use cubes::{Axis, Cubes};
 use dense::Novelty;
 pub(crate) use dense::Sandbox;
 use field::Field;
@@ -54,6 +54,13 @@ pub(crate) struct Settings {
     pub algorithm: Algorithm,
     pub threads: usize,
     pub limits: JobLimits,
+}
+
+/// What the policy has learnt from one kind of request, while the engine serves another.
+#[derive(Default)]
+pub(crate) struct Habits {
+    policy: Option<Box<Policy>>,
+    axes: Vec<Axis>,
 }
 
 pub(crate) struct Engine {
@@ -219,6 +226,17 @@ impl Engine {
         self.generation = snapshot.generation().clone();
         let import = |store: &mut Store, _| store.import(&snapshot.store, snapshot.tree);
         self.dropping_caches_if_needed(|engine| engine.field.change(&mut engine.store, &mut engine.repeat, import))
+    }
+
+    /// Exchanges what the policy has learnt for what it learnt elsewhere, which at first is nothing.
+    pub fn swap_habits(&mut self, habits: &mut Habits) {
+        std::mem::swap(&mut self.cubes.axes, &mut habits.axes);
+        let other = habits.policy.get_or_insert_with(|| self.policy.fresh().into());
+        std::mem::swap(&mut self.policy, other);
+    }
+
+    pub fn is_in_tiles(&self) -> bool {
+        self.field.tiles().is_some()
     }
 
     /// Says that requests will go on to this generation, which helps the policy with short ones.

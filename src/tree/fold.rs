@@ -189,6 +189,20 @@ impl Store {
         }
     }
 
+    /// The top left cell of an occupied leaf, reached by random turns. The tree has cells.
+    pub fn random_leaf(&self, tree: Tree, random: &mut fastrand::Rng) -> Point {
+        let (mut square, mut corner) = (tree.root, tree.corner());
+        for level in (LEAF_LEVEL..tree.level).rev() {
+            let occupied: Vec<_> =
+                self.children(square).into_iter().zip(QUADRANTS).filter(|part| part.0 != EMPTY).collect();
+            let (child, (east, south)) = occupied[random.usize(..occupied.len())];
+            square = child;
+            corner.x += Int::from(east) << level;
+            corner.y += Int::from(south) << level;
+        }
+        corner
+    }
+
     /// The top left cells of the occupied squares of one level that occur just once, unless they are more than `most`.
     pub fn unique_squares(&self, tree: Tree, unit: u32, most: usize) -> Option<Vec<Point>> {
         // Each distinct square of a level, with its corner unless it occurs several times.

@@ -38,8 +38,8 @@ fn own_colours_replace_the_themes_at_any_zoom() {
         let image = block.to_image(&picture).unwrap();
         assert_eq!((patch(&image, [0, 0, 128]).0, patch(&image, [255; 3]).0), (pixels, 3.0 * pixels));
     }
-    picture.zoom = Some(-2.0);
-    assert!(patch(&block.translate((1, 1)).unwrap().to_image(&picture).unwrap(), [0, 0, 128]).0 > 0.0);
+    (picture.region, picture.zoom) = (None, Some(-2.0));
+    assert!(patch(&block.to_image(&picture).unwrap(), [0, 0, 128]).0 > 0.0);
     assert!(picture.set_colour(1, "#12345").is_err() && picture.set_colour(1, "transparent").is_err());
     assert!(block.to_image(&in_colours(&["red"; 3])).unwrap_err().to_string().contains("state 2"));
 }

@@ -3,3 +3,4 @@
 pub(crate) mod region;
 pub(crate) mod settling;
 pub(crate) mod standard;
+mod witness;

@@ -43,8 +43,14 @@ pub(crate) struct RegionWatch {
 }
 
 impl RegionWatch {
-    /// Watches from the pattern's generation up to and with the `last`. The region lies within its grid.
-    pub fn new(pattern: &Snapshot, region: Rect, question: Question, last: Int, settings: &Settings) -> Result<Self> {
+    /// Watches from the pattern's generation up to and with the `last`. The region is some rectangles on its grid.
+    pub fn new(
+        pattern: &Snapshot,
+        region: &[Rect],
+        question: Question,
+        last: Int,
+        settings: &Settings,
+    ) -> Result<Self> {
         let (start, shape, budget) = (pattern.generation().clone(), pattern.rule().shape(), &settings.limits.budget);
         let mut limits = settings.limits.clone();
         let room;
@@ -58,6 +64,7 @@ impl RegionWatch {
                 let inversion = is_odd.then(|| Loop::of_frames(&[plain, inverted], &period, &start, &mut histories));
                 (Standard::FirstLap { period }, inversion)
             }
+            Question::Occupied => (Standard::Laps(Loop::of_frames(&[plain], &1.into(), &start, &mut histories)), None),
             Question::Matches(cells) => {
                 let frame = histories.import_frame(&cells.store, cells.tree)?;
                 let turns =
@@ -87,6 +94,11 @@ impl RegionWatch {
             found: None,
             longest: u32::MAX,
         })
+    }
+
+    /// Exchanges its engine for one with warm caches, which is anywhere on the same run.
+    pub fn swap_engine(&mut self, engine: &mut Engine) {
+        std::mem::swap(&mut self.run.engine, engine);
     }
 
     /// Changes the deadline and the cancellation.

@@ -1,14 +1,16 @@
 //! Finds the first generation from which the whole pattern repeats.
 //!
-//! A cycle is proved on exact cells. That there is none rests on one of two things: the pattern later gets wider than it
-//! can have been, or baby steps from the last generation meet none of the giant steps that lead to it.
+//! A cycle is proved on exact cells. That there is none rests on one of three things, from the cheapest on: the pattern
+//! later gets wider than it can have been, a few [witnesses](super::witness) show that it is as never before, or baby steps from the last generation meet none of the giant steps that lead to it.
 
+use super::witness;
 use crate::analysis::period::leaps::Leaps;
 use crate::analysis::period::search::{Cycle, PeriodSearch};
 use crate::engine::Observer;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::limits::{MILLISECOND, Work};
 use crate::number::Int;
+use crate::tree::Snapshot;
 
 /// A cycle that has begun by the last generation is always found if its period is at most this.
 pub(crate) const SURE_PERIOD: u32 = 64;
@@ -22,9 +24,12 @@ const FIRST_LOOK: Work = 10 * MILLISECOND;
 const LAST_LOOK: Work = 10 * MILLISECOND;
 /// Work is given to leaps in this many turns, between which their strides can grow.
 const TURNS: Work = 8;
-/// The run goes on for one part in this many of its length to see the pattern widen, and at least this far.
-const WIDENING_PARTS: u32 = 8;
-const LEAST_WIDENING: u32 = 1024;
+/// The proofs that there is no cycle go on for at most two parts in this many of the run's length, and at least this far.
+const BEYOND_PARTS: u32 = 16;
+const LEAST_BEYOND: u32 = 512;
+/// Witnesses may take this many times the work so far, and this much more.
+const WITNESS_SHARE: f64 = 3.0;
+const LEAST_WITNESS_WORK: Work = 50 * MILLISECOND;
 /// The most looks at earlier widths.
 const MOST_WIDTHS: u32 = 256;
 
@@ -38,13 +43,50 @@ pub(crate) struct Settling<'a, 'pattern> {
 impl Settling<'_, '_> {
     /// The cycle, if it begins by the last generation. `None` proves that none has come round by then.
     pub fn cycle(&mut self, observe: Observer<'_>) -> Result<Option<Cycle>> {
-        let cycle = match self.run(observe)? {
-            None if self.has_widened(observe)? => None,
-            None => self.any_cycle()?,
-            found => found,
-        };
+        let cycle = self.any_cycle(observe)?;
         let age = self.last - self.search.pattern.generation();
         Ok(cycle.filter(|cycle| cycle.start <= age))
+    }
+
+    fn any_cycle(&mut self, observe: Observer<'_>) -> Result<Option<Cycle>> {
+        if let Some(cycle) = self.run(observe)? {
+            return Ok(Some(cycle));
+        }
+        let cells = self.search.snapshot()?;
+        if let Some(cycle) = self.look_ahead(LAST_LOOK + self.share_of_work(LOOK_SHARE), 0)? {
+            return Ok(Some(cycle));
+        }
+        if self.has_widened(observe)? || self.has_witness()? {
+            return Ok(None);
+        }
+        self.search.engine.restart(&cells)?;
+        match self.look_ahead(0, SURE_PERIOD)? {
+            None => self.look_back(cells),
+            found => Ok(found),
+        }
+    }
+
+    /// A generation some way past the last, to which the run's steps lead without a change of their alignment.
+    fn beyond(&self) -> Int {
+        let (start, age) = (self.search.pattern.generation(), self.last - self.search.pattern.generation());
+        let exponent = (&age / BEYOND_PARTS).max(LEAST_BEYOND.into()).bits() - 1;
+        start + ((((age + SURE_PERIOD) >> exponent) + 2) << exponent)
+    }
+
+    fn has_witness(&mut self) -> Result<bool> {
+        // In tiles a watch costs a whole run, as giant steps do.
+        if self.search.engine.is_in_tiles() {
+            return Ok(false);
+        }
+        let cells = self.search.state_at(&self.beyond())?;
+        let earlier = self.search.milestones.before(self.last).generation().clone();
+        let quota = LEAST_WITNESS_WORK + self.share_of_work(WITNESS_SHARE);
+        match self.search.within_quota(quota, |search| witness::is_new(search, &cells, earlier)) {
+            Err(error) if matches!(error.kind(), ErrorKind::Deadline | ErrorKind::Memory) => {
+                self.search.limits.check().map(|()| false)
+            }
+            is_new => is_new,
+        }
     }
 
     fn share_of_work(&self, share: f64) -> Work {
@@ -78,7 +120,7 @@ impl Settling<'_, '_> {
         let (cells, end) = (self.search.snapshot()?, self.search.limits.work() + work);
         let mut leaps = Leaps::forward(self.search, cells.clone());
         while self.search.limits.work() < end || leaps.searched() < least_period {
-            if let Some(cycle) = leaps.advance(self.search, work / TURNS)? {
+            if let Some(cycle) = leaps.advance(self.search, MILLISECOND + work / TURNS)? {
                 return Ok(Some(cycle));
             }
         }
@@ -98,16 +140,17 @@ impl Settling<'_, '_> {
     fn has_widened(&mut self, observe: Observer<'_>) -> Result<bool> {
         let start = self.search.pattern.generation();
         let end = self.last + SURE_PERIOD;
-        let further = Int::power_of_two(((self.last - start) / WIDENING_PARTS).max(LEAST_WIDENING.into()).bits() - 1);
-        let before = self.size_at(self.last, observe)?;
         // Cells that cross a seam widen their box by any amount at once.
-        if self.search.pattern.rule().is_bounded()
-            || self.search.pattern.bounds().is_some_and(|first| [first.width, first.height] == before)
-        {
+        if self.search.pattern.rule().is_bounded() {
             return Ok(false);
         }
-        let later = self.size_at(&(&end + further), observe)?;
+        let before = self.size_at(self.last, observe)?;
+        let later = self.size_at(&self.beyond(), observe)?;
+        self.search.milestones.note(&self.search.engine);
         let axis = usize::from(&later[1] - &before[1] > &later[0] - &before[0]);
+        if (&later[axis] - &before[axis]) * MOST_WIDTHS < self.beyond() - self.last {
+            return Ok(false);
+        }
         let mut generation = start.clone();
         for _ in 0..MOST_WIDTHS {
             let size = self.size_at(&generation, &mut |_, _| {})?;
@@ -123,12 +166,8 @@ impl Settling<'_, '_> {
         Ok(false)
     }
 
-    /// A cycle that has come round by the last generation, or whose period a look ahead from there finds.
-    fn any_cycle(&mut self) -> Result<Option<Cycle>> {
-        let cells = self.search.state_at(self.last)?;
-        if let Some(cycle) = self.look_ahead(LAST_LOOK + self.share_of_work(LOOK_SHARE), SURE_PERIOD)? {
-            return Ok(Some(cycle));
-        }
+    /// A cycle that has come round by the last generation, which these cells are of.
+    fn look_back(&mut self, cells: Snapshot) -> Result<Option<Cycle>> {
         let start = self.search.pattern.generation();
         let first = self.search.state_at(&(start + u8::from(self.search.shape.is_odd(&(self.last - start)))))?;
         let mut leaps = Leaps::backward(self.search, first, cells);

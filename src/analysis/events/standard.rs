@@ -33,7 +33,9 @@ impl Run {
 pub(crate) enum Question {
     /// When it differs from the same phase of its first so many generations.
     Changes { period: Int },
-    /// When it holds just these cells, which lie within it and are under the pattern's rule.
+    /// When it has any cell that differs from the background.
+    Occupied,
+    /// When it holds just what this pattern, which is under the same rule, has there.
     Matches(Snapshot),
     /// When it differs from that of this pattern, which is at the same generation.
     Differs(Snapshot),

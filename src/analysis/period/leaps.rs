@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::search::{Cycle, PeriodSearch};
+use crate::engine::Habits;
 use crate::error::Result;
 use crate::limits::{Lease, Work};
 use crate::number::Int;
@@ -18,6 +19,8 @@ const SEEN_BYTES: usize = 256;
 const BOLD_LOOKS: u32 = 32;
 /// It gets one part in this many of the work of either other walk.
 const BOLD_PARTS: Work = 4;
+/// The engine is told to expect this many more steps like the next.
+const STEPS_AHEAD: u32 = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Gait {
@@ -26,11 +29,12 @@ enum Gait {
     Bold,
 }
 
-#[derive(Clone)]
 struct Walk {
     cells: Snapshot,
     /// The work that it has had.
     work: Work,
+    /// The best way of stepping depends on the gait.
+    habits: Habits,
 }
 
 pub(crate) struct Leaps {
@@ -56,7 +60,7 @@ impl Leaps {
         Self {
             origin: cells.generation().clone(),
             first_giant: earlier.generation().clone(),
-            walks: [cells.clone(), earlier, cells].map(|cells| Walk { cells, work: 0 }),
+            walks: [cells.clone(), earlier, cells].map(|cells| Walk { cells, work: 0, habits: Habits::default() }),
             share: 0,
             seen: HashMap::default(),
             lease: search.limits.budget.lease("the search for a period"),
@@ -84,7 +88,10 @@ impl Leaps {
         let bold_share = if is_forward { self.share / BOLD_PARTS } else { 0 };
         for (gait, share) in [(Gait::Baby, self.share), (Gait::Giant, self.share), (Gait::Bold, bold_share)] {
             let Some(turn @ 1..) = share.checked_sub(self.walks[gait as usize].work) else { continue };
-            if let Some(cycle) = self.walk(search, gait, turn)? {
+            search.engine.swap_habits(&mut self.walks[gait as usize].habits);
+            let found = self.walk(search, gait, turn);
+            search.engine.swap_habits(&mut self.walks[gait as usize].habits);
+            if let Some(cycle) = found? {
                 return Ok(Some(cycle));
             }
         }
@@ -120,6 +127,7 @@ impl Leaps {
         };
         while search.limits.work() - resumed < turn && !is_done(search.engine.generation(), self) {
             let next = self.next(search, gait, search.engine.generation());
+            search.engine.announce(&next + (&next - search.engine.generation()) * STEPS_AHEAD);
             if gait != Gait::Bold {
                 search.engine.advance_to(&next, &mut |_, _| {})?;
             } else if !search.advance_within(&(next - search.engine.generation()), turn) {

@@ -84,11 +84,16 @@ impl<'a> PeriodSearch<'a> {
 
     /// Whether the engine got so much further with this much work, and with the memory that it has.
     pub(super) fn advance_within(&mut self, generations: &Int, work: Work) -> bool {
+        self.within_quota(work, |search| search.engine.advance(generations)).is_ok()
+    }
+
+    /// Runs a task in which the engine stops after this much work.
+    pub fn within_quota<T>(&mut self, work: Work, task: impl FnOnce(&mut Self) -> T) -> T {
         let usual = self.engine.settings.limits.clone();
         self.engine.settings.limits = usual.with_quota(work);
-        let advanced = self.engine.advance(generations);
+        let outcome = task(self);
         self.engine.settings.limits = usual;
-        advanced.is_ok()
+        outcome
     }
 
     /// How far the engine's cells are from `earlier`, if they are just those moved after this many

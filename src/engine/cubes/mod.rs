@@ -17,6 +17,7 @@ mod tables;
 mod tally;
 mod wavefront;
 
+pub(super) use lanes::Axis;
 pub(super) use ships::find_streams;
 pub(super) use step::Cubes;
 

@@ -30,7 +30,7 @@ pub(in crate::engine) struct Cubes {
     tables: Tables,
     sharing: Sharing,
     /// The axes along which a second layer flies, in the order in which streams were found on them.
-    axes: Vec<Axis>,
+    pub axes: Vec<Axis>,
 }
 
 impl Cubes {

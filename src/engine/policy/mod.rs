@@ -84,6 +84,11 @@ impl Policy {
         }
     }
 
+    /// One for the same rule that has learnt nothing.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.rule_costs)
+    }
+
     pub fn begin(&mut self, request: Request) {
         if request.algorithm != self.request.algorithm || request.room_for_tiles > self.request.room_for_tiles {
             self.tree = Standing::default();

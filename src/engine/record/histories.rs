@@ -13,6 +13,7 @@ const GROWTH_BEFORE_COLLECTING: usize = 4;
 
 pub(crate) struct Histories {
     pub store: Store,
+    /// The box around the region.
     pub region: Rect,
     /// The cells of the region. All histories are of a tree of its level, and are empty outside it.
     pub mask: Tree,
@@ -22,10 +23,15 @@ pub(crate) struct Histories {
 }
 
 impl Histories {
-    /// For histories of up to this many generations. The store takes all of the limits' budget for its own.
-    pub fn new(region: Rect, generations: &Int, planes: usize, limits: &JobLimits) -> Result<Self> {
+    /// For histories of some rectangles over up to this many generations. The store takes all of the limits' budget for its own.
+    pub fn new(areas: &[Rect], generations: &Int, planes: usize, limits: &JobLimits) -> Result<Self> {
         let mut store = Store::obeying(planes, limits);
-        let mask = store.rectangle(&region, 1)?;
+        let region = areas.iter().cloned().reduce(|all, area| all.union(&area)).unwrap_or(Rect::EMPTY);
+        let mut mask = Tree::EMPTY;
+        for area in areas {
+            let cells = store.rectangle(area, 1)?;
+            mask = store.combine(Combine::Union, mask, cells)?;
+        }
         // While a history is wider than it is long, it is padded and cropped like any tree.
         let mask = store.pad(mask, generations.bits() + 1)?;
         Ok(Self { store, region, mask, serial: 0, bytes_in_use: 0 })
