@@ -17,6 +17,12 @@ use crate::number::{Int, MAX_DIGITS};
 use crate::rule::Grid;
 use crate::store::EMPTY;
 
+/// When a request pauses.
+enum Until {
+    Work(Work),
+    PlanEnds,
+}
+
 impl Engine {
     pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
         self.advance_to(&(&self.generation + generations), &mut |_, _| {})
@@ -29,12 +35,17 @@ impl Engine {
 
     /// Pauses after about a `slice` of work. Returns whether the target is reached.
     pub fn advance_towards(&mut self, target: &Int, slice: Work, observe: Observer<'_>) -> Result<bool> {
-        self.proceed(target, slice, None, observe)
+        self.proceed(target, Until::Work(slice), None, observe)
     }
 
-    /// Carries out one plan on the way to the target, and records the generations that it leaves behind.
+    /// Carries out one plan on the way to the target, for a caller that may then go no further.
+    pub fn advance_once(&mut self, target: &Int, observe: Observer<'_>) -> Result<()> {
+        self.proceed(target, Until::PlanEnds, None, observe).map(drop)
+    }
+
+    /// The same, and records the generations that it leaves behind.
     pub fn advance_recorded(&mut self, target: &Int, recorder: &mut Recorder<'_>, observe: Observer<'_>) -> Result<()> {
-        self.proceed(target, Work::MAX, Some(recorder), observe).map(drop)
+        self.proceed(target, Until::PlanEnds, Some(recorder), observe).map(drop)
     }
 
     /// Records the present generation, and stays there.
@@ -47,11 +58,14 @@ impl Engine {
     fn proceed(
         &mut self,
         target: &Int,
-        slice: Work,
+        until: Until,
         mut recorder: Option<&mut Recorder<'_>>,
         observe: Observer<'_>,
     ) -> Result<bool> {
-        let is_watched = recorder.is_some();
+        let (slice, is_watched) = match until {
+            Until::Work(slice) => (slice, false),
+            Until::PlanEnds => (Work::MAX, true),
+        };
         let algorithm = self.settings.algorithm;
         let pause = self.pause.take().filter(|pause| pause.target == *target && pause.algorithm == algorithm);
         self.check_request(target)?;
@@ -70,7 +84,7 @@ impl Engine {
             if remaining == 0 {
                 break;
             }
-            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining, is_watched))
+            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining, recorder.is_some()))
             else {
                 return Err(objection.unwrap_or_else(|| self.store.out_of_room()));
             };
@@ -99,9 +113,9 @@ impl Engine {
         Ok(true)
     }
 
-    fn plan(&mut self, remaining: &Int, is_watched: bool) -> Option<Plan> {
+    fn plan(&mut self, remaining: &Int, is_recorded: bool) -> Option<Plan> {
         let mut facts = self.gather_facts(remaining);
-        if is_watched {
+        if is_recorded {
             // The length of a history is a power of two.
             facts.longest_step = facts.longest_step.lowest_bit();
         }

@@ -64,15 +64,15 @@ pub(super) const SURVEYED_SQUARE: Work = 50;
 pub(super) const DESCENDED_LEVEL: Work = 40;
 /// Going down one level to find a tree's bounds.
 pub(super) const BOUNDED_LEVEL: Work = 400;
-/// Finding the fingerprint of a new leaf, or of a new node.
+/// Finding the fingerprint of a tile or a new leaf, and of a new node.
 pub(super) const FINGERPRINTED_LEAF: Work = 250;
 pub(super) const FINGERPRINTED_NODE: Work = 40;
 /// The fixed part of a query or a survey on a tree.
 pub(super) const TREE_QUERY: Work = 3000;
 
 /// Looking up the history of a cube or a square, and joining a new one from those of its parts.
-pub(super) const HISTORY_LOOKUP: Work = 100;
-pub(super) const HISTORY_CUBE: Work = 500;
+pub(super) const HISTORY_LOOKUP: Work = 200;
+pub(super) const HISTORY_CUBE: Work = 1000;
 /// Masking one generation of the smallest cube or square, and adding it to a history.
 pub(super) const HISTORY_FRAME: Work = 150;
 /// Comparing a region's part of one tile with what it was.

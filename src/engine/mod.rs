@@ -160,12 +160,10 @@ impl Engine {
     /// A hash that is the same for the same cells: anywhere on the plane, or at the same place on a bounded grid.
     pub fn fingerprint(&mut self) -> Result<u64> {
         self.dropping_caches_if_needed(|engine| {
-            let Self { store, settings: Settings { limits, .. }, .. } = engine;
-            let additions = store.additions();
-            let tree = engine.field.copy_as_tree(store, &mut engine.repeat)?;
+            let (limits, may_move) = (&engine.settings.limits, !engine.metadata.rule.is_bounded());
             let fingerprints = engine.fingerprints.get_or_insert_with(|| Fingerprints::new(&limits.budget).into());
-            let fingerprint = fingerprints.of(store, tree, !engine.metadata.rule.is_bounded());
-            limits.count(std::mem::take(&mut fingerprints.work) + costs::BUILT_NODE * (store.additions() - additions));
+            let fingerprint = fingerprints.of(&engine.field, &engine.store, may_move);
+            limits.count(std::mem::take(&mut fingerprints.work));
             fingerprint
         })
     }

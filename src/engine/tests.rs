@@ -43,3 +43,19 @@ fn squares_grow_beyond_their_allowance_only_if_old_work_comes_back() {
         assert!(growth > 2.0 && laps[4] < laps[0] / 10, "{growth}, {laps:?}");
     }
 }
+
+#[test]
+fn a_fingerprint_is_the_same_in_either_form_and_at_any_place() {
+    let limits = JobLimits::new(Budget::unlimited());
+    let rule: Rule = "345/2/4".parse().unwrap();
+    let fingerprint = |algorithm, left: i64, generations: u32| {
+        let cells = soup(&Rect::new(0, 0, 90, 70), 0.4, 1, &rule, &limits).unwrap();
+        let cells = cells.map(&limits, |store, tree| store.translate(tree, &(left, -3 * left).into())).unwrap();
+        let mut engine = Engine::new(cells, Settings { algorithm, threads: 1, limits: limits.clone() }).unwrap();
+        engine.advance(generations).unwrap();
+        engine.fingerprint().unwrap()
+    };
+    let expected = fingerprint(Algorithm::Hashlife, 0, 20);
+    assert_eq!([Algorithm::Dense, Algorithm::Hashlife].map(|algorithm| fingerprint(algorithm, 1001, 20)), [expected; 2]);
+    assert_ne!(fingerprint(Algorithm::Dense, 0, 21), expected);
+}

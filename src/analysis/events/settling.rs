@@ -5,6 +5,7 @@
 
 use super::witness;
 use crate::analysis::period::leaps::Leaps;
+use crate::analysis::period::milestones::work_to_copy;
 use crate::analysis::period::search::{Cycle, PeriodSearch};
 use crate::engine::Observer;
 use crate::error::{ErrorKind, Result};
@@ -14,19 +15,18 @@ use crate::tree::Snapshot;
 
 /// A cycle that has begun by the last generation is always found if its period is at most this.
 pub(crate) const SURE_PERIOD: u32 = 64;
-/// Steps double while one takes less than this much and this share of the work so far, so that going back costs little.
-const LEAST_LONG_STEP: Work = 40 * MILLISECOND;
-const STEP_SHARE: f64 = 0.125;
 /// Each time that the work has doubled, a look ahead for a period gets this share of it.
 const LOOK_SHARE: f64 = 0.125;
 const FIRST_LOOK: Work = 10 * MILLISECOND;
+/// A look copies the cells several times, and takes a few steps, however little work it gets.
+const COPIES_BEFORE_LOOK: Work = 256;
 /// The last look gets this much more, in which a small pattern shows periods of thousands.
 const LAST_LOOK: Work = 10 * MILLISECOND;
 /// Work is given to leaps in this many turns, between which their strides can grow.
 const TURNS: Work = 8;
-/// The proofs that there is no cycle go on for at most two parts in this many of the run's length, and at least this far.
-const BEYOND_PARTS: u32 = 16;
-const LEAST_BEYOND: u32 = 512;
+/// The proofs that there is no cycle go on for about one part in this many of the run's length, and at least this far.
+const BEYOND_PARTS: u32 = 8;
+const LEAST_BEYOND: u32 = 1024;
 /// Witnesses may take this many times the work so far, and this much more.
 const WITNESS_SHARE: f64 = 3.0;
 const LEAST_WITNESS_WORK: Work = 50 * MILLISECOND;
@@ -53,13 +53,14 @@ impl Settling<'_, '_> {
             return Ok(Some(cycle));
         }
         let cells = self.search.snapshot()?;
+        self.search.milestones.note(&self.search.engine);
         if let Some(cycle) = self.look_ahead(LAST_LOOK + self.share_of_work(LOOK_SHARE), 0)? {
             return Ok(Some(cycle));
         }
         if self.has_widened(observe)? || self.has_witness()? {
             return Ok(None);
         }
-        self.search.engine.restart(&cells)?;
+        self.search.restart(&cells)?;
         match self.look_ahead(0, SURE_PERIOD)? {
             None => self.look_back(cells),
             found => Ok(found),
@@ -68,9 +69,8 @@ impl Settling<'_, '_> {
 
     /// A generation some way past the last, to which the run's steps lead without a change of their alignment.
     fn beyond(&self) -> Int {
-        let (start, age) = (self.search.pattern.generation(), self.last - self.search.pattern.generation());
-        let exponent = (&age / BEYOND_PARTS).max(LEAST_BEYOND.into()).bits() - 1;
-        start + ((((age + SURE_PERIOD) >> exponent) + 2) << exponent)
+        let age = self.last - self.search.pattern.generation();
+        self.last + Int::power_of_two((age / BEYOND_PARTS).max(LEAST_BEYOND.into()).bits() - 1)
     }
 
     fn has_witness(&mut self) -> Result<bool> {
@@ -95,15 +95,9 @@ impl Settling<'_, '_> {
 
     /// Runs to the last generation, with a look ahead now and then.
     fn run(&mut self, observe: Observer<'_>) -> Result<Option<Cycle>> {
-        let start = self.search.pattern.generation();
-        let (mut exponent, mut next_look) = (0, FIRST_LOOK);
-        self.search.engine.announce(self.last.clone());
+        let mut next_look = FIRST_LOOK.max(COPIES_BEFORE_LOOK * work_to_copy(self.search.pattern));
         while self.search.engine.generation() < self.last {
-            let (age, work) = (self.search.engine.generation() - start, self.search.limits.work());
-            let stride = Int::power_of_two(exponent.min(age.trailing_zeros()));
-            self.search.engine.advance_to(&(start + age + stride).min(self.last.clone()), observe)?;
-            exponent += u32::from(self.search.limits.work() - work < LEAST_LONG_STEP + self.share_of_work(STEP_SHARE));
-            exponent = exponent.min((self.search.engine.generation() - start).bits());
+            self.search.engine.advance_once(self.last, observe)?;
             self.search.milestones.note(&self.search.engine);
             if self.search.limits.work() >= next_look {
                 if let Some(cycle) = self.look_ahead(self.share_of_work(LOOK_SHARE), 0)? {
@@ -127,7 +121,7 @@ impl Settling<'_, '_> {
         if leaps.searched() >= SURE_PERIOD {
             self.proved_to.clone_from(cells.generation());
         }
-        self.search.engine.restart(&cells).map(|()| None)
+        self.search.restart(&cells).map(|()| None)
     }
 
     /// The width and the height at a generation.

@@ -37,7 +37,7 @@ const TURN_SHARE: f64 = 0.5;
 const WATCHING_SHARE: f64 = 3.0;
 /// But a pattern of this many cells that has had this much leaping is more likely a great machine, and gets this share.
 const LARGE_POPULATION: u32 = 10_000;
-const LONG_LEAPING: Work = 1000 * MILLISECOND;
+const LONG_LEAPING: Work = 500 * MILLISECOND;
 const LATE_WATCHING_SHARE: f64 = 0.3;
 /// A proof cannot be paused, so it waits until watching has been due one part in this many of its work.
 const PROOF_PARTS: Work = 2;

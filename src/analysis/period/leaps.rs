@@ -115,13 +115,15 @@ impl Leaps {
         if gait == Gait::Bold && self.position(Gait::Bold) < self.position(Gait::Giant) {
             self.walks[Gait::Bold as usize].cells = self.walks[Gait::Giant as usize].cells.clone();
         }
-        search.engine.restart(&self.walks[gait as usize].cells)?;
+        search.restart(&self.walks[gait as usize].cells)?;
         if self.walks[gait as usize].work == 0
             && let Some(cycle) = self.look(search)?
         {
             return Ok(Some(cycle));
         }
+        // A turn is worth the copies that it takes.
         let resumed = search.limits.work();
+        let turn = turn.max(resumed - started);
         let is_done = |generation: &Int, leaps: &Self| {
             gait == Gait::Giant && leaps.first_giant < leaps.origin && *generation >= leaps.origin
         };

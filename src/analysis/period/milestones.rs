@@ -7,7 +7,7 @@ use crate::number::Int;
 use crate::tree::Snapshot;
 
 /// Copying a node or a leaf.
-const COPIED_ROW_WORK: Work = 100;
+const COPIED_ROW_WORK: Work = 150;
 /// A copy is made after this many times its own work.
 const WORK_PER_COPY: Work = 16;
 /// Besides the start and the latest, copies may take one part in this many of the budget.
@@ -23,7 +23,7 @@ pub(crate) struct Milestones {
     next_due: Work,
 }
 
-fn work_to_copy(cells: &Snapshot) -> Work {
+pub(crate) fn work_to_copy(cells: &Snapshot) -> Work {
     COPIED_ROW_WORK * (cells.store.node_count() + cells.store.leaf_count()) as Work
 }
 

@@ -1,7 +1,7 @@
 //! Periods of a whole pattern. Fingerprints only propose a period; exact cells prove it.
 
 use super::footprint;
-use super::milestones::Milestones;
+use super::milestones::{Milestones, work_to_copy};
 use super::trend::Trend;
 use crate::analysis::objects::context::engine_for;
 use crate::engine::{Engine, Settings};
@@ -63,12 +63,18 @@ impl<'a> PeriodSearch<'a> {
 
     /// A copy of the engine's cells.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        self.engine.snapshot(&self.limits.budget)
+        self.engine.snapshot(&self.limits.budget).inspect(|cells| self.limits.count(work_to_copy(cells)))
+    }
+
+    /// Takes the engine to these cells.
+    pub fn restart(&mut self, cells: &Snapshot) -> Result<()> {
+        self.limits.count(work_to_copy(cells));
+        self.engine.restart(cells)
     }
 
     /// Takes the samples that are due, for as long as this much work allows.
     pub fn sample(&mut self, trend: &mut Trend, work: Work) -> Result<()> {
-        self.engine.restart(self.pattern)?;
+        self.restart(self.pattern)?;
         while let Some(age) = trend.next_age() {
             let work_before = self.limits.work();
             if !self.advance_within(&(self.pattern.generation() + age - self.engine.generation()), work) {
@@ -126,10 +132,10 @@ impl<'a> PeriodSearch<'a> {
         let end = state.generation() + period;
         let nearest = std::cmp::max_by_key(state, self.milestones.before(&end), |cells| cells.generation()).clone();
         let rest = &end - nearest.generation();
-        self.engine.restart(&nearest)?;
+        self.restart(&nearest)?;
         if !self.advance_within(&rest, HASHLIFE_FIRST) {
             match footprint::cells_after(&nearest, &rest, &self.limits)? {
-                Some(later) => self.engine.restart(&later)?,
+                Some(later) => self.restart(&later)?,
                 None => self.engine.advance_to(&end, &mut |_, _| {})?,
             }
         }
@@ -171,7 +177,7 @@ impl<'a> PeriodSearch<'a> {
     /// Tries each period up to `longest`.
     pub fn step_by_step(&mut self, longest: u64) -> Result<Option<Cycle>> {
         let population = self.pattern.population();
-        self.engine.restart(self.pattern)?;
+        self.restart(self.pattern)?;
         for period in 1..=longest {
             self.engine.advance(1)?;
             self.limits.count(COUNTED_LEAF_WORK * self.pattern.store.leaf_count() as Work);
@@ -192,9 +198,9 @@ impl<'a> PeriodSearch<'a> {
         let (earlier, later) =
             if other.generation() < present.generation() { (&other, &present) } else { (&present, &other) };
         let multiple = later.generation() - earlier.generation();
-        self.engine.restart(later)?;
+        self.restart(later)?;
         let Some(displacement) = self.displacement_from(earlier, &multiple)? else {
-            return self.engine.restart(&present).map(|()| None);
+            return self.restart(&present).map(|()| None);
         };
         // Most long periods are those of patterns that have them from the start.
         if multiple <= &self.searched * 2
@@ -222,7 +228,7 @@ impl<'a> PeriodSearch<'a> {
                 None => {
                     // A power of two finds the memos of the run that went by here.
                     let step = Int::power_of_two((&within - before.generation() - 1).bits() - 1);
-                    self.engine.restart(&before)?;
+                    self.restart(&before)?;
                     self.engine.advance(step)?;
                     self.snapshot()?
                 }

@@ -62,7 +62,7 @@ impl Tiles {
     }
 
     /// The tiles that hold cells, with their planes.
-    pub(super) fn occupied(&self) -> impl Iterator<Item = (Position, &[Block])> {
+    pub fn occupied(&self) -> impl Iterator<Item = (Position, &[Block])> {
         (0..self.tiles.len())
             .filter(|&tile| self.is_occupied(tile))
             .map(|tile| (self.tiles[tile].place, self.planes_of(tile)))

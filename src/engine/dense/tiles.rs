@@ -80,7 +80,7 @@ pub(in crate::engine) struct Tiles {
     /// Those of the grid, unless the rule is [wide](Kernel::wide).
     pub(super) edges: Option<Edges>,
     /// The cell at position (0, 0). It lies where a tree's squares start.
-    pub(super) origin: Point,
+    pub origin: Point,
     /// One for each task.
     pub(super) scratches: Vec<Scratch>,
     pub(super) lease: Lease,

@@ -63,7 +63,7 @@ pub(in crate::engine) struct Request {
     pub may_layer: bool,
     /// Whether there are several threads.
     pub may_share: bool,
-    /// Whether a region is watched for an event, after which the rest of a step is wasted.
+    /// Whether the run is watched for an event, after which the rest of a step is wasted.
     pub is_watched: bool,
 }
 
