@@ -86,6 +86,10 @@ impl<T> Guarded<T> {
     }
 
     pub fn read(&self, py: Python<'_>) -> PyResult<RwLockReadGuard<'_, T>> {
+        // A reader lets go of the GIL only while it holds the lock, so a loop of reads would shut a change out for ever.
+        if self.changer.thread().is_some() {
+            py.detach(|| thread::sleep(2 * RETRY_INTERVAL));
+        }
         wait_for(py, || match acquired(self.value.try_read()) {
             None => self.changer.check_other_thread().map(|()| None),
             guard => Ok(guard),
