@@ -1,4 +1,4 @@
-//! Catagolue's names for Larger than Life and HROT rules, such as `r5b34t45s33t57` and `g4r2b000060s0001c0`.
+//! Catagolue's names for Larger than Life and HROT rules, such as `r5b34t45s34t58` and `g4r2b000060s0001c0`.
 
 use nom::branch::alt;
 use nom::character::complete::{char, digit1, hex_digit1, u32 as number};
@@ -13,15 +13,14 @@ fn counts(digits: &str) -> Vec<String> {
     (1..).zip(bits).filter(|&(_, is_set)| is_set).map(|(count, _): (u32, _)| count.to_string()).collect()
 }
 
-/// Two ranges of counts. Those for survival leave out the cell itself.
+/// Two ranges of counts. Those for survival take in the cell itself, as with Golly's `M1`.
 fn ranges(input: &str) -> IResult<&str, String> {
     let range = |letter| preceded(char(letter), separated_pair(number, char('t'), number));
     let (input, ((least_birth, most_birth), (least, most))) = (range('b'), range('s')).parse(input)?;
-    let [least, most] = [least, most].map(|count| u64::from(count) + 1);
     Ok((input, format!("m1,s{least}..{most},b{least_birth}..{most_birth}")))
 }
 
-/// Two sets of counts, and `z` for survival with no neighbour.
+/// Two sets of counts that leave out the cell itself, and `z` for survival with no neighbour.
 fn sets(input: &str) -> IResult<&str, String> {
     let set = |letter| preceded(char(letter), hex_digit1);
     let (input, (birth, survival, zero)) = (set('b'), set('s'), opt(char('z'))).parse(input)?;

@@ -91,11 +91,21 @@ fn other_programs_names_for_turns_and_rules() {
         assert_eq!(cell.transform(name.parse().unwrap()).unwrap(), Pattern::from_cells([image]).unwrap(), "{name}");
     }
     for (catagolue, golly) in [
-        ("r5b34t45s33t57", "R5,C0,M1,S34..58,B34..45,NM"),
-        ("G4R2B7T8S5T9", "R2,C4,M1,S6..10,B7..8,NM"),
+        ("r5b34t45s34t58", "R5,C0,M1,S34..58,B34..45,NM"),
+        ("G4R2B7T8S6T10", "R2,C4,M1,S6..10,B7..8,NM"),
         ("r2b000020s000170z", "R2,C2,S0,5-7,9,B6"),
     ] {
         assert_eq!(catagolue.parse::<Rule>().unwrap().to_string(), golly);
+    }
+    // The populations are lifelib's, after 1, 2, 3 and 10 generations.
+    let soup = "bboboooobboboobo$obbobbbbobobboob$obboobobbobooboo$oobobooboobobboo$oboboobbbbbboooo$obobboboobooooob$\
+                oobbbbbobbbbobob$obboobbboboooooo$bboooobobobobbbo$bbboobobbooobobb$bobbooboobbbbobb$\
+                obobbobobooobooo$bbboboobobooobbb$bbbbboooooobobob$bobobobbobobbboo$oboobbobbbobbbbo!";
+    for (rule, populations) in [("r5b34t45s33t57", [127, 153, 188, 240]), ("r2b000020s000170z", [43, 18, 21, 2])] {
+        let soup = read(&format!("x = 16, y = 16, rule = {rule}\n{soup}"));
+        for (generations, population) in [1, 2, 3, 10].into_iter().zip(populations) {
+            assert_eq!(advanced(&soup, generations).population(), population, "{rule}");
+        }
     }
 }
 

@@ -163,7 +163,7 @@ fn regions_under_tables_marks_and_long_ranges() {
     let soup = |rule: &str| Pattern::soup(&Rect::new(-9, -9, 18, 18), 0.5, 7, &Options::new().rule_name(rule)).unwrap();
     let clock = known("wireworld-clock");
     for pattern in
-        [clock, soup("LifeHistory"), soup("LifeSuper"), soup("r5b34t45s33t57"), soup("R2,C3,S6-9,B7-8:T32,32")]
+        [clock, soup("LifeHistory"), soup("LifeSuper"), soup("r5b34t45s34t58"), soup("R2,C3,S6-9,B7-8:T32,32")]
     {
         let region = Rect::new(3, -2, 9, 5);
         let mut life = Universe::new(pattern.clone()).unwrap();
