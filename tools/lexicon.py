@@ -127,7 +127,11 @@ def collect(folder: Path, engine: Engine) -> list[Entry]:
         tag = re.match(r"\((.*?(p\d+|time \d+))\)", text)
         if text.startswith("= "):
             synonyms[term] = text.removeprefix("= ").split(". ")[0].removesuffix(".")
-        elif diagram and term not in entries and (term in more_circuits or (CIRCUIT.match(text) and term not in no_circuits)):
+        elif (
+            diagram
+            and term not in entries
+            and (term in more_circuits or (CIRCUIT.match(text) and term not in no_circuits))
+        ):
             entries[term] = Entry(term, engine.rle(diagram))
         elif diagram and term not in entries and (tag or term in also_named or NAMED.fullmatch(term)):
             entries[term] = Entry(term, engine.rle(diagram), tag[1] if tag else "")

@@ -8,7 +8,19 @@ from typing_extensions import Self, Unpack
 
 from ._results import Census, Identity, Match, ObjectCount, Occurrence, Rect, Sample, Unsettled
 
-__all__ = ["VERSION", "Pattern", "Search", "Stepper", "Universe", "Watch", "_Cells", "rule_text", "step_cells", "step_lists", "whole_number"]
+__all__ = [
+    "VERSION",
+    "Pattern",
+    "Search",
+    "Stepper",
+    "Universe",
+    "Watch",
+    "_Cells",
+    "rule_text",
+    "step_cells",
+    "step_lists",
+    "whole_number",
+]
 
 VERSION: str
 
@@ -196,8 +208,18 @@ class Universe(_Cells):
     def __eq__(self, other: object, /) -> bool: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def to_pattern(self) -> Pattern: ...
-    def advance_until(self, *, to: float, time_limit: float | None = None, **event: Unpack[_Event]) -> Occurrence | None: ...
-    def series(self, to: float, *, every: float | None = None, log: bool = False, region: Sequence[int] | None = None, by_state: bool = False) -> list[Sample]: ...
+    def advance_until(
+        self, *, to: float, time_limit: float | None = None, **event: Unpack[_Event]
+    ) -> Occurrence | None: ...
+    def series(
+        self,
+        to: float,
+        *,
+        every: float | None = None,
+        log: bool = False,
+        region: Sequence[int] | None = None,
+        by_state: bool = False,
+    ) -> list[Sample]: ...
 
 @final
 class Search:

@@ -1,10 +1,9 @@
 import io
 import xml.etree.ElementTree as ET
 
+import macrolife
 import numpy as np
 import pytest
-
-import macrolife
 from macrolife import Pattern, Universe
 
 GLIDER = Pattern.parse("bo$2bo$3o!")
@@ -15,8 +14,8 @@ def test_patterns_are_advanced_moved_and_compared():
     assert GLIDER.advanced(400).at_origin() == GLIDER
     assert GLIDER.advanced(1).transform("rcw").canonical(any_phase=True) == GLIDER.canonical(any_phase=True)
     row = Pattern.parse("2$3o!")
-    assert row <= GLIDER and row < GLIDER >= GLIDER and row.issubset(Universe(GLIDER))
-    assert not (GLIDER <= row or GLIDER < GLIDER) and GLIDER != "glider"
+    assert row <= GLIDER and row < GLIDER and GLIDER >= GLIDER.advanced(0) and row.issubset(Universe(GLIDER))
+    assert not (GLIDER <= row or GLIDER < GLIDER.advanced(0)) and GLIDER != "glider"
     brain = Pattern.from_cells({(0, 0): 1, (1, 0): 2}, rule="/2/3")
     assert brain.only_state(2).cells(states=True) == {(1, 0): 2}
 

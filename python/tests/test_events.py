@@ -1,9 +1,8 @@
 import pickle
 
+import macrolife
 import numpy as np
 import pytest
-
-import macrolife
 from macrolife import Occurrence, Pattern, Universe
 
 GUN = Pattern.open("Gosper glider gun")

@@ -40,7 +40,7 @@ def test_notes_are_warnings(tmp_path):
 @pytest.mark.parametrize(
     ("name", "arguments", "cause"),
     [
-        ("a.jpg", {}, ".png or .gif"),
+        ("a.jpg", {}, ".png, .gif or .svg"),
         ("a.png", {"frames": 3}, "ends in .gif"),
         ("a.png", {"size": (-1, 5)}, "sides"),
         ("a.png", {"zoom": 0}, "zoom"),

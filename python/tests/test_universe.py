@@ -109,7 +109,10 @@ def test_ctrl_c_stops_a_long_call_that_has_released_the_gil(call):
 
 def test_the_documented_examples(monkeypatch):
     monkeypatch.chdir(ROOT)
-    for outcome in (doctest.testmod(macrolife), *(doctest.testfile(f"docs/{page}.md", module_relative=False) for page in ("python", "cookbook"))):
+    for outcome in (
+        doctest.testmod(macrolife),
+        *(doctest.testfile(f"docs/{page}.md", module_relative=False) for page in ("python", "cookbook")),
+    ):
         assert outcome.attempted and not outcome.failed
 
 

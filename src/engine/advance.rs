@@ -84,7 +84,8 @@ impl Engine {
             if remaining == 0 {
                 break;
             }
-            let Some(plan) = step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining, recorder.is_some()))
+            let Some(plan) =
+                step.map(|step| Plan::Step(step.attempt)).or_else(|| self.plan(&remaining, recorder.is_some()))
             else {
                 return Err(objection.unwrap_or_else(|| self.store.out_of_room()));
             };

@@ -65,7 +65,16 @@ impl Fingerprints {
     pub fn new(budget: &Budget) -> Self {
         let [columns, rows] = [ACROSS, DOWN].map(|base| std::array::from_fn(|exponent| power(base, &exponent.into())));
         let lease = budget.lease("the search for a period");
-        Self { sums: Default::default(), collections: 0, sides: vec![[ACROSS, DOWN]], columns, rows, places: Default::default(), lease, work: 0 }
+        Self {
+            sums: Default::default(),
+            collections: 0,
+            sides: vec![[ACROSS, DOWN]],
+            columns,
+            rows,
+            places: Default::default(),
+            lease,
+            work: 0,
+        }
     }
 
     /// Positions count from the corner of the bounding box if the cells `may_move`.
@@ -88,8 +97,9 @@ impl Fingerprints {
         }
         let mut total = 0;
         for ((column, row), planes) in tiles.occupied() {
-            let [across, down] = [(0, ACROSS, column), (1, DOWN, row)]
-                .map(|(axis, base, place)| *self.places[axis].entry(place).or_insert_with(|| power(base, &(64 * place).into())));
+            let [across, down] = [(0, ACROSS, column), (1, DOWN, row)].map(|(axis, base, place)| {
+                *self.places[axis].entry(place).or_insert_with(|| power(base, &(64 * place).into()))
+            });
             let sum = of_planes(planes.iter().map(|plane| self.of_block(plane)));
             total = (total + times(times(sum, across), down)) % MODULUS;
             self.work += costs::FINGERPRINTED_LEAF;
@@ -131,7 +141,9 @@ impl Fingerprints {
         }
         let sum = if id.is_leaf() {
             self.work += costs::FINGERPRINTED_LEAF;
-            let of_plane = |rows: &[u32; 32]| self.of_rows(rows.iter().map(|&cells| cells.into()).enumerate().filter(|row| row.1 != 0));
+            let of_plane = |rows: &[u32; 32]| {
+                self.of_rows(rows.iter().map(|&cells| cells.into()).enumerate().filter(|row| row.1 != 0))
+            };
             of_planes(store.leaf(id).iter().map(of_plane))
         } else {
             self.work += costs::FINGERPRINTED_NODE;

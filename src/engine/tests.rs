@@ -56,6 +56,9 @@ fn a_fingerprint_is_the_same_in_either_form_and_at_any_place() {
         engine.fingerprint().unwrap()
     };
     let expected = fingerprint(Algorithm::Hashlife, 0, 20);
-    assert_eq!([Algorithm::Dense, Algorithm::Hashlife].map(|algorithm| fingerprint(algorithm, 1001, 20)), [expected; 2]);
+    assert_eq!(
+        [Algorithm::Dense, Algorithm::Hashlife].map(|algorithm| fingerprint(algorithm, 1001, 20)),
+        [expected; 2]
+    );
     assert_ne!(fingerprint(Algorithm::Dense, 0, 21), expected);
 }

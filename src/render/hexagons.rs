@@ -3,9 +3,8 @@
 //! A camera's centre is still a place among the cells, and its zoom is the distance between neighbours. The cells are
 //! first drawn as squares, and each pixel then takes the ink of the square that stands for its hexagon.
 
-use super::GRID_FROM;
 use super::camera::{Camera, MAX_SIDE};
-use super::image::{Image, ink};
+use super::image::{GRID_FROM, Image, ink};
 use crate::geometry::Rect;
 
 /// The distance between rows, which is the sine of 60 degrees.

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use crate::names::names;
 use crate::rule::{Colours, Rgb, Rule};
 
+/// From this many pixels for a cell's side, cells are parted by grid lines.
+pub(super) const GRID_FROM: i64 = 6;
+
 /// What a pixel shows, as its place in a palette.
 pub(super) mod ink {
     use std::ops::RangeInclusive;

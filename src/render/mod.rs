@@ -16,8 +16,8 @@ pub use camera::Camera;
 #[cfg(feature = "image")]
 pub use encode::GifWriter;
 pub(crate) use image::Style;
+use image::{GRID_FROM, Scheme, ink};
 pub use image::{Image, Theme};
-use image::{Scheme, ink};
 #[cfg(feature = "image")]
 pub use picture::{Motion, Picture, PictureFormat};
 #[cfg(feature = "image")]
@@ -27,9 +27,6 @@ pub(crate) use weights::Weights;
 use crate::geometry::Rect;
 use crate::rule::Grid;
 use crate::tree::{Runs, View};
-
-/// From this many pixels for a cell's side, cells are parted by grid lines.
-const GRID_FROM: i64 = 6;
 
 /// The memory that [`render`] takes for its pixels: an ink for each, and when zoomed out also a density and perhaps a state.
 #[cfg(feature = "image")]

@@ -50,6 +50,8 @@ mod slices;
 mod survival;
 mod tables;
 mod turns;
+#[cfg(all(feature = "cli", unix))]
+mod when;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod writing;
 

@@ -72,6 +72,7 @@ export interface Identity {
   emits: ObjectCount[];
   leaves: ObjectCount[];
   lifespan?: bigint;
+  settledBy?: bigint;
   finalPopulation?: bigint;
   fate?: string;
   searched?: bigint;

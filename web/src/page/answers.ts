@@ -45,6 +45,7 @@ export function identityList(verdict: Identity): HTMLElement {
     ["Emits", lines(verdict.emits)],
     ["Leaves", lines(verdict.leaves)],
     ["Settles at", verdict.lifespan],
+    ["Had settled by", verdict.settledBy],
     ["Final population", verdict.finalPopulation],
     ["Fate", verdict.fate?.replaceAll("_", " ")],
     ["Generations searched", verdict.searched],
