@@ -1,7 +1,8 @@
 //! Finds the first generation from which the whole pattern repeats.
 //!
 //! A cycle is proved on exact cells. That there is none rests on one of three things, from the cheapest on: the pattern
-//! later gets wider than it can have been, a few [witnesses](super::witness) show that it is as never before, or baby steps from the last generation meet none of the giant steps that lead to it.
+//! later gets wider than it can have been, a few [witnesses](super::witness) show that it gets to be as never before, or
+//! baby steps from the last generation meet none of the giant steps that lead to it.
 
 use super::witness;
 use crate::analysis::period::leaps::Leaps;
@@ -80,8 +81,9 @@ impl Settling<'_, '_> {
         }
         let cells = self.search.state_at(&self.beyond())?;
         let earlier = self.search.milestones.before(self.last).generation().clone();
+        let end = self.last + SURE_PERIOD;
         let quota = LEAST_WITNESS_WORK + self.share_of_work(WITNESS_SHARE);
-        match self.search.within_quota(quota, |search| witness::is_new(search, &cells, earlier)) {
+        match self.search.within_quota(quota, |search| witness::is_new(search, &cells, &end, earlier)) {
             Err(error) if matches!(error.kind(), ErrorKind::Deadline | ErrorKind::Memory) => {
                 self.search.limits.check().map(|()| false)
             }
