@@ -1,8 +1,9 @@
 //! Proves that some later cells of a run are no copy of those of any generation up to the last, by watching a few regions.
 //!
 //! A pattern that moves leaves its old box behind on some side. So if no cell has been outside the box around the later
-//! cells, it does not move. If some squares have never held, all at once, what they hold later, it does not repeat in place.
-//! Such squares are guessed from where it differs from earlier generations. The watches find the memos of the run.
+//! cells, it does not move. A cell that has always been on one side does as well as that for the opposite side. If some
+//! squares have never held, all at once, what they hold later, it does not repeat in place. Such squares are guessed from
+//! where it differs from earlier generations. The watches find the memos of the run.
 
 use super::region::RegionWatch;
 use super::standard::Question;
@@ -99,6 +100,33 @@ fn first_cell(cells: &Snapshot, area: &Rect) -> Option<Rect> {
     Runs::new(&*cells.store, cells.tree, area).next().map(|run| Rect::new(run.x, run.y, 1, 1))
 }
 
+/// Whether a move away from each side of the box around these cells is ruled out: no cell has been beyond that side up to
+/// the `last` generation, or the opposite side has a cell that has always been there.
+fn is_held_on_each_side(search: &mut PeriodSearch<'_>, cells: &Snapshot, last: &Int) -> Result<bool> {
+    let Some((first, area)) = search.pattern.bounds().zip(cells.bounds()) else { return Ok(false) };
+    let (reach, both) = (search.shape.radius, first.union(&area));
+    // No cell can get around the ends of these.
+    let far = both.grown(&((last - search.pattern.generation() + 1) * reach));
+    let fences = [
+        (both.top == area.top, Rect::new(&far.left, &area.top - reach, &far.width, reach)),
+        (both.bottom() == area.bottom(), Rect::new(&far.left, area.bottom(), &far.width, reach)),
+        (both.left == area.left, Rect::new(&area.left - reach, &far.top, reach, &far.height)),
+        (both.right() == area.right(), Rect::new(area.right(), &far.top, reach, &far.height)),
+    ];
+    let [top, bottom, left, right] = sides(&area, 1);
+    for ((starts_behind, fence), opposite) in fences.into_iter().zip([bottom, top, right, left]) {
+        if starts_behind && events(search, &[fence], Question::Occupied, last, 1)?.is_empty() {
+            continue;
+        }
+        let Some(anchor) = first_cell(cells, &opposite) else { return Ok(false) };
+        let change = Question::Changes { period: search.shape.period.into() };
+        if !events(search, &[anchor], change, cells.generation(), 1)?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// The part on the grid of a leaf with some of these cells, of which there are some.
 fn random_square(cells: &Snapshot, random: &mut fastrand::Rng) -> Rect {
     let corner = cells.store.random_leaf(cells.tree, random);
@@ -109,7 +137,8 @@ fn random_square(cells: &Snapshot, random: &mut fastrand::Rng) -> Rect {
 /// Whether it is proved that no generation up to the `last` has these later cells, in their place or elsewhere.
 /// `earlier` is any generation to start guessing from.
 pub(super) fn is_new(search: &mut PeriodSearch<'_>, cells: &Snapshot, last: &Int, mut earlier: Int) -> Result<bool> {
-    if !cells.rule().is_bounded() && !keeps_within(search, cells, last)? {
+    if !(cells.rule().is_bounded() || keeps_within(search, cells, last)? || is_held_on_each_side(search, cells, last)?)
+    {
         return Ok(false);
     }
     let later = search.state_at(&(cells.generation() + STILL_AFTER))?.at_generation(cells.generation().clone());
@@ -161,6 +190,8 @@ mod tests {
             for cycle in ["bo$2bo$3o!", "2bo4bo$2ob4ob2o$2bo4bo!", "x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!"] {
                 assert!(!is_proved(cycle.as_bytes(), 100, later), "{cycle} at {later}");
             }
+            // A glider flies in from the corner of the box, whose opposite corner is a block.
+            assert!(is_proved(b"bo$2bo$3o90$100b2o$100b2o!", 100, later), "{later}");
             // A glider flies between two pentadecathlons, which make the edges of the box.
             let edge = "2bo4bo$2ob4ob2o$2bo4bo";
             let far_edge = "102bo4bo$100b2ob4ob2o$102bo4bo";
