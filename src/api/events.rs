@@ -109,7 +109,7 @@ fn on_grid(region: &Rect, pattern: &Pattern) -> Result<Rect> {
     if region.is_empty() {
         return Err(Error::invalid("a region's width and height must be positive"));
     }
-    let part = pattern.rule().whole_grid(Some(region.clone())).map_or(Rect::EMPTY, |grid| grid.intersection(region));
+    let part = pattern.rule().part_on_grid(region);
     if part.is_empty() {
         Err(Error::invalid(format!("the region lies off the grid of {}", pattern.rule())))
     } else {

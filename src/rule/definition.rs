@@ -115,6 +115,12 @@ impl Rule {
         }
     }
 
+    /// The part of an area that lies on the grid.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn part_on_grid(&self, area: &Rect) -> Rect {
+        self.grid.map_or_else(|| area.clone(), |grid| grid.around(area).intersection(area))
+    }
+
     /// For a History or Super rule, the two-state rule that its live cells follow. Any other rule is its own base.
     ///
     /// ```

@@ -203,20 +203,15 @@ fn fate_of(objects: &[Object]) -> Fate {
     }
 }
 
-/// The settings with a deadline: the caller's, or the default.
-fn timed(mut settings: Settings) -> Settings {
-    let grace = if settings.limits.deadline.is_some() { GRACE_UNDER_DEADLINE } else { GRACE_BY_DEFAULT };
-    settings.limits = settings.limits.with_grace(grace);
-    settings.limits.deadline.get_or_insert_with(|| clock::deadline_in(DEFAULT_TIME));
-    settings
-}
-
 /// Looks until the deadline, or for the default time.
-pub(crate) fn find_behaviour(pattern: &Snapshot, settings: Settings) -> Result<Finding> {
+pub(crate) fn find_behaviour(pattern: &Snapshot, mut settings: Settings) -> Result<Finding> {
     if pattern.tree.is_empty() {
         return Ok(Finding::Empty);
     }
-    Identifier::finding(pattern, &AnalysisContext::new(pattern.rule(), &timed(settings)))
+    let grace = if settings.limits.deadline.is_some() { GRACE_UNDER_DEADLINE } else { GRACE_BY_DEFAULT };
+    settings.limits = settings.limits.with_grace(grace);
+    settings.limits.deadline.get_or_insert_with(|| clock::deadline_in(DEFAULT_TIME));
+    Identifier::finding(pattern, &AnalysisContext::new(pattern.rule(), &settings))
 }
 
 /// A smaller pattern with the same future, if one is soon found, or else the pattern itself.

@@ -1,6 +1,6 @@
 //! `when`: the generations at which something happens.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use macrolife::{Error, Event, Format, Int, Occurrence, Pattern, Point, Rect, Watch};
@@ -137,10 +137,9 @@ impl When {
     fn save(&self, watch: &mut Watch, inputs: &[Pattern], target: &Target<'_>) -> Outcome {
         let cells = self.settings.limited(watch.cells_at_event()?);
         match target.check_comments(inputs, &cells).and_then(|()| target.write(&cells)) {
-            Err(failure) if failure.message.is_some() => Err(with_whereabouts(
-                failure,
-                save_elsewhere(&|path| cells.save_as(path, Format::Macrocell), target.path, ""),
-            )),
+            Err(failure) if failure.message.is_some() => {
+                Err(with_whereabouts(failure, rescue(&cells, target.path, "")))
+            }
             written => written,
         }
     }
@@ -168,11 +167,15 @@ impl When {
         let Some(meant) = &self.output else { return Ok(()) };
         let cells = watch.latest_cells()?;
         if cells.generation() > start {
-            let path = save_elsewhere(&|path| cells.save_as(path, Format::Macrocell), meant, ".unfinished")?;
+            let path = rescue(&cells, meant, ".unfinished")?;
             console::say(format_args!("saved generation {} as {}", cells.generation(), shown(&path)));
         }
         Ok(())
     }
+}
+
+fn rescue(cells: &Pattern, meant: &Path, label: &str) -> Outcome<PathBuf> {
+    save_elsewhere(&|path| cells.save_as(path, Format::Macrocell), meant, label)
 }
 
 fn report<'a>(Occurrence { generation, period, displacement, .. }: &Occurrence) -> Report<'a> {
