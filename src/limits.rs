@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::platform::clock::{self, Instant};
 use crate::platform::memory;
 
-/// CountedObject operations, each weighed by the nanoseconds that it typically takes on one core.
+/// Counted operations, each weighed by the nanoseconds that it typically takes on one core.
 pub(crate) type Work = u64;
 
 /// The work that takes about a millisecond.

@@ -115,11 +115,7 @@ impl Engine {
     }
 
     fn plan(&mut self, remaining: &Int, is_recorded: bool) -> Option<Plan> {
-        let mut facts = self.gather_facts(remaining);
-        if is_recorded {
-            // The length of a history is a power of two.
-            facts.longest_step = facts.longest_step.lowest_bit();
-        }
+        let facts = self.gather_facts(remaining, is_recorded);
         self.policy.plan(&facts)
     }
 
@@ -144,7 +140,7 @@ impl Engine {
     }
 
     fn bytes(&self) -> usize {
-        self.store.bytes() + self.cubes.bytes() + self.field.tiles().map_or(0, Tiles::bytes)
+        self.store.bytes() + self.cubes.bytes() + self.lattice.bytes() + self.field.tiles().map_or(0, Tiles::bytes)
     }
 
     /// It also obeys a cap that has been lowered.
@@ -179,19 +175,34 @@ impl Engine {
         });
     }
 
-    fn gather_facts(&mut self, remaining: &Int) -> Facts {
+    /// The longest ordinary step that leads on by this many generations.
+    fn longest_step(&self, generations: &Int, is_recorded: bool) -> Length {
         // Low bits go first, while the pattern is small. A rule that alternates is memoised from
         // even generations only, so an odd first or last generation is taken apart.
         let period = self.shape.period;
-        let is_single = self.shape.is_odd(&self.generation) || *remaining < period;
-        let even = (remaining >> period.ilog2()) * period;
+        let is_single = self.shape.is_odd(&self.generation) || *generations < period;
+        let even = (generations >> period.ilog2()) * period;
+        let longest = if is_single { Length::power_of_two(0) } else { Length::low_bits_of(&even) };
+        // The length of a history is a power of two.
+        if is_recorded { longest.lowest_bit() } else { longest }
+    }
+
+    /// Metacells are moved and copied, so the rule must be the same everywhere. A seam is one cell thick on each side.
+    fn may_be_lattice(&self) -> bool {
+        let is_uniform = self.grid.is_none() && !self.shape.is_checkered && !self.shape.is_odd(&self.generation);
+        is_uniform && self.shape.radius == 1 && self.cube_kernel.is_some() && self.field.tree().is_some()
+    }
+
+    fn gather_facts(&mut self, remaining: &Int, is_recorded: bool) -> Facts {
         let mut facts = Facts {
             form: self.field.form(),
             remaining: remaining.to_f64(),
-            longest_step: if is_single { Length::power_of_two(0) } else { Length::low_bits_of(&even) },
+            longest_step: self.longest_step(remaining, is_recorded),
             nodes: self.store.node_count(),
             // Cubes would step the cut edges of a tiling too.
             may_cube: self.cube_kernel.is_some() && self.tiled_torus(remaining).is_none(),
+            may_be_lattice: self.may_be_lattice(),
+            ticks: self.lattice.ticks(&self.generation, remaining, |until| self.longest_step(until, is_recorded)),
             survey: None,
             opposed_share: None,
         };

@@ -1,6 +1,7 @@
 //! What a step of a tree is lent by the engine, whichever recursion takes it.
 
 use super::costs;
+use super::length::Length;
 use super::pause::Turn;
 use super::policy::Attempt;
 use crate::cells::Parity;
@@ -37,6 +38,20 @@ impl Context<'_> {
         let built = self.store.with_room(&mut (trees, &mut *self.kept), |store, (trees, _)| build(store, trees));
         self.limits.count(costs::BUILT_NODE * (self.store.additions() - before));
         built
+    }
+
+    /// Takes a step of another tree, and of this length, as a part of this step. `kept` survives it too.
+    pub fn within<T>(&mut self, kept: &mut impl Roots, length: Length, step: impl FnOnce(&mut Context<'_>) -> T) -> T {
+        let mut inner = Context {
+            store: self.store,
+            kept: &mut (kept, &mut *self.kept),
+            attempt: Attempt { length, ..self.attempt },
+            heartbeat: self.heartbeat,
+            ..*self
+        };
+        let outcome = step(&mut inner);
+        self.collections = inner.collections;
+        outcome
     }
 
     /// The exponent of how far the cells can get in this step.

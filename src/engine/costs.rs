@@ -38,6 +38,16 @@ pub(super) const SHARED_WAVE: Work = 2000;
 /// Making one face from a node or a window, or one node from a face.
 pub(super) const CONVERTED_FACE: Work = 150;
 
+/// Looking up the next state of one metacell.
+pub(super) const TRANSITION: Work = 8;
+/// Finding the stand-ins of a new neighbourhood, checking its seams, and adding it to the table.
+pub(super) const NEW_TRANSITION: Work = 1500;
+/// Looking up one layer of the cubes of a neighbourhood of metacells, and the histories of its seams.
+pub(super) const PATCH_LAYER: Work = 2500;
+/// Finding a seam's history in a new cube, apart from splitting that, and in a new leaf.
+pub(super) const SEAM_CUBE: Work = 400;
+pub(super) const SEAM_LEAF: Work = 5000;
+
 /// Finding the result of a new square above the base level: about ten lookups.
 pub(super) const SQUARE: Work = 380;
 /// The same for less than its full step, which takes about eighteen.

@@ -3,6 +3,7 @@
 use super::context::Context;
 use super::dense::{PASS, TileWatch, Tiles};
 use super::field::Field;
+use super::lattice::Watched;
 use super::pause::{Effort, Turn};
 use super::policy::{Attempt, Obstacle, Outcome, Plan, Recursion, Sample, Slice};
 use super::record::Recorder;
@@ -18,6 +19,10 @@ use crate::rule::Grid;
 
 /// The tree that takes a step of 2^n generations has at most about this many levels more than n.
 const PADDING_LEVELS: u32 = 16;
+
+/// Ordinary steps and those of a lattice take turns. The tables of either may hold one part in this many of the budget
+/// while they wait.
+const WAITING_PARTS: usize = 4;
 
 /// Who follows a plan while it is carried out.
 pub(super) struct Audience<'a, 'watch> {
@@ -99,8 +104,8 @@ impl Engine {
             Plan::Step(attempt) => {
                 let attempt = self.clear_of_edges(attempt, remaining)?;
                 // Shorter steps would never get as far, so this is no mere refusal.
-                self.store.check_levels(attempt.length.span() + PADDING_LEVELS).map_err(StepError::Failed)?;
-                if earlier.is_none() {
+                self.store.check_levels(attempt.span() + PADDING_LEVELS).map_err(StepError::Failed)?;
+                if earlier.is_none() && attempt.recursion.is_ordinary() {
                     self.before_step = (self.store.node_count(), self.store.collections());
                 }
                 let (work, collections) = earlier.map_or((0, 0), |earlier| (earlier.work, earlier.collections));
@@ -138,10 +143,12 @@ impl Engine {
         let Audience { observe, recorder } = audience;
         let attempt = effort.attempt;
         let torus = self.tiled_torus(remaining);
+        let waiting_bytes = self.make_way_for(attempt.recursion);
         // Near an edge, a step may have been cut to less than a leaf.
         let for_cubes = self.cube_kernel.as_deref().filter(|kernel| attempt.length.exponent >= kernel.leaf_level());
         let on_cubes = for_cubes.filter(|_| attempt.recursion != Recursion::Squares);
-        if on_cubes.is_none() && for_cubes.is_some() && self.cubes.leased() > self.store.room() {
+        let is_ordinary = attempt.recursion.is_ordinary();
+        if is_ordinary && on_cubes.is_none() && for_cubes.is_some() && self.cubes.leased() > self.store.room() {
             self.cubes.clear();
         }
         let context = &mut Context {
@@ -156,12 +163,18 @@ impl Engine {
             give_up_at: self.settings.limits.work().saturating_add(attempt.quota.saturating_sub(effort.work)),
             turn,
             collections: effort.collections,
-            heartbeat: &mut |bytes| observe(&self.generation, bytes),
+            heartbeat: &mut |bytes| observe(&self.generation, bytes + waiting_bytes),
         };
-        let stepped = match (&mut self.field, on_cubes) {
-            (Field::Tree(tree), Some(kernel)) => self.cubes.step(context, kernel, tree, recorder),
-            (Field::Tree(tree), None) => self.squares.step(context, tree, torus.as_ref(), recorder),
-            (Field::Tiles(_), _) => unreachable!("the field was converted to a tree"),
+        let Field::Tree(tree) = &mut self.field else { unreachable!("the field was converted to a tree") };
+        let stepped = match (attempt.recursion, on_cubes) {
+            (Recursion::LatticeSearch, _) => self.lattice.search(context, &mut self.squares, tree),
+            (Recursion::Lattice { .. }, _) => {
+                let kernel = self.cube_kernel.as_deref().expect("only a rule with cubes has a lattice");
+                let watched = recorder.map(|recorder| Watched { recorder, cubes: &mut self.cubes });
+                self.lattice.step(context, kernel, tree, watched)
+            }
+            (_, Some(kernel)) => self.cubes.step(context, kernel, tree, recorder),
+            (_, None) => self.squares.step(context, tree, torus.as_ref(), recorder),
         };
         let collections = context.collections;
         let obstacle = match stepped {
@@ -180,15 +193,36 @@ impl Engine {
             Err(StepError::Failed(error)) => return Err(error),
         };
         match obstacle {
-            None => self.generation += attempt.length.to_int(),
-            Some(Obstacle::NoRoom) => self.repeat = Repeat::default(),
+            None => self.generation += attempt.generations(),
+            Some(Obstacle::NoRoom) if is_ordinary => {
+                self.repeat = Repeat::default();
+                self.lattice.clear();
+            }
             Some(_) => {}
         }
         let squares_lack_room = on_cubes.is_none() && (collections > 1 || obstacle == Some(Obstacle::NoRoom));
-        if squares_lack_room {
+        if is_ordinary && squares_lack_room {
             self.cubes.clear();
         }
         Ok(Outcome::Step { attempt, obstacle, work: effort.work + self.work_since(turn.start), collections })
+    }
+
+    /// Empties the tables that a step has no use for, if they hold much. Returns the bytes that they are left with.
+    fn make_way_for(&mut self, recursion: Recursion) -> usize {
+        let most = self.store.budget().leasable() / WAITING_PARTS;
+        if let Recursion::Lattice { .. } = recursion {
+            if self.cubes.leased() > most {
+                self.cubes.clear();
+            }
+            return self.cubes.bytes();
+        }
+        if self.lattice.leased() > most {
+            self.lattice.drop_memos();
+        }
+        if self.lattice.leased() > most {
+            self.lattice.clear();
+        }
+        self.lattice.bytes()
     }
 
     /// Steps tiles for a short while. It fails only if not one generation can be done.

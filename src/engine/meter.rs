@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::policy::Obstacle;
 use crate::limits::{JobLimits, MILLISECOND, Work};
 use crate::store::Full;
 
@@ -14,6 +15,8 @@ const WORK_BETWEEN_CHECKS: Work = MILLISECOND / 5;
 /// If threads differ, the least reason counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Unwind {
+    /// The step cannot go on, however much room is made.
+    Blocked(Obstacle),
     /// A table needs to grow or be collected.
     Full,
     /// A limit or a pause was reached, or another thread halted.
@@ -37,6 +40,11 @@ pub(super) struct Watch<'a> {
 impl<'a> Watch<'a> {
     pub fn new(limits: &'a JobLimits, pause_at: Work) -> Self {
         Self { limits, pause_at, halted: false.into() }
+    }
+
+    /// One with the same limits, for a recursion that one thread runs within this one.
+    pub fn inner(&self) -> Self {
+        Self::new(self.limits, self.pause_at)
     }
 
     /// Tells the other threads to stop.

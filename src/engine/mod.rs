@@ -11,6 +11,7 @@ mod dense;
 mod execute;
 mod field;
 mod fingerprint;
+mod lattice;
 mod length;
 mod meter;
 mod pause;
@@ -29,6 +30,7 @@ use dense::Novelty;
 pub(crate) use dense::Sandbox;
 use field::Field;
 use fingerprint::Fingerprints;
+use lattice::Lattice;
 use pause::Pause;
 pub use policy::Algorithm;
 use policy::{Policy, RuleCosts};
@@ -81,6 +83,7 @@ pub(crate) struct Engine {
     policy: Policy,
     cubes: Cubes,
     squares: Squares,
+    lattice: Lattice,
     /// The store's rows when the last step began, and its count of collections then.
     before_step: (usize, u64),
     novelty: Novelty,
@@ -114,6 +117,7 @@ impl Engine {
         let rule_costs = RuleCosts { tile_work: kernel.block_work(), square_exponent, cube_exponent, favours_cubes };
         Ok(Self {
             cubes: Cubes::new(budget),
+            lattice: Lattice::new(budget),
             before_step: (0, 0),
             settings,
             generation: metadata.generation.clone(),
@@ -195,6 +199,7 @@ impl Engine {
     /// The cells, in a store that holds nothing else.
     pub fn into_snapshot(mut self) -> Result<Snapshot> {
         self.cubes.clear();
+        self.lattice.clear();
         let mut tree = self.field.make_tree(&mut self.store, &mut self.repeat)?;
         self.store.collect(&mut tree, Keep::Roots, 1);
         let metadata = self.current_metadata();
@@ -247,15 +252,20 @@ impl Engine {
         retry_with_remedies(self, work, [()], |engine, ()| engine.drop_caches())
     }
 
-    /// Frees the cubes, and all of the store but the cells. Returns whether that gave anything back.
+    fn leased(&self) -> usize {
+        self.store.leased() + self.cubes.leased() + self.lattice.leased()
+    }
+
+    /// Frees the cubes, the lattice, and all of the store but the cells. Returns whether that gave anything back.
     pub fn drop_caches(&mut self) -> bool {
-        let before = self.store.leased() + self.cubes.leased();
+        let before = self.leased();
         self.cubes.clear();
+        self.lattice.clear();
         self.repeat = Repeat::default();
         self.fingerprints = None;
         self.settings.limits.count(costs::COLLECTED_ROW * self.store.node_count() as Work);
         self.store.collect(&mut self.field, Keep::Roots, 1);
-        self.store.leased() + self.cubes.leased() < before
+        self.leased() < before
     }
 }
 

@@ -58,6 +58,9 @@ pub(super) fn run_to_end<'engine, R: Resumable<'engine>>(recursion: &mut R) -> R
         let bytes = recursion.bytes();
         (recursion.context().heartbeat)(bytes);
         limits.check()?;
+        if let Unwind::Blocked(obstacle) = unwind {
+            return Err(obstacle.into());
+        }
         if limits.work() >= give_up_at {
             return Err(Obstacle::OverQuota.into());
         }

@@ -4,6 +4,7 @@
 mod avx512;
 mod blocks;
 mod bytes;
+pub(crate) mod cell_cube;
 mod cellwise;
 mod circuit;
 mod count;

@@ -1,14 +1,15 @@
 //! Cubes under a decision diagram, whose faces have a byte for each cell.
 
 use super::blocks::Scratch;
+use super::cell_cube::{LEVEL, SIDE, face_words};
 use super::cube::CubeKernel;
-use super::walk::{CUBE_LEVEL, FACE_WORDS, SIDE, Walker};
+use super::walk::Walker;
 use crate::cells::{LeafPlane, encode, occupied, set_bits, state_at};
 use crate::limits::Work;
 
 impl CubeKernel for Walker {
     fn leaf_level(&self) -> u32 {
-        CUBE_LEVEL
+        LEVEL
     }
 
     fn radius(&self) -> u32 {
@@ -16,7 +17,7 @@ impl CubeKernel for Walker {
     }
 
     fn face_words(&self) -> [usize; 3] {
-        FACE_WORDS
+        face_words::<u8>()
     }
 
     fn scratch(&self) -> Scratch {

@@ -1,8 +1,10 @@
 //! Steps cells by walking a rule's decision diagram: in patches, and in the smallest cubes.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::bytes::{Patch, Target};
+use super::cell_cube::{SIDE, Top, WIDE, step_generations};
 use crate::cells::Position;
 use crate::limits::Work;
 use crate::rule::{Classes, Diagram};
@@ -14,18 +16,6 @@ const LOOKUP_HUNDREDTHS: Work = 35;
 const LANES: usize = 16;
 /// A stride takes in further inputs while its links stay within this. Few of them are ever read, so the cache copes.
 const MOST_LINKS: usize = 1 << 16;
-
-/// A cube's side. Hashing saves more than walking does, so its leaves are as small as can pay for their rows.
-pub(super) const CUBE_LEVEL: u32 = 2;
-pub(super) const SIDE: usize = 1 << CUBE_LEVEL;
-/// A row of a cube with the two cells to its west.
-const WIDE: usize = SIDE + 2;
-
-/// The cells of a cube's faces. The sides have a part for each generation.
-type Top = [[u8; SIDE]; SIDE];
-type West = [[[u8; 2]; SIDE]; SIDE];
-type North = [[[u8; WIDE]; 2]; SIDE];
-pub(super) const FACE_WORDS: [usize; 3] = [size_of::<Top>() / 4, size_of::<West>() / 4, size_of::<North>() / 4];
 
 /// One of the cells that a diagram reads.
 #[derive(Debug)]
@@ -130,33 +120,23 @@ impl Walker {
         }
     }
 
-    pub fn step_cube(&self, [top, west, north]: [&mut [u32]; 3], tops: &mut [u32]) {
-        let mut tops = bytemuck::cast_slice_mut::<_, Top>(tops).iter_mut();
-        let top: &mut Top = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(top));
-        let west: &mut West = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(west));
-        let north: &mut North = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(north));
-        for (west, north) in west.iter_mut().zip(north) {
+    pub fn step_cube(&self, faces: [&mut [u32]; 3], tops: &mut [u32]) {
+        let mut tops = bytemuck::cast_slice_mut::<_, Top<u8>>(tops).iter_mut();
+        let Ok(()) = step_generations::<u8, Infallible>(faces, |whole, top| {
             if let Some(copy) = tops.next() {
                 *copy = *top;
             }
-            let mut whole = [[0; WIDE]; WIDE];
-            whole[..2].copy_from_slice(north);
-            for ((whole, west), row) in whole[2..].iter_mut().zip(west).zip(&*top) {
-                whole[..2].copy_from_slice(west);
-                whole[2..].copy_from_slice(row);
-                west.copy_from_slice(&row[SIDE - 2..]);
-            }
-            north.copy_from_slice(&whole[SIDE..]);
             // With just the columns that one input sees, the cells of several rows lie end to end.
             let mut seen = [[[0; SIDE]; WIDE]; 3];
             for (x, rows) in seen.iter_mut().enumerate() {
-                for (row, whole) in rows.iter_mut().zip(&whole) {
+                for (row, whole) in rows.iter_mut().zip(whole) {
                     row.copy_from_slice(&whole[x..][..SIDE]);
                 }
             }
             for (first, cells) in (0..).step_by(LANES).zip(top.as_flattened_mut().as_chunks_mut().0) {
                 *cells = self.walk(|x, y| &seen[x].as_flattened()[y * SIDE + first..]);
             }
-        }
+            Ok(())
+        });
     }
 }

@@ -99,6 +99,11 @@ impl Grid {
         Self { topology: Topology::Plane, x: axis, y: axis }
     };
 
+    pub fn square_torus(side: i64) -> Self {
+        let axis = Axis { size: side, twisted: false, shift: 0 };
+        Self { topology: Topology::Torus, x: axis, y: axis }
+    }
+
     /// Reads the text after the colon. A grid with no bound at all is `None`.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         Ok(Self::as_written(text)?.filter(|grid| grid.x.size != 0 || grid.y.size != 0))

@@ -80,6 +80,8 @@ pub(crate) enum Memoised {
     History,
     /// A stretch of a history that repeats.
     Laps,
+    /// No operation: it stands in a tree for a metacell that must not change.
+    Pinned,
 }
 
 impl Memoised {

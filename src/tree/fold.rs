@@ -21,14 +21,19 @@ const SMALL_LEVEL: u32 = 15;
 
 impl Store {
     pub fn state(&self, tree: Tree, cell: &Point) -> u8 {
+        let leaf = self.square_at(tree, cell, LEAF_LEVEL);
+        state_at(self.leaf(leaf), cell.x.modulo(32) as usize, (&cell.y - 1).modulo(32) as usize)
+    }
+
+    /// The square that holds a cell, of a level below the tree's.
+    pub fn square_at(&self, tree: Tree, cell: &Point, level: u32) -> Id {
         if Tree::level_for(cell) > tree.level {
-            return 0;
+            return EMPTY;
         }
         let corner = tree.corner();
         let (x, y) = (&cell.x - corner.x, &cell.y - corner.y);
         let quadrant = |level: u32| usize::from(x.bit(level)) + 2 * usize::from(y.bit(level));
-        let leaf = (LEAF_LEVEL..tree.level).rev().fold(tree.root, |node, level| self.children(node)[quadrant(level)]);
-        state_at(self.leaf(leaf), x.modulo(32) as usize, y.modulo(32) as usize)
+        (level..tree.level).rev().fold(tree.root, |node, level| self.children(node)[quadrant(level)])
     }
 
     pub fn population(&self, tree: Tree) -> Int {

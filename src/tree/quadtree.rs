@@ -28,6 +28,11 @@ impl Tree {
         self.root == EMPTY
     }
 
+    /// The cell to the south-east of every tree's centre.
+    pub fn centre() -> Point {
+        (0, 1).into()
+    }
+
     /// The top left cell.
     pub fn corner(self) -> Point {
         let half = Int::power_of_two(self.level - 1);

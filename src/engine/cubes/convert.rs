@@ -3,11 +3,12 @@
 
 use foldhash::HashMap;
 
+use super::medium::Medium;
 use crate::cells::{EMPTY_LEAF, LeafPlane};
 use crate::engine::costs;
 use crate::engine::length::Length;
 use crate::error::Result;
-use crate::kernel::CubeKernel;
+use crate::kernel::{CubeKernel, cell_cube};
 use crate::limits::{Budget, Lease, Work};
 use crate::platform::stack::deeper;
 use crate::store::faces::{Face, FaceWriter, Leaf, OpenFaces, Operation};
@@ -19,7 +20,7 @@ const LINK_BYTES: usize = 44;
 const LEAST_LINKS: usize = 100;
 
 /// The squares and the faces that are known to hold the same cells.
-pub(super) struct Links {
+pub(in crate::engine) struct Links {
     faces: HashMap<Id, Face>,
     squares: HashMap<Face, Id>,
     /// The count of the store's collections for which the ids hold.
@@ -69,12 +70,12 @@ impl Links {
         &mut self,
         store: &Store,
         faces: &mut FaceWriter<'_>,
-        kernel: &dyn CubeKernel,
+        medium: Medium<'_>,
         squares: &[Id],
         level: u32,
     ) -> Result<Vec<Face>, Full> {
         self.follow(store);
-        let mut importer = Importer { links: self, store, faces, kernel, leaf: [top_leaf(kernel)] };
+        let mut importer = Importer { links: self, store, faces, medium, leaf: [top_leaf(medium)] };
         squares.iter().map(|&square| importer.square(square, level)).collect()
     }
 
@@ -83,18 +84,18 @@ impl Links {
         &mut self,
         store: &mut Store,
         faces: OpenFaces<'_>,
-        kernel: &dyn CubeKernel,
+        medium: Medium<'_>,
         tops: &[Face],
         level: u32,
     ) -> Result<Vec<Id>> {
         self.follow(store);
-        let mut exporter = Exporter { links: self, store, faces, kernel, leaf: top_leaf(kernel) };
+        let mut exporter = Exporter { links: self, store, faces, medium, leaf: top_leaf(medium) };
         tops.iter().map(|&top| exporter.face(top, level)).collect()
     }
 }
 
-fn top_leaf(kernel: &dyn CubeKernel) -> Leaf {
-    Leaf::new(0, kernel.face_words()[0])
+fn top_leaf(medium: Medium<'_>) -> Leaf {
+    Leaf::new(0, medium.face_words()[0])
 }
 
 /// The corners of the quadrants of a square of this level.
@@ -106,7 +107,7 @@ struct Importer<'a, 'tables> {
     links: &'a mut Links,
     store: &'a Store,
     faces: &'a mut FaceWriter<'tables>,
-    kernel: &'a dyn CubeKernel,
+    medium: Medium<'a>,
     leaf: [Leaf; 1],
 }
 
@@ -118,31 +119,42 @@ impl Importer<'_, '_> {
         if let Some(&face) = self.links.faces.get(&square) {
             return Ok(face);
         }
-        let face = if level == LEAF_LEVEL {
-            self.part_of_leaf(self.store.leaf(square), (0, 0), level)?
-        } else {
-            let children = self.store.children(square);
-            for child in children {
-                self.store.prefetch(child);
+        let face = match (self.medium, level) {
+            (Medium::Cells(kernel), LEAF_LEVEL) => self.part_of_leaf(kernel, self.store.leaf(square), (0, 0), level)?,
+            (Medium::Metacells(kernel), cell_cube::LEVEL) => {
+                *cell_cube::cells_of(self.leaf[0].cells()) = kernel.states_of(self.store, square)?;
+                self.faces.leaves(&mut self.leaf)?[0]
             }
-            let mut quadrants = [Face::EMPTY; 4];
-            for (quadrant, child) in quadrants.iter_mut().zip(children) {
-                *quadrant = deeper(level, || self.square(child, level - 1))?;
+            _ => {
+                let children = self.store.children(square);
+                for child in children {
+                    self.store.prefetch(child);
+                }
+                let mut quadrants = [Face::EMPTY; 4];
+                for (quadrant, child) in quadrants.iter_mut().zip(children) {
+                    *quadrant = deeper(level, || self.square(child, level - 1))?;
+                }
+                self.faces.join(quadrants)?
             }
-            self.faces.join(quadrants)?
         };
         self.links.insert(square, face).map_err(|_| Full)?;
         Ok(face)
     }
 
-    fn part_of_leaf(&mut self, planes: &[LeafPlane], corner: (usize, usize), level: u32) -> Result<Face, Full> {
-        if level == self.kernel.leaf_level() {
-            self.kernel.cut_top(planes, corner.0, corner.1, self.leaf[0].cells());
+    fn part_of_leaf(
+        &mut self,
+        kernel: &dyn CubeKernel,
+        planes: &[LeafPlane],
+        corner: (usize, usize),
+        level: u32,
+    ) -> Result<Face, Full> {
+        if level == kernel.leaf_level() {
+            kernel.cut_top(planes, corner.0, corner.1, self.leaf[0].cells());
             return Ok(self.faces.leaves(&mut self.leaf)?[0]);
         }
         let mut quadrants = [Face::EMPTY; 4];
         for (quadrant, corner) in quadrants.iter_mut().zip(corners(corner, level)) {
-            *quadrant = self.part_of_leaf(planes, corner, level - 1)?;
+            *quadrant = self.part_of_leaf(kernel, planes, corner, level - 1)?;
         }
         self.faces.join(quadrants)
     }
@@ -152,7 +164,7 @@ struct Exporter<'a> {
     links: &'a mut Links,
     store: &'a mut Store,
     faces: OpenFaces<'a>,
-    kernel: &'a dyn CubeKernel,
+    medium: Medium<'a>,
     leaf: Leaf,
 }
 
@@ -164,41 +176,55 @@ impl Exporter<'_> {
         if let Some(&square) = self.links.squares.get(&face) {
             return Ok(square);
         }
-        let square = if level == LEAF_LEVEL {
-            let mut planes = EMPTY_LEAF;
-            self.paste(face, (0, 0), level, &mut planes);
-            self.store.add_leaf(&planes)?
-        } else {
-            let quadrants = self.faces.children(face);
-            for quadrant in quadrants {
-                self.faces.prefetch(quadrant);
+        let square = match (self.medium, level) {
+            (Medium::Cells(kernel), LEAF_LEVEL) => {
+                let mut planes = EMPTY_LEAF;
+                self.paste(kernel, face, (0, 0), level, &mut planes);
+                self.store.add_leaf(&planes)?
             }
-            let mut children = [EMPTY; 4];
-            for (child, quadrant) in children.iter_mut().zip(quadrants) {
-                *child = deeper(level, || self.face(quadrant, level - 1))?;
+            (Medium::Metacells(kernel), cell_cube::LEVEL) => {
+                self.faces.read_leaf(face, &mut self.leaf);
+                kernel.square_of(self.store, cell_cube::cells_of(self.leaf.cells()))?
             }
-            self.store.join(children)?
+            _ => {
+                let quadrants = self.faces.children(face);
+                for quadrant in quadrants {
+                    self.faces.prefetch(quadrant);
+                }
+                let mut children = [EMPTY; 4];
+                for (child, quadrant) in children.iter_mut().zip(quadrants) {
+                    *child = deeper(level, || self.face(quadrant, level - 1))?;
+                }
+                self.store.join(children)?
+            }
         };
         self.links.insert(square, face)?;
         Ok(square)
     }
 
-    fn paste(&mut self, face: Face, corner: (usize, usize), level: u32, planes: &mut [LeafPlane]) {
+    fn paste(
+        &mut self,
+        kernel: &dyn CubeKernel,
+        face: Face,
+        corner: (usize, usize),
+        level: u32,
+        planes: &mut [LeafPlane],
+    ) {
         if face == Face::EMPTY {
             return;
         }
-        if level == self.kernel.leaf_level() {
+        if level == kernel.leaf_level() {
             self.faces.read_leaf(face, &mut self.leaf);
-            return self.kernel.paste_top(self.leaf.cells(), corner.0, corner.1, planes);
+            return kernel.paste_top(self.leaf.cells(), corner.0, corner.1, planes);
         }
         for (quadrant, corner) in self.faces.children(face).into_iter().zip(corners(corner, level)) {
-            self.paste(quadrant, corner, level - 1, planes);
+            self.paste(kernel, quadrant, corner, level - 1, planes);
         }
     }
 }
 
 /// Moves the bottom face of a step back by the distance that the shear took it.
-pub(super) struct Unshear<'a, 'tables> {
+pub(in crate::engine) struct Unshear<'a, 'tables> {
     pub faces: &'a mut FaceWriter<'tables>,
     pub length: Length,
     pub radius: u32,

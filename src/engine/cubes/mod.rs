@@ -5,6 +5,7 @@
 mod convert;
 mod lanes;
 mod layers;
+mod medium;
 mod paging;
 mod pipeline;
 mod places;
@@ -17,7 +18,10 @@ mod tables;
 mod tally;
 mod wavefront;
 
+pub(super) use convert::{Links, Unshear};
 pub(super) use lanes::Axis;
+pub(super) use medium::{Medium, MetacellKernel, State};
+pub(super) use recursion::{Job, Part, Worker, parts_of};
 pub(super) use ships::find_streams;
 pub(super) use step::Cubes;
 

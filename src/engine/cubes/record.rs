@@ -155,7 +155,7 @@ impl Fold<'_, '_> {
         let worker = &mut *self.layered.worker;
         let cube =
             if layers.contains(&EMPTY_CUBE) { layers[0].max(layers[1]) } else { worker.union_of_leaves(layers)? };
-        let tops = worker.tops_of_leaf(cube)?;
+        let tops = worker.tops_of_leaf(self.kernel, cube)?;
         let mut frames = Vec::new();
         for (generation, top) in (0..).zip(tops.chunks_exact(self.kernel.face_words()[0])) {
             let mut cells = EMPTY_LEAF;
@@ -197,8 +197,13 @@ impl Fold<'_, '_> {
 
 impl Step<'_, '_> {
     /// The region's history in the step that has just been solved. Its length is a power of two.
-    pub fn history(&mut self, layering: Layering<'_>, recorder: &mut Recorder<'_>) -> Result<Id, StepError> {
-        let (kernel, level, exponent) = (self.kernel, self.layers[0].level, self.context.attempt.length.exponent);
+    pub fn history(
+        &mut self,
+        kernel: &dyn CubeKernel,
+        layering: Layering<'_>,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<Id, StepError> {
+        let (level, exponent) = (self.layers[0].level, self.context.attempt.length.exponent);
         debug_assert_eq!(kernel.radius(), 1, "a wider rule would need a wider window");
         let mut tops = self.import(level, |_, [first, second]| vec![first.root, second.root])?;
         self.solve(&mut tops, |tops, job, faces| {

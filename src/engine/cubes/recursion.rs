@@ -1,4 +1,4 @@
-//! The recursion on cubes, for any [kernel](CubeKernel).
+//! The recursion on cubes, in any [medium](Medium).
 //!
 //! A cube of level k is 2^k by 2^k cells by 2^k generations. Its top face is a quadtree over `[y][x]`,
 //! its west face over `[t][y]` and its north face over `[t][x]`. It is solved by passing the quadrants
@@ -8,6 +8,7 @@
 //! When the recursion halts, it saves its frames as it unwinds. They are all that a collection must
 //! keep for it to go on where it was.
 
+use super::medium::Medium;
 use super::places::EMPTY;
 use crate::engine::costs;
 use crate::engine::length::Length;
@@ -22,8 +23,8 @@ use crate::store::{Full, Roots};
 const WORK_BETWEEN_LOOKS: Work = MILLISECOND / 20;
 
 /// What the threads of a step share.
-pub(super) struct Job<'a> {
-    pub kernel: &'a dyn CubeKernel,
+pub(in crate::engine) struct Job<'a> {
+    pub medium: Medium<'a>,
     pub watch: Watch<'a>,
     /// How often the faces have been renumbered.
     pub renumberings: u64,
@@ -34,7 +35,7 @@ type Quadrants = [[Face; 4]; 3];
 
 /// One of the eight cubes within a cube. Each coordinate is 0 or 1.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub(in crate::engine) struct Part {
     pub x: usize,
     pub y: usize,
     pub t: usize,
@@ -70,7 +71,7 @@ impl Part {
 }
 
 /// The parts of a cube or a slab of this level, in turn, with their lengths.
-pub(super) fn parts_of(level: u32, length: Length) -> impl Iterator<Item = (Part, Length)> {
+pub(in crate::engine) fn parts_of(level: u32, length: Length) -> impl Iterator<Item = (Part, Length)> {
     let halves = if length.span() == level {
         [Some(Length::power_of_two(level - 1)), Some(length.within(level - 1))]
     } else {
@@ -121,7 +122,7 @@ impl Roots<Face> for Task {
 }
 
 /// One thread's part in a job.
-pub(super) struct Worker<'a> {
+pub(in crate::engine) struct Worker<'a> {
     job: &'a Job<'a>,
     pub faces: FaceWriter<'a>,
     meter: Meter,
@@ -149,7 +150,7 @@ impl Drop for Worker<'_> {
 
 impl<'a> Worker<'a> {
     pub fn new(job: &'a Job<'a>, faces: FaceWriter<'a>, look_ahead: &'a (dyn Fn() + Sync)) -> Self {
-        let words = job.kernel.face_words();
+        let words = job.medium.face_words();
         Self {
             job,
             indexed_lookup_work: costs::indexed_lookup(faces.bytes_in_use()),
@@ -158,10 +159,10 @@ impl<'a> Worker<'a> {
             unmetered: 0,
             taken: 0,
             look_ahead,
-            leaf_level: job.kernel.leaf_level(),
-            leaf_work: costs::LEAF_CUBE + job.kernel.cube_work(),
+            leaf_level: job.medium.leaf_level(),
+            leaf_work: costs::LEAF_CUBE + job.medium.cube_work(),
             leaves: std::array::from_fn(|side| Leaf::new(side, words[side])),
-            scratch: job.kernel.scratch(),
+            scratch: job.medium.scratch(),
             frames: Vec::new(),
         }
     }
@@ -178,6 +179,11 @@ impl<'a> Worker<'a> {
         if self.unmetered < WORK_BETWEEN_LOOKS { Ok(()) } else { self.look_around() }
     }
 
+    /// Counts work, but leaves it to a later count to see whether the job must halt.
+    pub fn count_without_halting(&mut self, work: Work) {
+        self.unmetered += work;
+    }
+
     /// Counts work that is not on new cubes.
     pub fn count_overhead(&mut self, work: Work) -> Result<(), Unwind> {
         let counted = self.count(work);
@@ -192,7 +198,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Goes on with a task until it is solved or the job halts.
-    pub fn work_on(&mut self, task: &mut Task) -> Result<(), Unwind> {
+    pub(super) fn work_on(&mut self, task: &mut Task) -> Result<(), Unwind> {
         if task.is_solved {
             return Ok(());
         }
@@ -347,12 +353,12 @@ impl<'a> Worker<'a> {
     }
 
     /// The cells of a cube of leaves in each of its generations, as top faces that lie end to end.
-    pub fn tops_of_leaf(&mut self, cube: Cube) -> Result<Vec<u32>, Unwind> {
+    pub fn tops_of_leaf(&mut self, kernel: &dyn CubeKernel, cube: Cube) -> Result<Vec<u32>, Unwind> {
         self.count(self.leaf_work)?;
         self.read_leaves(cube);
         let [top, west, north] = &mut self.leaves;
         let mut tops = vec![0; top.cells().len() << self.leaf_level];
-        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut tops, &mut self.scratch);
+        kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut tops, &mut self.scratch);
         Ok(tops)
     }
 
@@ -364,7 +370,11 @@ impl<'a> Worker<'a> {
         self.count(self.leaf_work)?;
         self.read_leaves(cube);
         let [top, west, north] = &mut self.leaves;
-        self.job.kernel.step_cube([top.cells(), west.cells(), north.cells()], &mut [], &mut self.scratch);
+        let faces = [top.cells(), west.cells(), north.cells()];
+        match self.job.medium {
+            Medium::Cells(kernel) => kernel.step_cube(faces, &mut [], &mut self.scratch),
+            Medium::Metacells(kernel) => kernel.step_cube(faces, &self.job.watch)?,
+        }
         let result = self.faces.leaves(&mut self.leaves)?;
         self.faces.record_cube(cube, result)?;
         Ok(result)

@@ -3,6 +3,7 @@
 use super::convert::Unshear;
 use super::lanes::Axis;
 use super::layers::{Layered, Layering};
+use super::medium::{Medium, MetacellKernel};
 use super::paging::with_pages_ahead;
 use super::pipeline::Pipeline;
 use super::places::Place;
@@ -77,17 +78,37 @@ impl Cubes {
         tree: &mut Tree,
         recorder: Option<&mut Recorder<'_>>,
     ) -> Result<(), StepError> {
+        self.step_then(context, Medium::Cells(kernel), tree, |step, axes| match recorder {
+            Some(recorder) => step.record(kernel, axes, recorder),
+            None => Ok(()),
+        })
+    }
+
+    /// The same for a tree of metacells, by a length in ticks. The tables must never have held another medium.
+    pub fn step_metacells(
+        &mut self,
+        context: &mut Context<'_>,
+        kernel: &dyn MetacellKernel,
+        tree: &mut Tree,
+    ) -> Result<(), StepError> {
+        self.step_then(context, Medium::Metacells(kernel), tree, |_, _| Ok(()))
+    }
+
+    fn step_then(
+        &mut self,
+        context: &mut Context<'_>,
+        medium: Medium<'_>,
+        tree: &mut Tree,
+        finish: impl FnOnce(&mut Step<'_, '_>, &[Axis]) -> Result<(), StepError>,
+    ) -> Result<(), StepError> {
         let Context { limits, attempt, .. } = *context;
         limits.count(costs::STEP);
         let start = limits.work();
         if attempt.recursion != Recursion::Layers {
             self.axes.clear();
         }
-        let mut step = Step::new(&mut self.tables, context, kernel, tree);
-        let mut stepped = step.run(&self.axes, &mut self.sharing);
-        if let (Ok(()), Some(recorder)) = (&stepped, recorder) {
-            stepped = step.record(&self.axes, recorder);
-        }
+        let mut step = Step::new(&mut self.tables, context, medium, tree);
+        let stepped = step.run(&self.axes, &mut self.sharing).and_then(|()| finish(&mut step, &self.axes));
         limits.count(std::mem::take(&mut self.tables.links.work));
         self.sharing.note_step(attempt.length, limits.work() - start, stepped.is_ok());
         stepped
@@ -102,7 +123,7 @@ impl Step<'_, '_> {
     /// The level of a square whose centre holds the cells, with room to the east and south for
     /// their spread and for the shear.
     fn padded_level(&self) -> u32 {
-        let spread = self.length().span() + self.kernel.radius().next_power_of_two().ilog2();
+        let spread = self.length().span() + self.medium.radius().next_power_of_two().ilog2();
         self.tree.level.max(spread + 2) + 1
     }
 
@@ -149,9 +170,9 @@ impl Step<'_, '_> {
     }
 
     /// Adds the step that has been taken to the tape, or else undoes it.
-    fn record(&mut self, axes: &[Axis], recorder: &mut Recorder<'_>) -> Result<(), StepError> {
+    fn record(&mut self, kernel: &dyn CubeKernel, axes: &[Axis], recorder: &mut Recorder<'_>) -> Result<(), StepError> {
         let layering = Layering { kernel: self.context.kernel, axes };
-        let history = self.history(layering, recorder).inspect_err(|_| *self.tree = self.start)?;
+        let history = self.history(kernel, layering, recorder).inspect_err(|_| *self.tree = self.start)?;
         recorder.recording.tape.add_step(history, self.length().exponent);
         Ok(())
     }
@@ -191,7 +212,7 @@ impl Step<'_, '_> {
     /// Replaces the cells by the union of what came out of the bottom of two layers.
     fn export_bottoms(&mut self, mut bottoms: [Face; 2], level: u32) -> Result<(), StepError> {
         let length = self.length();
-        let radius = self.kernel.radius();
+        let radius = self.medium.radius();
         let moved = self.build_faces(&mut bottoms, |step, bottoms| {
             let faces = &mut step.tables.faces.open().writer();
             let mut unshear = Unshear { faces, length, radius, work: &mut step.tables.links.work };
@@ -234,7 +255,7 @@ impl Step<'_, '_> {
 
     pub fn export_grid(&mut self, pipeline: &Pipeline, level: u32) -> Result<(), StepError> {
         let half = self.places_before_centre(level);
-        let layers = [0, 1].map(|layer| pipeline.bottoms(layer, self.kernel.radius()));
+        let layers = [0, 1].map(|layer| pipeline.bottoms(layer, self.medium.radius()));
         self.export(layers.iter().flatten().map(|&(_, bottom)| bottom).collect(), level, |store, squares| {
             let mut squares = squares.into_iter();
             let [first, second] = layers.each_ref().map(|bottoms| {

@@ -1,6 +1,7 @@
 //! The tables of cubes in the course of one step, and how room is made in them and in the store.
 
 use super::convert::Links;
+use super::medium::Medium;
 use super::recursion::{Job, Task};
 use crate::engine::context::Context;
 use crate::engine::costs;
@@ -8,7 +9,6 @@ use crate::engine::meter::{Unwind, Watch};
 use crate::engine::policy::Obstacle;
 use crate::engine::resume::{Resumable, StepError, run_to_end};
 use crate::error::Result;
-use crate::kernel::CubeKernel;
 use crate::limits::{Budget, Work};
 use crate::store::faces::{Face, Faces, OpenFaces, Spare};
 use crate::store::{Full, Id, Keep, Roots, Store, retry_with_remedies, retry_with_room};
@@ -65,7 +65,7 @@ impl Tables {
 pub(super) struct Step<'a, 'engine> {
     pub tables: &'a mut Tables,
     pub context: &'a mut Context<'engine>,
-    pub kernel: &'a dyn CubeKernel,
+    pub medium: Medium<'a>,
     /// The cells. Any collection of the store renumbers these trees.
     pub tree: &'a mut Tree,
     /// The same cells, padded, in one layer or two.
@@ -79,10 +79,10 @@ impl<'a, 'engine> Step<'a, 'engine> {
     pub fn new(
         tables: &'a mut Tables,
         context: &'a mut Context<'engine>,
-        kernel: &'a dyn CubeKernel,
+        medium: Medium<'a>,
         tree: &'a mut Tree,
     ) -> Self {
-        Self { tables, context, kernel, tree, layers: [Tree::EMPTY; 2], start: Tree::EMPTY, has_shed_store: false }
+        Self { tables, context, medium, tree, layers: [Tree::EMPTY; 2], start: Tree::EMPTY, has_shed_store: false }
     }
 
     /// The top faces of some `squares` of one level, which are taken from the layers.
@@ -94,7 +94,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
         self.build_faces(&mut [], |step, []| {
             let store = &*step.context.store;
             let faces = &mut step.tables.faces.open().writer();
-            step.tables.links.import(store, faces, step.kernel, &squares(store, step.layers), level)
+            step.tables.links.import(store, faces, step.medium, &squares(store, step.layers), level)
         })
     }
 
@@ -107,7 +107,7 @@ impl<'a, 'engine> Step<'a, 'engine> {
     ) -> Result<(), StepError> {
         let export = |(step, tops): &mut (&mut Self, &mut Vec<Face>)| {
             let Tables { faces, links, .. } = &mut *step.tables;
-            let squares = links.export(step.context.store, faces.open(), step.kernel, tops, level)?;
+            let squares = links.export(step.context.store, faces.open(), step.medium, tops, level)?;
             let store = &mut *step.context.store;
             let layers @ [first, second] = assemble(store, squares)?;
             let before = store.additions();
@@ -247,7 +247,7 @@ where
 
     fn run(&mut self, pause_at: Work) -> Result<T, Unwind> {
         let watch = Watch::new(self.step.context.limits, pause_at);
-        let job = Job { kernel: self.step.kernel, watch, renumberings: self.step.tables.renumberings };
+        let job = Job { medium: self.step.medium, watch, renumberings: self.step.tables.renumberings };
         (self.run)(self.recursion, &job, self.step.tables.faces.open())
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::lanes::Axis;
+use super::medium::Medium;
 use super::sharing::Grid;
 use super::tables::{Step, Tables};
 use crate::cells::{LeafPlane, Parity};
@@ -198,7 +199,7 @@ impl World {
             collections: 0,
             heartbeat: &mut |_| (),
         };
-        let mut step = Step::new(&mut self.tables, context, cube_kernel, &mut self.tree);
+        let mut step = Step::new(&mut self.tables, context, Medium::Cells(cube_kernel), &mut self.tree);
         let padded = if let Some(axes) = way.layers { step.pad_in_layers(axes) } else { step.pad() };
         let stepped = padded.and_then(|()| match (way.grid, way.layers) {
             (None, None) => step.as_slab(),

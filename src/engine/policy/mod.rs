@@ -6,6 +6,7 @@
 
 mod chooser;
 mod credit;
+mod lattice;
 mod layering;
 mod stride;
 mod terms;
@@ -13,11 +14,13 @@ mod tuning;
 
 use chooser::RecursionChooser;
 use credit::{Credit, Outlook};
+use lattice::LatticeChooser;
 use layering::LayerChooser;
 use stride::Stride;
 pub use terms::Algorithm;
 pub(super) use terms::{
-    Attempt, Facts, Form, Obstacle, Outcome, Plan, Recursion, Request, RuleCosts, Sample, Slice, Survey, Tiling,
+    Attempt, Facts, Form, LEAST_TICKS_EXPONENT, Obstacle, Outcome, Plan, Recursion, Request, RuleCosts, Sample, Slice,
+    Survey, Ticks, Tiling,
 };
 use tuning::*;
 
@@ -55,6 +58,7 @@ pub(super) struct Policy {
     /// Whether tiles have run, or a step on cubes has been tried.
     has_stepped: bool,
     layering: LayerChooser,
+    lattice: LatticeChooser,
     chooser: RecursionChooser,
 }
 
@@ -80,6 +84,7 @@ impl Policy {
             is_bold: false,
             has_stepped: false,
             layering: LayerChooser::default(),
+            lattice: LatticeChooser::default(),
             chooser: RecursionChooser::default(),
         }
     }
@@ -95,6 +100,7 @@ impl Policy {
             self.tiles = Standing::default();
             self.cubes = Backoff::default();
             self.chooser = RecursionChooser::default();
+            self.lattice = LatticeChooser::default();
         }
         self.forget_refusals();
         if self.form != Form::Tiles && self.requests > 0.0 {
@@ -133,7 +139,7 @@ impl Policy {
             Algorithm::Auto => self.layering.wants_look(self.outlook(remaining).expected),
             // The look also finds the axes of the streams.
             Algorithm::Stream => self.layering.is_look_due(),
-            Algorithm::Hashlife | Algorithm::Dense => false,
+            Algorithm::Hashlife | Algorithm::Dense | Algorithm::Lattice => false,
         };
         self.request.may_layer && wants_look
     }
@@ -150,6 +156,10 @@ impl Policy {
         {
             self.stride.exponent = exponent;
         }
+        if let Some(attempt) = self.lattice.attempt(facts, &self.request, self.outlook.expected) {
+            return Some(Plan::Step(attempt));
+        }
+        let facts = &Facts { longest_step: self.lattice.longest_step(facts), ..*facts };
         match self.choose_form(facts)? {
             Form::Tiles => Some(Plan::Tiles(self.slice(facts))),
             Form::Tree => Some(Plan::Step(self.attempt(facts))),
@@ -158,7 +168,7 @@ impl Policy {
 
     fn prefers_tiles(&self, facts: &Facts) -> bool {
         match self.request.algorithm {
-            Algorithm::Hashlife | Algorithm::Stream => false,
+            Algorithm::Hashlife | Algorithm::Stream | Algorithm::Lattice => false,
             Algorithm::Dense => true,
             Algorithm::Auto if facts.form == Form::Tiles => {
                 !self.credit.leaves_tiles(self.outlook) || is_unaligned(facts)
@@ -243,7 +253,11 @@ impl Policy {
     }
 
     pub fn record(&mut self, outcome: &Outcome) {
+        if let Outcome::Step { attempt, obstacle, work, collections } = *outcome {
+            self.lattice.stepped(&attempt, obstacle, work, collections, &self.request);
+        }
         match *outcome {
+            Outcome::Step { attempt, work, .. } if !attempt.recursion.is_ordinary() => self.work += work as f64,
             Outcome::Step { obstacle, work, .. } if self.is_bold && obstacle.is_some() => {
                 // The cubes that it solved serve the shorter steps, so this is no loss to the credit.
                 self.work += work as f64;

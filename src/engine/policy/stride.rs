@@ -35,8 +35,12 @@ pub(super) struct Stride {
 
 impl Stride {
     pub fn new() -> Self {
+        Self::starting_at(FIRST_EXPONENT)
+    }
+
+    pub fn starting_at(exponent: u32) -> Self {
         Self {
-            exponent: FIRST_EXPONENT,
+            exponent,
             low_memory: false,
             interrupted: 0,
             last: None,

@@ -1,8 +1,13 @@
 //! What the policy is told, and what it answers.
 
 use crate::engine::length::Length;
+use crate::kernel::cell_cube;
 use crate::limits::Work;
 use crate::names::names;
+use crate::number::Int;
+
+/// A lattice is stepped by multiples of 2^this ticks, which are the smallest cubes of metacells.
+pub(in crate::engine) const LEAST_TICKS_EXPONENT: u32 = cell_cube::LEVEL;
 
 /// How a [`Universe`](crate::Universe) steps. All choices give the same cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +25,9 @@ pub enum Algorithm {
     Dense,
     /// Hashlife that keeps opposing glider streams apart. B3/S23 only.
     Stream,
+    /// Hashlife that runs a lattice of unit cells, such as Life built in Life, as an automaton of
+    /// its own. Where that cannot be proved to be exact, it takes ordinary steps.
+    Lattice,
 }
 
 names!(Algorithm, "the algorithm", {
@@ -27,6 +35,7 @@ names!(Algorithm, "the algorithm", {
     Hashlife => "hashlife",
     Dense => "dense",
     Stream => "stream",
+    Lattice => "lattice",
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,10 +88,29 @@ pub(in crate::engine) struct Facts {
     pub nodes: usize,
     /// Whether the rule and the grid allow cubes.
     pub may_cube: bool,
+    /// Whether they allow a lattice, and the cells are a tree.
+    pub may_be_lattice: bool,
+    /// Present if a search has found a lattice.
+    pub ticks: Option<Ticks>,
     /// Present if the policy [wants it](super::Policy::wants_survey).
     pub survey: Option<Survey>,
     /// The share of recent work that two layers would save, if the policy [wants it](super::Policy::wants_opposed_share).
     pub opposed_share: Option<f64>,
+}
+
+/// How the ticks of a lattice lie in what is left of a request.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::engine) struct Ticks {
+    /// The generations of one.
+    pub period: u64,
+    /// About how many metacells take part in each.
+    pub metacells: f64,
+    /// The longest ordinary step that leads to the start of the next, unless one starts now.
+    pub step_to_next: Option<Length>,
+    /// How many whole ones follow.
+    pub remaining: f64,
+    /// The longest step through those, in ticks, unless they are too few for any.
+    pub longest_step: Option<Length>,
 }
 
 /// A look at a tree.
@@ -128,6 +156,17 @@ pub(in crate::engine) enum Recursion {
     Squares,
     /// Cubes in two layers.
     Layers,
+    /// Cubes of metacells. The length is in ticks of this many generations.
+    Lattice { period: u64 },
+    /// No step of the cells, but a search for the pitch and the period of a lattice.
+    LatticeSearch,
+}
+
+impl Recursion {
+    /// Whether it has nothing to do with a lattice.
+    pub fn is_ordinary(self) -> bool {
+        matches!(self, Self::Cubes | Self::Squares | Self::Layers)
+    }
 }
 
 /// One step of a tree.
@@ -142,6 +181,23 @@ pub(in crate::engine) struct Attempt {
     pub low_memory: bool,
     /// The fewest free cells between the pattern and an edge that make the step worth taking.
     pub least_margin: i64,
+}
+
+impl Attempt {
+    /// The exponent of a power of two that is no fewer generations.
+    pub fn span(&self) -> u32 {
+        let period = if let Recursion::Lattice { period } = self.recursion { period } else { 1 };
+        self.length.span() + period.next_power_of_two().ilog2()
+    }
+
+    /// How far it advances the cells.
+    pub fn generations(&self) -> Int {
+        match self.recursion {
+            Recursion::Cubes | Recursion::Squares | Recursion::Layers => self.length.to_int(),
+            Recursion::Lattice { period } => self.length.to_int() * period,
+            Recursion::LatticeSearch => Int::ZERO,
+        }
+    }
 }
 
 /// A short run of tiles.
@@ -165,7 +221,7 @@ pub(in crate::engine) struct Sample {
 }
 
 /// Why a plan was not carried out. Unlike an error, it leaves the policy to try another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::engine) enum Obstacle {
     /// The form, or a step this long, does not fit in memory.
     NoRoom,
@@ -179,6 +235,12 @@ pub(in crate::engine) enum Obstacle {
     TooWide,
     /// The history of a region over a step this long does not fit.
     NoRoomToRecord,
+    /// The cells are no lattice, or its metacells may disagree about a seam in the course of the step.
+    Unproved,
+    /// The same, but the lattice is to be tried with another cut, or with ticks that start at another time.
+    WrongGuess,
+    /// A lattice cannot record the history of a region, since the metacells around that change.
+    RegionChanges,
     OverQuota,
     /// A deadline, a cancellation or the end of a slice came.
     Interrupted,

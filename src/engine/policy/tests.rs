@@ -43,6 +43,8 @@ fn facts(form: Form, remaining: u64) -> Facts {
         longest_step,
         nodes: 100,
         may_cube: true,
+        may_be_lattice: false,
+        ticks: None,
         survey: None,
         opposed_share: None,
     }

@@ -116,6 +116,30 @@ pub(super) const LEAST_STEADY_PACE: f64 = 0.75;
 /// A trial needs this share of the work to be on opposed ships.
 pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
 
+// A lattice.
+
+/// A lattice is first searched for after this much work. Any sooner, the credit would not cover finding a long period.
+pub(super) const FIRST_SEARCH: f64 = 600.0 * MS;
+/// After a search in vain, the next waits until the work so far is this many times as much.
+pub(super) const SEARCH_SPACING: f64 = 2.0;
+/// A lattice may lose this share of the work so far. Ordinary steps may be about to become free, and the run must then
+/// still be less than a fifth slower.
+pub(super) const LATTICE_SHARE: f64 = 0.15;
+/// It may also lose this much for each tick that is sure to come, which is less than ordinary steps take for a machine.
+pub(super) const CREDIT_PER_TICK: f64 = 0.05 * MS;
+/// A lattice is taken to run for this many ticks for each of its metacells before it repeats.
+pub(super) const TICKS_PER_METACELL: f64 = 1.0 / 32.0;
+/// Large lattices are ahead before they have lost this much. Beyond it they may lose only this share, like other trials.
+pub(super) const LATTICE_CREDIT: f64 = 2000.0 * MS;
+pub(super) const LATER_LATTICE_SHARE: f64 = 1.0 / 32.0;
+/// A search or a trial starts with at least this share of the credit left, and a job that has this many credits to go.
+pub(super) const LEAST_CREDIT_LEFT: f64 = 0.25;
+pub(super) const CREDITS_AHEAD: f64 = 8.0;
+/// In a request of fewer ticks, the ordinary steps before and after them would take most of the time.
+pub(super) const LEAST_TRIAL_TICKS: f64 = 16.0;
+/// The pace of ordinary steps is a mean over about this share of the work so far.
+pub(super) const RECENT_SHARE: f64 = 0.25;
+
 // Tiles.
 
 /// Tiles come back to the policy, and report progress, after this much.

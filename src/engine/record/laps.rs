@@ -1,7 +1,7 @@
 //! Records the laps that an engine skips once its cells are known to repeat.
 
 use super::recorder::Recorder;
-use super::tape::Loop;
+use super::tape::{Loop, Tape};
 use crate::engine::repeat::{Cycle, Repeat, Scene};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -39,6 +39,23 @@ fn time_clear_of(region: &Rect, cycle: &Cycle, scene: &Scene<'_>, remaining: &In
 }
 
 impl Recorder<'_> {
+    /// Records some `generations` that repeat with this period, from the one lap that `record_lap` records. If that
+    /// fails, the tape stays as it was.
+    pub(in crate::engine) fn record_laps<Failure>(
+        &mut self,
+        period: Int,
+        generations: Int,
+        record_lap: impl FnOnce(&mut Self) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let start = self.recording.tape.end().clone();
+        let tape = std::mem::replace(&mut self.recording.tape, Tape::new(start.clone()));
+        let recorded = record_lap(self);
+        let lap = std::mem::replace(&mut self.recording.tape, tape);
+        recorded?;
+        self.recording.tape.add_laps(Loop::new(lap, start, period, self.histories), generations);
+        Ok(())
+    }
+
     /// Skips those of the `remaining` generations whose history is known, and returns their number.
     pub(in crate::engine) fn skip_laps(
         &mut self,

@@ -78,6 +78,11 @@ pub(crate) enum Operation {
         axis: u32,
         length: u32,
     },
+    /// The history of one of up to four seams that run through a cube or a slab. The length's code is below 2^24.
+    Seam {
+        seam: u32,
+        length: u32,
+    },
 }
 
 /// An operation's word is its kind above a length.
@@ -90,6 +95,8 @@ impl Operation {
     pub(super) fn word(self) -> u32 {
         let (kind, length) = match self {
             Self::Cube => (0, 1),
+            // The code of a length is never 0, so this is never the word of a cube.
+            Self::Seam { seam, length } => (0, length << 2 | seam),
             Self::Slab(length) => (1, length),
             Self::Window(length) => (2, length),
             Self::Layered(length) => (3, length),

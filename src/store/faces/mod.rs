@@ -18,4 +18,4 @@ mod writer;
 pub(crate) use collect::Spare;
 pub(crate) use layout::{Cube, Face, Leaf, Operation};
 pub(crate) use tables::Faces;
-pub(crate) use writer::{FaceWriter, OpenFaces};
+pub(crate) use writer::{FaceWriter, OpenFaces, key_of};

@@ -44,8 +44,9 @@ fn is_same(one: [u32; 4], other: [u32; 4]) -> bool {
     one[0] == other[0] && one[1] == other[1] && one[2] == other[2] && one[3] == other[3]
 }
 
+/// The key of a memo about a cube.
 #[inline(always)]
-fn key_of([top, west, north]: Cube) -> [Face; 4] {
+pub(crate) fn key_of([top, west, north]: Cube) -> [Face; 4] {
     [top, west, north, Face::EMPTY]
 }
 
@@ -176,7 +177,13 @@ impl<'a> OpenFaces<'a> {
     /// Starts to fetch what [`recall_cube`](Self::recall_cube) reads if the cube's youngest face has no place for it.
     #[inline(always)]
     pub fn prefetch_overflow(&self, cube: Cube) {
-        let hash = self.hash_of_memo(bytemuck::cast(key_of(cube)), Operation::Cube.word());
+        self.prefetch_memo(Operation::Cube, key_of(cube));
+    }
+
+    /// Starts to fetch what [`recall`](Self::recall) reads first.
+    #[inline(always)]
+    pub fn prefetch_memo(&self, operation: Operation, key: [Face; 4]) {
+        let hash = self.hash_of_memo(bytemuck::cast(key), operation.word());
         self.memos.index.prefetch(self.memos.index.locate(hash));
     }
 
