@@ -9,7 +9,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 use libtest_mimic::{Arguments, Trial};
-use macrolife::{Options, Pattern, Rule, Universe};
+use macrolife::{Algorithm, Limits, Options, Pattern, Rect, Rule, Universe};
 
 use crate::naive::{Automaton, Grid};
 
@@ -21,11 +21,13 @@ fn main() {
         assert!(std::env::var_os("CI").is_none(), "CI needs Debian's golly package");
         eprintln!("These tests are skipped, as Golly is missing. Debian's package `golly` has it.");
     }
-    let tests: [(&str, fn()); 5] = [
+    let tests: [(&str, fn()); 7] = [
         ("gollys_collection", gollys_collection),
         ("gollys_zips", gollys_zips),
         ("golly_opens_what_we_save_with_its_rule", golly_opens_what_we_save_with_its_rule),
         ("a_counters_long_period_is_confirmed", a_counters_long_period_is_confirmed),
+        ("unit_life_cells_run_life", unit_life_cells_run_life),
+        ("metapixels_run_as_a_lattice_whole_or_damaged", metapixels_run_as_a_lattice_whole_or_damaged),
         ("soups_under_random_rules_and_grids", soups_under_random_rules_and_grids),
     ];
     let trials = tests.map(|(name, test)| {
@@ -159,6 +161,58 @@ fn golly_opens_what_we_save_with_its_rule() {
 }
 
 /// The period is in the file's name and comments.
+/// The cells after some generations as a lattice, and whether a step of four ticks or more ended with a tick. No other
+/// step does, if the period has an odd factor and the generations have not.
+fn as_lattice(pattern: &Pattern, generations: u64, period: u64) -> (Pattern, bool) {
+    let mut life = Universe::new(pattern.clone().with_limits(Limits::new().algorithm(Algorithm::Lattice))).unwrap();
+    let mut reached = vec![0];
+    life.advance_with(generations, |progress| reached.push(progress.generation.try_into().unwrap())).unwrap();
+    let is_in_ticks =
+        |step: &[u64]| step[1] > step[0] && step[0] % period == 0 && (step[1] - step[0]) % (4 * period) == 0;
+    (life.into_pattern().unwrap(), reached.windows(2).any(is_in_ticks))
+}
+
+fn by_hashlife(pattern: &Pattern, generations: u64) -> Pattern {
+    pattern.clone().with_limits(Limits::new().algorithm(Algorithm::Hashlife)).advanced(generations).unwrap()
+}
+
+/// David Bell's unit cell, at Dave Greene's width of 512. The file holds a live one, which dies when it is alone.
+fn unit_life_cells_run_life() {
+    const PERIOD: u64 = 5760;
+    let live = Pattern::open(format!("{GOLLY}/Patterns/Life/Signal-Circuitry/Unit-Life-Cell-512x512.rle")).unwrap();
+    let dead = by_hashlife(&live, PERIOD).crop(&live.bounds().unwrap()).unwrap();
+    let rule = Automaton::life();
+    let soup = rule.soup(&mut Rng::with_seed(1), 5);
+    let lattice =
+        rule.pattern(&soup, &Options::new()).metafy_padded(&live, &dead, Some((512, 512).into()), 20).unwrap();
+
+    let (cells, was_lattice) = as_lattice(&lattice, 1 << 17, PERIOD);
+    assert!(was_lattice && cells == by_hashlife(&lattice, 1 << 17));
+    let (cells, _) = as_lattice(&lattice, 24 * PERIOD, PERIOD);
+    let expected = rule.advance(&soup, 0..24);
+    for (x, y) in (-25..25).flat_map(|y| (-25..25).map(move |x| (x, y))) {
+        let unit_cell = cells.crop(&Rect::new(512 * x, 512 * y, 512, 512)).unwrap();
+        let state = if expected.contains_key(&(x, y)) { &live } else { &dead };
+        assert_eq!(unit_cell.population(), state.population(), "({x}, {y})");
+    }
+}
+
+/// Brice Due's OTCA metapixel.
+fn metapixels_run_as_a_lattice_whole_or_damaged() {
+    const PERIOD: u64 = 35_328;
+    let galaxy = Pattern::open(format!("{GOLLY}/Patterns/HashLife/metapixel-galaxy.mc.gz")).unwrap();
+    let moved = galaxy.translate((1001, -77)).unwrap();
+    let (cells, was_lattice) = as_lattice(&moved, 1 << 21, PERIOD);
+    assert!(was_lattice && cells == by_hashlife(&moved, 1 << 21));
+
+    let mut random = Rng::with_seed(1);
+    let metapixel: Vec<_> = galaxy.crop(&Rect::new(0, 1, 2048, 2048)).unwrap().cells().collect();
+    for (cell, _) in random.choose_multiple(metapixel, 2) {
+        let damaged = galaxy.difference(&Pattern::from_cells([cell]).unwrap()).unwrap();
+        assert_eq!(as_lattice(&damaged, 4 * PERIOD, PERIOD).0, by_hashlife(&damaged, 4 * PERIOD));
+    }
+}
+
 fn a_counters_long_period_is_confirmed() {
     let counter = Pattern::open(format!("{GOLLY}/Patterns/Life/Oscillators/p103079214841.rle")).unwrap();
     assert_eq!(counter.check_period(103_079_214_841u64).unwrap().unwrap().period, Some(103_079_214_841u64.into()));

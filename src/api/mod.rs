@@ -15,6 +15,8 @@ mod comparison;
 mod events;
 #[cfg(feature = "analysis")]
 mod identity;
+#[cfg(test)]
+mod lattices;
 mod limits;
 #[cfg(feature = "analysis")]
 mod matches;

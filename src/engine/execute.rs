@@ -200,6 +200,10 @@ impl Engine {
             }
             Some(_) => {}
         }
+        #[cfg(test)]
+        if obstacle.is_none() && !is_ordinary {
+            self.generations_as_lattice += attempt.generations().to_f64();
+        }
         let squares_lack_room = on_cubes.is_none() && (collections > 1 || obstacle == Some(Obstacle::NoRoom));
         if is_ordinary && squares_lack_room {
             self.cubes.clear();

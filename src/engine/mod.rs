@@ -95,6 +95,8 @@ pub(crate) struct Engine {
     /// A generation that the caller has said it will go on to.
     announced: Option<Int>,
     pause: Option<Pause>,
+    #[cfg(test)]
+    generations_as_lattice: f64,
 }
 
 impl Engine {
@@ -135,6 +137,8 @@ impl Engine {
             queries: 0.into(),
             announced: None,
             pause: None,
+            #[cfg(test)]
+            generations_as_lattice: 0.0,
             kernel,
             cube_kernel,
         })
@@ -274,6 +278,10 @@ impl Engine {
     /// The counted work that threads on cubes would have done side by side, if each had a core.
     pub fn overlapped_work(&self) -> Work {
         self.cubes.overlapped_work()
+    }
+
+    pub fn generations_as_lattice(&self) -> f64 {
+        self.generations_as_lattice
     }
 }
 

@@ -194,18 +194,19 @@ impl Store {
         }
     }
 
-    /// The top left cell of an occupied leaf, reached by random turns. The tree has cells.
-    pub fn random_leaf(&self, tree: Tree, random: &mut fastrand::Rng) -> Point {
-        let (mut square, mut corner) = (tree.root, tree.corner());
+    /// The top left cell of an occupied leaf, reached by random turns, and the odds against reaching it. The tree has cells.
+    pub fn random_leaf(&self, tree: Tree, random: &mut fastrand::Rng) -> (Point, f64) {
+        let (mut square, mut corner, mut odds) = (tree.root, tree.corner(), 1.0);
         for level in (LEAF_LEVEL..tree.level).rev() {
             let occupied: Vec<_> =
                 self.children(square).into_iter().zip(QUADRANTS).filter(|part| part.0 != EMPTY).collect();
             let (child, (east, south)) = occupied[random.usize(..occupied.len())];
             square = child;
+            odds *= occupied.len() as f64;
             corner.x += Int::from(east) << level;
             corner.y += Int::from(south) << level;
         }
-        corner
+        (corner, odds)
     }
 
     /// The top left cells of the occupied squares of one level that occur just once, unless they are more than `most`.

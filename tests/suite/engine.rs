@@ -6,7 +6,8 @@ use macrolife::{Algorithm, CancelToken, ErrorKind, Int, Limits, Options, Pattern
 use crate::naive::{Automaton, Cells, Grid, collected, moved};
 use crate::{advanced, int, known};
 
-const ALGORITHMS: [Algorithm; 4] = [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense, Algorithm::Stream];
+const ALGORITHMS: [Algorithm; 5] =
+    [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense, Algorithm::Lattice, Algorithm::Stream];
 
 fn universe(rule: &Automaton, cells: &Cells, options: Options) -> Universe {
     Universe::new(rule.pattern(cells, &options)).unwrap()
@@ -14,7 +15,7 @@ fn universe(rule: &Automaton, cells: &Cells, options: Options) -> Universe {
 
 /// Advances by odd amounts under each algorithm alone, and under all of them in turn.
 fn check_all_algorithms(rule: &Automaton, start: &Cells, steps: &[u64], random: &mut Rng) {
-    let usable = &ALGORITHMS[..if rule.states == 2 && rule.table == Automaton::life().table { 4 } else { 3 }];
+    let usable = &ALGORITHMS[..if rule.states == 2 && rule.table == Automaton::life().table { 5 } else { 4 }];
     let mut universes: Vec<_> = (0..=usable.len()).map(|_| universe(rule, start, Options::new())).collect();
     let (mut expected, mut generation) = (start.clone(), 0);
     for &step in steps {
@@ -149,7 +150,7 @@ fn threads_share_a_long_run_under_a_cap() {
 fn a_pattern_that_outgrows_its_cap_stays_valid_and_can_go_on() {
     let rule = Automaton::totalistic(&[2], &[], "", 2);
     let start = rule.soup(&mut Rng::with_seed(8), 4);
-    for algorithm in &ALGORITHMS[..3] {
+    for algorithm in &ALGORITHMS[..4] {
         let mut life = universe(&rule, &start, Options::new().memory(48 << 10).algorithm(*algorithm));
         assert_eq!(life.advance(1u64 << 60).unwrap_err().kind(), ErrorKind::Memory);
         life.set_limits(Limits::new());

@@ -93,7 +93,8 @@ impl Model {
 
     fn choose(&self, random: &mut Rng) -> Operation {
         let is_life = self.rule.states == 2 && self.rule.table == Automaton::life().table;
-        let algorithms = [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense, Algorithm::Stream];
+        let algorithms =
+            [Algorithm::Auto, Algorithm::Hashlife, Algorithm::Dense, Algorithm::Lattice, Algorithm::Stream];
         let longest = if is_life { 150 } else { 12 };
         match random.u8(..23) {
             _ if self.cells.len() > CROWDED && self.cap == STARVED => Operation::Cap(64 << 20),
@@ -110,7 +111,7 @@ impl Model {
             16 => Operation::Cap(random.choice(CAPS).unwrap()),
             17 => Operation::Threads(random.usize(1..5)),
             18..=20 => Operation::Slice(random.u64(..longest)),
-            _ => Operation::Algorithm(algorithms[random.usize(..if is_life { 4 } else { 3 })]),
+            _ => Operation::Algorithm(algorithms[random.usize(..if is_life { 5 } else { 4 })]),
         }
     }
 

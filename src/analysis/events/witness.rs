@@ -129,7 +129,7 @@ fn is_held_on_each_side(search: &mut PeriodSearch<'_>, cells: &Snapshot, last: &
 
 /// The part on the grid of a leaf with some of these cells, of which there are some.
 fn random_square(cells: &Snapshot, random: &mut fastrand::Rng) -> Rect {
-    let corner = cells.store.random_leaf(cells.tree, random);
+    let (corner, _) = cells.store.random_leaf(cells.tree, random);
     cells.rule().part_on_grid(&Rect::new(corner.x, corner.y, 1 << LEAF_LEVEL, 1 << LEAF_LEVEL))
 }
 

@@ -30,3 +30,6 @@ mod tables;
 
 pub(super) use step::Lattice;
 pub(super) use tables::Watched;
+
+#[cfg(test)]
+mod tests;

@@ -22,10 +22,13 @@ use crate::tree::{LEAF_LEVEL, Tree};
 
 /// The leaves that are looked at.
 const SAMPLES: usize = 64;
+/// They are the best of this many times as many.
+const DESCENTS_PER_SAMPLE: usize = 4;
 /// At least this many of them recur at a lattice's pitch. The others show a state, or lie at an edge.
-const LEAST_RECURRING: usize = SAMPLES / 4;
-/// Multiples of the pitch do about as well as the pitch, so it is the least distance with this share of the best count.
-const SHARE_OF_BEST: f64 = 0.7;
+const LEAST_RECURRING: usize = SAMPLES / 5;
+/// Multiples of the pitch may do better, where the states repeat too. So it is the least distance with this share of
+/// the best count.
+const SHARE_OF_BEST: f64 = 0.3;
 /// The commonest metacells may be mere filling, or what sticks out of the lattice's edge. So this many are tried.
 const CANDIDATES: usize = 8;
 /// The search ends when their tori have taken this many steps of as many generations as the pitch.
@@ -40,9 +43,8 @@ pub(super) struct Found {
 }
 
 pub(super) fn search(context: &mut Context<'_>, squares: &mut Squares, cells: &mut Tree) -> Result<Found, StepError> {
-    let random = &mut fastrand::Rng::with_seed(0);
-    let samples: Vec<_> = (0..SAMPLES).map(|_| context.store.random_leaf(*cells, random)).collect();
-    let descents = SAMPLES * (2 + 2 * LEVELS.count());
+    let samples = sample(context.store, *cells);
+    let descents = SAMPLES * (DESCENTS_PER_SAMPLE + 2 * LEVELS.count());
     context.limits.count(costs::DESCENDED_LEVEL * Work::from(cells.level) * descents as Work);
     let level = level_of_pitch(context.store, *cells, &samples).ok_or(Obstacle::Unproved)?;
     let mut steps = 0..MOST_STEPS;
@@ -60,6 +62,15 @@ pub(super) fn search(context: &mut Context<'_>, squares: &mut Squares, cells: &m
         }
     }
     Err(Obstacle::Unproved.into())
+}
+
+/// Some leaves from the bulk of a pattern. Random turns end as often at a lone label as in all of a lattice, but with
+/// far better odds.
+fn sample(store: &Store, tree: Tree) -> Vec<Point> {
+    let random = &mut fastrand::Rng::with_seed(0);
+    let mut leaves: Vec<_> = (0..SAMPLES * DESCENTS_PER_SAMPLE).map(|_| store.random_leaf(tree, random)).collect();
+    leaves.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    leaves.into_iter().take(SAMPLES).map(|(leaf, _)| leaf).collect()
 }
 
 /// Whether the square of this level that holds a cell is the same as that which holds another, so far from it.

@@ -42,7 +42,8 @@ pub(super) struct LatticeChooser {
 /// Ordinary steps become free once a pattern has repeated, and then nothing pays a loss back. But a large lattice is a
 /// machine that takes long to repeat.
 fn advance(ticks: &Ticks, horizon: f64) -> f64 {
-    CREDIT_PER_TICK * (TICKS_PER_METACELL * ticks.metacells).min(horizon / ticks.period as f64)
+    let sure_ticks = (TICKS_PER_METACELL * ticks.metacells).min(horizon / ticks.period as f64);
+    (CREDIT_PER_TICK * sure_ticks).min(MOST_ADVANCE)
 }
 
 impl LatticeChooser {
@@ -53,7 +54,7 @@ impl LatticeChooser {
 
     /// What the lattice may have lost by now.
     fn credit(&self) -> f64 {
-        (self.advance + LATTICE_SHARE * self.work).min(LATTICE_CREDIT + LATER_LATTICE_SHARE * self.work)
+        self.advance + LATTICE_SHARE * self.work
     }
 
     fn credit_left(&self) -> f64 {
@@ -75,15 +76,15 @@ impl LatticeChooser {
         }
         self.advance = facts.ticks.map_or(0.0, |ticks| advance(&ticks, horizon));
         let may_start = (is_forced || self.could_pay(horizon)) && self.owed <= 0.0 && self.backoff.is_due(self.work);
-        let credit_left = if is_forced { f64::MAX } else { self.credit_left() };
-        let attempt = |recursion, length, at_old_pace: f64| {
-            let quota = (at_old_pace + credit_left) as Work;
+        let attempt = |recursion, length, quota: f64| {
+            let quota = if is_forced { Work::MAX } else { quota as Work };
             Attempt { length, recursion, quota, low_memory: false, least_margin: 0 }
         };
         let Some(Ticks { period, step_to_next, remaining, longest_step, .. }) = facts.ticks else {
             self.trial = None;
             let is_due = may_start && self.work >= self.next_search;
-            return is_due.then(|| attempt(Recursion::LatticeSearch, Length::power_of_two(0), 0.0));
+            return is_due
+                .then(|| attempt(Recursion::LatticeSearch, Length::power_of_two(0), SEARCH_SHARE * self.work));
         };
         let longest_step = longest_step?;
         if self.trial.is_none() && may_start && (is_forced || remaining >= LEAST_TRIAL_TICKS) {
@@ -92,7 +93,8 @@ impl LatticeChooser {
         }
         let (Some(trial), None) = (&self.trial, step_to_next) else { return None };
         let length = longest_step.within(trial.stride.exponent.max(LEAST_TICKS_EXPONENT));
-        Some(attempt(Recursion::Lattice { period }, length, trial.pace_to_beat * length.to_f64() * period as f64))
+        let at_old_pace = trial.pace_to_beat * length.to_f64() * period as f64;
+        Some(attempt(Recursion::Lattice { period }, length, at_old_pace + self.credit_left()))
     }
 
     /// The longest ordinary step, which during a trial goes no further than the start of a tick.

@@ -287,3 +287,99 @@ fn under_a_tight_cap_the_faster_recursion_does_most_steps() {
         assert!(by_faster > 950, "{faster:?}: {by_faster}");
     }
 }
+
+/// A lattice whose work is a formula too.
+struct Machine {
+    metacells: f64,
+    /// The work of a tick in ordinary steps, which are free after so many ticks.
+    ordinary_pace: f64,
+    repeats_after: u64,
+    /// What is left to learn before the lattice takes a step, after which its steps are nearly free.
+    to_learn: f64,
+    /// The tick that the lattice cannot prove.
+    damaged_at: u64,
+}
+
+impl Machine {
+    const PERIOD: u64 = 1024;
+
+    fn large() -> Self {
+        Self { metacells: 1e6, ordinary_pace: 5e5, repeats_after: u64::MAX, to_learn: 1.5e9, damaged_at: u64::MAX }
+    }
+
+    fn ticks(&self, generation: u64, last: u64) -> Ticks {
+        let until_next = generation.next_multiple_of(Self::PERIOD) - generation;
+        let whole = (last - generation).saturating_sub(until_next) / Self::PERIOD;
+        let step = |length: u64| (length > 0).then(|| Length::low_bits_of(&length.into()));
+        Ticks {
+            period: Self::PERIOD,
+            metacells: self.metacells,
+            step_to_next: step(until_next),
+            remaining: whole as f64,
+            longest_step: step(whole / 4 * 4),
+        }
+    }
+
+    /// Returns the work in all, and the generations in ordinary steps.
+    fn run(&mut self, algorithm: Algorithm, ticks: u64) -> (f64, u64) {
+        let last = ticks * Self::PERIOD;
+        let mut policy = Policy::new(GRAIN);
+        policy.begin(request(algorithm, last as f64));
+        let (mut generation, mut total, mut ordinary, mut is_found) = (0, 0.0, 0, false);
+        while generation < last {
+            let ticks = is_found.then(|| self.ticks(generation, last));
+            let facts = Facts { may_be_lattice: true, ticks, ..facts(Form::Tree, last - generation) };
+            let Some(Plan::Step(attempt)) = policy.plan(&facts) else { panic!("nothing is known of tiles") };
+            let end = generation + attempt.generations().to_f64() as u64;
+            let (first_tick, last_tick) = (generation / Self::PERIOD, end / Self::PERIOD);
+            let mut obstacle = None;
+            let mut work = 1e5;
+            match attempt.recursion {
+                Recursion::LatticeSearch => is_found = true,
+                Recursion::Lattice { .. } => {
+                    let learnt = self.to_learn.min(attempt.quota as f64);
+                    self.to_learn -= learnt;
+                    work += learnt;
+                    if self.to_learn > 0.0 {
+                        obstacle = Some(Obstacle::OverQuota);
+                    } else if (first_tick..last_tick).contains(&self.damaged_at) {
+                        obstacle = Some(Obstacle::Unproved);
+                    }
+                }
+                _ => {
+                    let novel = end.min(self.repeats_after.saturating_mul(Self::PERIOD)).saturating_sub(generation);
+                    work += self.ordinary_pace * novel as f64 / Self::PERIOD as f64;
+                    ordinary += end - generation;
+                }
+            }
+            policy.record(&Outcome::Step { attempt, obstacle, work: work as Work, collections: 0 });
+            total += work;
+            generation = if obstacle.is_none() { end } else { generation };
+        }
+        (total, ordinary)
+    }
+}
+
+#[test]
+fn a_large_lattice_takes_over_early_unless_hashlife_is_forced() {
+    let (work, _) = Machine::large().run(Algorithm::Auto, 1 << 20);
+    assert!(work < 4e9, "{work}");
+    assert_eq!(Machine::large().run(Algorithm::Hashlife, 1 << 20).1, Machine::PERIOD << 20);
+}
+
+#[test]
+fn a_small_lattice_that_soon_repeats_loses_less_than_a_fifth() {
+    for repeats_after in [100, 300, 1000, 3000, 10_000] {
+        let small = || Machine { metacells: 1e4, ordinary_pace: 3e6, repeats_after, to_learn: 4e9, ..Machine::large() };
+        let [auto, tree] = [Algorithm::Auto, Algorithm::Hashlife].map(|algorithm| small().run(algorithm, 1 << 30).0);
+        assert!(auto < 1.2 * tree, "{repeats_after}: {auto} against {tree}");
+    }
+}
+
+#[test]
+fn ordinary_steps_take_over_only_around_a_tick_that_cannot_be_proved() {
+    let (_, whole) = Machine::large().run(Algorithm::Auto, 1 << 20);
+    let (_, damaged) = Machine { damaged_at: 777_777, ..Machine::large() }.run(Algorithm::Auto, 1 << 20);
+    let ticks = (damaged - whole) / Machine::PERIOD;
+    assert!((4..10_000).contains(&ticks), "{ticks}");
+}

@@ -118,20 +118,21 @@ pub(super) const LEAST_OPPOSED_SHARE: f64 = 0.3;
 
 // A lattice.
 
-/// A lattice is first searched for after this much work. Any sooner, the credit would not cover finding a long period.
-pub(super) const FIRST_SEARCH: f64 = 600.0 * MS;
+/// A search for a lattice may take this share of the work so far. It takes far less unless it finds a pitch.
+pub(super) const SEARCH_SHARE: f64 = 0.15;
+/// The first comes after this much work. Any sooner, that share would not cover finding a long period.
+pub(super) const FIRST_SEARCH: f64 = 750.0 * MS;
 /// After a search in vain, the next waits until the work so far is this many times as much.
 pub(super) const SEARCH_SPACING: f64 = 2.0;
 /// A lattice may lose this share of the work so far. Ordinary steps may be about to become free, and the run must then
-/// still be less than a fifth slower.
-pub(super) const LATTICE_SHARE: f64 = 0.15;
+/// still be less than a fifth slower, although threads share those steps and not the learning.
+pub(super) const LATTICE_SHARE: f64 = 0.05;
 /// It may also lose this much for each tick that is sure to come, which is less than ordinary steps take for a machine.
 pub(super) const CREDIT_PER_TICK: f64 = 0.05 * MS;
 /// A lattice is taken to run for this many ticks for each of its metacells before it repeats.
 pub(super) const TICKS_PER_METACELL: f64 = 1.0 / 32.0;
-/// Large lattices are ahead before they have lost this much. Beyond it they may lose only this share, like other trials.
-pub(super) const LATTICE_CREDIT: f64 = 2000.0 * MS;
-pub(super) const LATER_LATTICE_SHARE: f64 = 1.0 / 32.0;
+/// That comes to at most this much, by when the largest known lattices are ahead.
+pub(super) const MOST_ADVANCE: f64 = 2000.0 * MS;
 /// A search or a trial starts with at least this share of the credit left, and a job that has this many credits to go.
 pub(super) const LEAST_CREDIT_LEFT: f64 = 0.25;
 pub(super) const CREDITS_AHEAD: f64 = 8.0;
