@@ -29,6 +29,7 @@ fn looped_algorithm(task: &str) -> Option<Algorithm> {
         "hashlife" => Some(Algorithm::Hashlife),
         "dense" => Some(Algorithm::Dense),
         "stream" => Some(Algorithm::Stream),
+        "lattice" => Some(Algorithm::Lattice),
         _ => None,
     }
 }

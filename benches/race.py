@@ -59,6 +59,7 @@ class Workload:
     generations: int
     population: int
     is_structured: bool
+    is_lattice: bool
 
 
 class Race:
@@ -79,7 +80,8 @@ class Race:
             if suite in suites.split() and re.search(self.arguments.only, file):
                 count = 2 ** int(generations[2:]) if generations.startswith("2^") else int(generations)
                 name = file.split(".")[0]
-                yield Workload(name, self.macrocell(file), count, int(population), "structured" in suites.split())
+                kinds = (kind in suites.split() for kind in ("structured", "lattice"))
+                yield Workload(name, self.macrocell(file), count, int(population), *kinds)
 
     def found(self, file: str) -> Path:
         return next(path for folder in (self.arguments.folder, GOLLY_PATTERNS) for path in folder.rglob(file))
@@ -165,18 +167,25 @@ class Race:
             shutil.copy(rule, self.scratch)
         ratios = []
         for work in self.workloads("marathons"):
-            ours, alone = peers.race(
-                [self.ours(work), self.ours(work, "--threads", "1")], [], [], self.arguments.repeat
-            )
-            rivals = self.marathon_rivals(work, ours.rank())
-            agree(work.name, [ours, alone, *rivals], work.population)
+            ways: dict[str, list[str]] = {work.name: []}
+            if work.is_lattice:
+                ways = {work.name: ["--algorithm", "hashlife"], f"{work.name} with no flag, not in the means": []}
+            timed = {name: self.on_all_threads_and_one(work, *flags) for name, flags in ways.items()}
+            rivals = self.marathon_rivals(work, max(ours.rank() for ours, _ in timed.values()))
             golly, lifelib, stream, *engines = rivals
-            leads = [lead for rival in rivals if (lead := rival.over(ours))]
-            ratios.append([alone.over(ours), golly.over(ours), min(leads, default=None)])
-            figures = [ours, alone, ours.mebibytes, golly, lifelib, stream, best_engine(engines)]
-            row(work.name, *figures, *map(times, ratios[-1]))
+            for name, (ours, alone) in timed.items():
+                agree(name, [ours, alone, *rivals], work.population)
+                leads = [lead for rival in rivals if (lead := rival.over(ours))]
+                gains = [alone.over(ours), golly.over(ours), min(leads, default=None)]
+                if name == work.name:
+                    ratios.append(gains)
+                row(name, ours, alone, ours.mebibytes, golly, lifelib, stream, best_engine(engines), *map(times, gains))
         means = [f"**{times(mean(column))}**" for column in zip(*ratios, strict=True)]
         row("**Geometric mean**", *[""] * len(names), *means)
+
+    def on_all_threads_and_one(self, work: Workload, *flags: str) -> list[Result]:
+        entrants = [self.ours(work, *flags), self.ours(work, *flags, "--threads", "1")]
+        return peers.race(entrants, [], [], self.arguments.repeat)
 
     def marathon_rivals(self, work: Workload, our_seconds: float) -> list[Result]:
         """Run Golly, lifelib, StreamLife and each of gol_engines' engines that uses all threads, once."""
@@ -203,7 +212,7 @@ class Race:
             file, algorithm, generations, population, rule = line.split("\t")
             if not re.search(self.arguments.only, file):
                 continue
-            work = Workload(file.split(".")[0], self.found(file), int(generations), int(population), False)
+            work = Workload(file.split(".")[0], self.found(file), int(generations), int(population), False, False)
             our_flags, their_flags = ([], []) if rule == "-" else (["--rule", rule], ["-r", rule])
             entrants = [self.ours(work, *our_flags), self.ours(work, *our_flags, "--threads", "1")]
             rival = peers.golly(work.file, work.generations, algorithm, flags=["-s", GOLLY_RULES, *their_flags])
@@ -311,6 +320,9 @@ class Race:
     def python(self) -> None:
         script("numpy_step.py")
 
+    def lattices(self) -> None:
+        script("lattices.py", self.arguments.folder, "--binary", self.binary, "--only", self.arguments.only)
+
     def search(self) -> None:
         script("search.py")
 
@@ -394,6 +406,7 @@ def chart(ratios: dict[str, float]) -> str:
 SUITES: dict[str, Callable[[Race], None]] = {
     "main": Race.main,
     "marathons": Race.marathons,
+    "lattices": Race.lattices,
     "others": Race.others,
     "families": Race.families,
     "threads": Race.threads,
