@@ -110,6 +110,13 @@ impl Error {
         self
     }
 
+    /// For an error in a piece of text that starts on this line of a longer one.
+    pub(crate) fn starting_on(mut self, first_line: u64) -> Self {
+        let (line, column) = self.0.place.unwrap_or((1, 1));
+        self.0.place = Some((first_line + line - 1, column));
+        self
+    }
+
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.file.get_or_insert_with(|| path.into());
         self

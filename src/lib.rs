@@ -71,7 +71,7 @@ mod store;
 mod tree;
 
 #[cfg(feature = "analysis")]
-pub use analysis::{Estimate, Fate, Figures, Growth, Kind, Symmetry};
+pub use analysis::{Estimate, Fate, Figures, Growth, GrowthClass, Kind, Symmetry};
 #[cfg(feature = "search")]
 pub use api::Search;
 pub use api::{CellDifferences, Comparison, Limits, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
@@ -93,7 +93,7 @@ pub use render::{Camera, Image, Theme};
 pub use render::{GifWriter, Motion, Picture, PictureFormat};
 pub use rule::Rule;
 #[cfg(feature = "search")]
-pub use search::{Remarks, Unsettled};
+pub use search::{Find, GrowthCount, Novelty, RecordSoup, Records, Remarks, Unsettled};
 
 #[cfg(doctest)]
 #[doc = include_str!("../tests/data/released/examples/rust.md")]

@@ -8,7 +8,8 @@ pub(crate) mod fate;
 pub(crate) mod objects;
 pub(crate) mod period;
 
-pub(crate) use census::soups::{SoupCounter, UnsettledFate};
+pub use census::runaway::GrowthClass;
+pub(crate) use census::soups::{Ending, MOST_SOUP_CELLS, SoupCounter, SoupFate, UnsettledFate};
 pub(crate) use fate::verdict::Verdict;
 pub use fate::verdict::{Fate, Kind};
 pub(crate) use objects::counted::CountedObject;

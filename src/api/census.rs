@@ -12,7 +12,7 @@ use crate::number::Int;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ObjectCount {
-    /// The object's apgcode, under a two-state rule.
+    /// The object's apgcode, unless the rule is a table of three or more states.
     pub apgcode: Option<String>,
     /// Its common name in Life.
     pub name: Option<&'static str>,
@@ -63,8 +63,8 @@ impl Census {
 
 impl Pattern {
     /// Runs the pattern until it settles, and counts the objects that it leaves, escaping
-    /// spaceships included. It fails for a gun, a puffer or anything else that goes on growing, and under a rule
-    /// that is not Life-like or Generations. Under History or Super it counts the [live cells](Self::live_cells).
+    /// spaceships included. It fails for a gun, a puffer or anything else that goes on growing, and on a bounded
+    /// grid or one of triangles. Under History or Super it counts the [live cells](Self::live_cells).
     ///
     /// ```
     /// let census = macrolife::Pattern::open("patterns/r-pentomino.rle")?.census()?;

@@ -13,6 +13,8 @@ mod cliffs;
 mod comparison;
 #[cfg(feature = "analysis")]
 mod events;
+#[cfg(feature = "search")]
+mod given;
 #[cfg(feature = "analysis")]
 mod identity;
 #[cfg(test)]
@@ -32,6 +34,8 @@ mod schema;
 #[cfg(feature = "search")]
 mod search;
 mod series;
+#[cfg(all(feature = "search", feature = "image"))]
+mod sheet;
 mod universe;
 
 #[cfg(feature = "analysis")]

@@ -12,10 +12,13 @@ use super::pattern::Pattern;
 use crate::analysis::objects::lists::built;
 use crate::analysis::{CountedObject, Species, Symmetry};
 use crate::engine::Settings;
-use crate::error::Result;
+use crate::error::{Error, Result, excerpt};
 use crate::geometry::Point;
 use crate::rule::Rule;
-use crate::search::{self, Found, Remarks, Soups, Totals, Unsettled, area_of_soups, check_symmetry, hashsoup};
+use crate::search::{
+    self, Find, Found, GrowthCount, Job, Records, Remarks, SoupLayout, Soups, Standing, Totals, Unsettled,
+};
+use crate::search::{area_of_soups, check_symmetry, hashsoup};
 use crate::tree::corner_of_board;
 
 /// [`Search::each_object`] makes this many at a time.
@@ -41,9 +44,9 @@ const OBJECTS_AT_ONCE: usize = 256;
 /// ```
 #[derive(Clone)]
 pub struct Search {
-    soups: Soups,
-    totals: Totals,
-    options: Options,
+    pub(super) soups: Soups,
+    pub(super) totals: Totals,
+    pub(super) options: Options,
 }
 
 impl Search {
@@ -73,7 +76,8 @@ impl Search {
     /// `progress` was last told, and no other.
     pub fn run(&mut self, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
         let (series, settings) = self.prepare(&soups)?;
-        search::run(&series, soups, &mut |batch| self.add(batch), &settings, &mut progress)
+        let job = Job { rule: &series.rule, soup: &series.lister(), settings: &settings };
+        job.run(soups, &mut |batch| self.add(batch), &mut progress)
     }
 
     /// Like [`run`](Self::run), for a search that `progress` or other threads read meanwhile. It is locked only for
@@ -81,7 +85,7 @@ impl Search {
     pub fn run_shared(search: &RwLock<Self>, soups: Range<u64>, mut progress: impl FnMut(u64)) -> Result<()> {
         let (series, settings) = search.read().unwrap_or_else(PoisonError::into_inner).prepare(&soups)?;
         let add = &mut |batch: &Totals| search.write().unwrap_or_else(PoisonError::into_inner).add(batch);
-        search::run(&series, soups, add, &settings, &mut progress)
+        Job { rule: &series.rule, soup: &series.lister(), settings: &settings }.run(soups, add, &mut progress)
     }
 
     /// Fails unless these soups can be counted, and returns what it takes to count them.
@@ -94,20 +98,23 @@ impl Search {
     }
 
     /// Adds the totals of a search with the same seed, symmetry and rule. It fails, and changes nothing, if both have
-    /// counted some soup.
+    /// counted some soup. Soups that [were given](Self::of_patterns) are always added, and numbered after these.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.soups.check_same(&other.soups)?;
+        if self.is_of_patterns() {
+            return self.add(&other.totals.renumbered(self.next_soup())?).map(drop);
+        }
         self.add(&other.totals).map(drop)
     }
 
-    /// Returns the bytes that the totals then take.
-    fn add(&mut self, totals: &Totals) -> Result<usize> {
-        self.totals.merge(totals, &self.options.limits.budget()).map(|()| self.totals.bytes())
+    pub(super) fn add(&mut self, totals: &Totals) -> Result<Standing> {
+        self.totals.merge(totals, &self.options.limits.budget()).map(|()| Standing::of(&self.totals))
     }
 
     /// Whether this has counted all the soups of another search, with the same seed, symmetry and rule.
     pub fn includes(&self, other: &Self) -> bool {
-        self.soups.check_same(&other.soups).is_ok() && other.ranges().iter().all(|soups| self.missing(soups).is_empty())
+        let is_counted = |soups| !self.is_of_patterns() && self.missing(soups).is_empty();
+        self.soups.check_same(&other.soups).is_ok() && other.ranges().iter().all(is_counted)
     }
 
     /// Those of these soups that are not counted, in rising order.
@@ -133,7 +140,7 @@ impl Search {
     /// Whether these are totals that an earlier release saved, of the mirror images of today's soups, under a rule or
     /// a seed for which those leave other objects. They take no more soups, and merge only with their like.
     pub fn is_mirrored(&self) -> bool {
-        self.soups.is_mirrored
+        self.soups.is_mirrored()
     }
 
     /// How many soups are counted, with those that do not settle.
@@ -161,7 +168,7 @@ impl Search {
         Ok(counted.into_iter().zip(objects).map(with_samples).collect())
     }
 
-    /// What the soups that settle leave, the commonest first.
+    /// What the soups leave, the commonest first. Of a soup that grows for ever, that is all but the output of what grows.
     pub fn objects(&self) -> Result<Vec<ObjectCount>> {
         self.described(&self.totals.commonest_first())
     }
@@ -177,14 +184,43 @@ impl Search {
         })
     }
 
-    /// The soups that grow for ever or were given up, in order. Nothing of theirs is among the objects.
+    /// What grows in the soups that do not settle, the commonest first.
+    pub fn growth(&self) -> Vec<GrowthCount> {
+        search::growth(&self.soups, &self.totals)
+    }
+
+    /// The soups that live longest, leave the most cells, and take longest to die out.
+    pub fn records(&self) -> Records {
+        self.totals.leaders.described(|number| self.soups.seed(number))
+    }
+
+    /// The first sighting of each spaceship, period, rare object and thing that grows, in the order of their soups. To hear of
+    /// them as they turn up, call this from the `progress` of [`run_shared`](Self::run_shared).
+    pub fn finds(&self) -> Vec<Find> {
+        search::finds(&self.soups, &self.totals)
+    }
+
+    /// The soup of a seed that the totals name.
+    pub fn soup(&self, seed: &str) -> Result<Pattern> {
+        match self.soups.layout {
+            SoupLayout::Catagolue => Pattern::hashsoup(seed, self.symmetry(), &self.options),
+            SoupLayout::Mirrored => Err(self.soups.mirrored()),
+            SoupLayout::Given => {
+                let unknown = || Error::invalid(format!("the totals name no pattern `{}`", excerpt(seed)));
+                let rle = self.given_rle(seed).ok_or_else(unknown)?;
+                Pattern::parse_with(&format!("x = 0, y = 0\n{rle}"), &self.options)
+            }
+        }
+    }
+
+    /// The soups that grow for ever or were given up, in order. Nothing of those that were given up is among the objects.
     pub fn unsettled(&self) -> Vec<Unsettled> {
         self.each_unsettled().collect()
     }
 
     /// The same, one at a time.
     pub fn each_unsettled(&self) -> impl ExactSizeIterator<Item = Unsettled> {
-        self.totals.unsettled.iter().map(|(&number, fate)| Unsettled::new(self.soups.seed(number), fate))
+        self.totals.unsettled().iter().map(|(&number, fate)| Unsettled::new(self.soups.seed(number), fate))
     }
 
     /// All of the search, as the command `search --json` prints it.
@@ -199,7 +235,7 @@ impl Search {
         search::write(&self.soups, &self.totals, remarks, &self.options.limits.without_stops().for_job(), output)
     }
 
-    /// The search's rule and limits, under which [`Pattern::hashsoup`] makes one of its soups again.
+    /// The search's rule and limits, under which [`soup`](Self::soup) makes one of its soups again.
     pub fn options(&self) -> &Options {
         &self.options
     }

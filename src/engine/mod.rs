@@ -19,6 +19,7 @@ mod policy;
 mod record;
 mod repeat;
 mod resume;
+mod small;
 mod squares;
 mod survey;
 
@@ -36,6 +37,7 @@ pub use policy::Algorithm;
 use policy::{Policy, RuleCosts};
 pub(crate) use record::{Histories, Loop, Recorder, Recording};
 use repeat::Repeat;
+pub(crate) use small::{Activity, STRIDE, SmallTiles};
 use squares::Squares;
 
 use crate::error::{Error, Result};

@@ -14,5 +14,5 @@ mod write;
 
 pub(crate) use first_line::Job;
 pub use kind::Format;
-pub(crate) use read::{Input, RuleOptions, WantedRule};
+pub(crate) use read::{Input, PatternStream, RuleOptions, WantedRule};
 pub(crate) use write::{Limited, Output, check_overwrite, rle_line, save, write};

@@ -20,9 +20,9 @@ const OR_DIFFERENT: TruthTable = 0b1111_0110;
 
 /// A number from 0 to 3 for each cell.
 #[derive(Clone, Copy)]
-struct Sum<Vector> {
-    ones: Vector,
-    twos: Vector,
+pub(super) struct Sum<Vector> {
+    pub ones: Vector,
+    pub twos: Vector,
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -31,26 +31,32 @@ fn add<V: Vectors>(vectors: V, a: V::Vector, b: V::Vector, c: V::Vector) -> Sum<
 }
 
 #[derive(Clone, Copy)]
-struct RowSums<Vector> {
+pub(super) struct RowSums<Vector> {
     rows: Rows<Vector>,
     /// West and east.
-    sides: Sum<Vector>,
-    all: Sum<Vector>,
+    pub sides: Sum<Vector>,
+    pub all: Sum<Vector>,
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn row_sums<V: Vectors>(vectors: V, rows: Rows<V::Vector>) -> RowSums<V::Vector> {
+pub(super) fn row_sums<V: Vectors>(vectors: V, rows: Rows<V::Vector>) -> RowSums<V::Vector> {
     let Rows { west, centre, east } = rows;
     RowSums { rows, sides: Sum { ones: west ^ east, twos: west & east }, all: add(vectors, centre, west, east) }
 }
 
 /// The neighbours of each cell are the first sum and twice the second.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn neighbours<V: Vectors>(vectors: V, [above, middle, below]: [RowSums<V::Vector>; 3]) -> [Sum<V::Vector>; 2] {
-    [
-        add(vectors, middle.sides.ones, above.all.ones, below.all.ones),
-        add(vectors, middle.sides.twos, above.all.twos, below.all.twos),
-    ]
+fn neighbours<V: Vectors>(vectors: V, [above, sides, below]: [Sum<V::Vector>; 3]) -> [Sum<V::Vector>; 2] {
+    [add(vectors, sides.ones, above.ones, below.ones), add(vectors, sides.twos, above.twos, below.twos)]
+}
+
+/// The cells that are next alive under B3/S23, given the sums of the three on one side of each, of the two beside it,
+/// and of the three on its other side.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn lives<V: Vectors>(vectors: V, cells: V::Vector, sums: [Sum<V::Vector>; 3]) -> V::Vector {
+    let [low, high] = neighbours(vectors, sums);
+    let two_or_three = vectors.logic::<EITHER_UNLESS>(low.twos, high.ones, high.twos);
+    vectors.logic::<WITH_ANY>(two_or_three, low.ones, cells)
 }
 
 /// Receives the next generation of the live plane, and notes which cells it overwrote with change.
@@ -68,7 +74,7 @@ impl<'a, V: Vectors, const WORDS: usize> Sink<'a, V, WORDS> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn put(&mut self, i: usize, cells: V::Vector) {
+    pub fn put(&mut self, i: usize, cells: V::Vector) {
         let old = vector_of(self.vectors, self.plane, i);
         self.vectors.store(cells, &mut self.plane[Block::word_of_row(i)..]);
         self.changed[2] = self.vectors.logic::<OR_DIFFERENT>(self.changed[2], cells, old);
@@ -121,9 +127,7 @@ pub(super) fn life<V: Vectors, const WORDS: usize>(
     sink: &mut Sink<'_, V, WORDS>,
 ) {
     for_each_vector!(vectors, source, |i, sums| {
-        let [low, high] = neighbours(vectors, sums);
-        let two_or_three = vectors.logic::<EITHER_UNLESS>(low.twos, high.ones, high.twos);
-        sink.put(i, vectors.logic::<WITH_ANY>(two_or_three, low.ones, sums[1].rows.centre));
+        sink.put(i, lives(vectors, sums[1].rows.centre, [sums[0].all, sums[1].sides, sums[2].all]));
     });
 }
 
@@ -140,7 +144,7 @@ pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     let columns: &mut [_; COLUMNS] = columns.as_mut_array().expect("it was split there");
     let count: &mut [_; COUNT_BITS] = rest.first_chunk_mut().expect("registers hold the inputs");
     for_each_vector!(vectors, source, |i, sums| {
-        let [low, high] = neighbours(vectors, sums);
+        let [low, high] = neighbours(vectors, [sums[0].all, sums[1].sides, sums[2].all]);
         let at = i * V::WORDS;
         vectors.store(low.ones, &mut count[0][at..]);
         vectors.store(low.twos ^ high.ones, &mut count[1][at..]);

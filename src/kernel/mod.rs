@@ -16,6 +16,7 @@ mod history_cube;
 pub(crate) mod instructions;
 mod program;
 mod small_cube;
+mod small_tiles;
 mod sources;
 mod synthesis;
 pub(crate) mod vectors;
@@ -26,6 +27,7 @@ pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_state
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
 pub(crate) use instructions::{InstructionSet, with_backend};
+pub(crate) use small_tiles::{AwakeTiles, LONGEST_ROUND, SMALL_SIDE};
 pub(crate) use vectors::SimdBackend;
 
 #[cfg(test)]

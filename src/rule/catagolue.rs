@@ -1,10 +1,12 @@
-//! Catagolue's names for Larger than Life and HROT rules, such as `r5b34t45s34t58` and `g4r2b000060s0001c0`.
+//! Catagolue's names for rules. Those of Larger than Life and HROT are read here, such as `r5b34t45s34t58` and `g4r2b000060s0001c0`.
 
 use nom::branch::alt;
 use nom::character::complete::{char, digit1, hex_digit1, u32 as number};
 use nom::combinator::{all_consuming, opt};
 use nom::sequence::{preceded, separated_pair};
 use nom::{IResult, Parser};
+
+use super::range::RangeRule;
 
 /// The counts whose bits are set in a hexadecimal number. Its lowest bit is for one neighbour.
 fn counts(digits: &str) -> Vec<String> {
@@ -33,4 +35,12 @@ pub(super) fn in_gollys_notation(text: &str) -> Option<String> {
     let name = (opt(preceded(char('g'), digit1)), preceded(char('r'), digit1), alt((ranges, sets)));
     let (_, (states, range, counts)) = all_consuming(name).parse(text).ok()?;
     Some(format!("r{range},c{},{counts}", states.unwrap_or("2")))
+}
+
+/// The name that a rule with one range of counts for birth and one for survival would have, if it counts the whole square.
+pub(super) fn name_of_ranges(rule: &RangeRule, states: u16) -> Option<String> {
+    let [[birth], [survival]] = rule.outcomes.each_ref().map(|outcomes| &outcomes.counts[..]) else { return None };
+    let generations = if states == 2 { String::new() } else { format!("g{states}") };
+    let [birth, survival] = [birth, survival].map(|counts| format!("{}t{}", counts.start(), counts.end()));
+    Some(format!("{generations}r{}b{birth}s{survival}", rule.radius))
 }

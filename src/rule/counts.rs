@@ -140,3 +140,9 @@ fn lettered(table: &Table, centre: usize) -> String {
     };
     (0..9).map(term).collect()
 }
+
+/// Catagolue's form of the [`name`], as in `b3s23`, `b2s34h` and `g4b2s345`. It has no von Neumann neighbourhood.
+pub(super) fn catagolue_name(table: &Table, states: u16) -> Option<String> {
+    let name = name(table, 2).filter(|name| !name.ends_with('V'))?.to_lowercase().replace('/', "");
+    Some(if states == 2 { name } else { format!("g{states}{name}") })
+}

@@ -191,6 +191,7 @@ impl Rule {
             period: if self.background_flips() { 2 } else { 1 },
             visible_planes: planes_for(self.states),
             symmetries: vec![Transform::Identity.matrix()],
+            only_decays: matches!(self.behaviour, Behaviour::Bits(_) | Behaviour::Range(_)),
             is_life: false,
             is_checkered: false,
         };

@@ -170,3 +170,17 @@ impl Reading {
         Rule::labelled(behaviour, marks.states(), label).on(self.base.grid)
     }
 }
+
+impl Rule {
+    /// Its name in Catagolue's addresses, where that is known.
+    pub(crate) fn catagolue_name(&self) -> Option<String> {
+        match &self.behaviour {
+            Behaviour::Bits(table) => counts::catagolue_name(table, self.states()),
+            Behaviour::Range(range) => {
+                let name = catagolue::name_of_ranges(range, self.states())?;
+                (range_text::parse(&catagolue::in_gollys_notation(&name)?, "")?.ok()? == *self).then_some(name)
+            }
+            Behaviour::History { .. } | Behaviour::Diagram(_) => None,
+        }
+    }
+}

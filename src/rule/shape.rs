@@ -13,8 +13,10 @@ pub(crate) struct Shape {
     pub period: u32,
     /// How many planes, from plane 0 up, a cell's neighbours can see.
     pub visible_planes: usize,
-    /// The rotations and reflections that commute with stepping.
+    /// The rotations and reflections that are known to commute with stepping.
     pub symmetries: Vec<Matrix>,
+    /// Whether the states above 1, if there are any, do nothing but decay as in Generations.
+    pub only_decays: bool,
     /// Whether cells evolve as in B3/S23, whose ships and names are known.
     pub is_life: bool,
     /// Whether cells whose x + y is odd are stepped in another way, as triangles are.
@@ -39,11 +41,6 @@ impl Shape {
     /// Whether cells go on in the same way after they have been moved by this much.
     pub fn allows_move(&self, by: &Point) -> bool {
         !self.is_checkered || by.x.bit(0) == by.y.bit(0)
-    }
-
-    /// Whether a cell in this state affects its neighbours.
-    pub fn is_visible(&self, state: u8) -> bool {
-        crate::cells::encode(state) & ((1 << self.visible_planes) - 1) != 0
     }
 
     /// The greatest distance, along either axis, between two cells that one cell sees.

@@ -8,13 +8,16 @@ use std::sync::Arc;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::record::{ObjectRecord, Remarks, SoupLayout, SoupRange, Unsettled};
-use super::run::run;
-use super::soup::Soups;
+use super::records::{RecordSoup, Records};
+use super::run::{Job, Standing};
+use super::saving::{Remarks, SavedObject, SavedPattern, SoupRange};
+use super::soup::{SoupLayout, Soups};
 use super::totals::{Found, SAMPLES, Totals, check_room};
+use super::unsettled::Unsettled;
+use crate::analysis::objects::context::AnalysisContext;
 use crate::analysis::objects::lists::all_listed;
-use crate::analysis::{Kind, Species, UnsettledFate};
-use crate::cells::LiveCell;
+use crate::analysis::{Ending, Kind, Species};
+use crate::cells::{LiveCell, Parity};
 use crate::engine::Settings;
 use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::format::{Input, RuleOptions, WantedRule, apgcode};
@@ -23,9 +26,11 @@ use crate::platform::encoding::as_utf8;
 use crate::rule::{Origin, Rule, RuleFile};
 
 /// Objects are read before the rule's text, so under one that has every state.
-const ANY_STATES: &str = "B2/S/256";
+const ANY_STATES: u16 = 256;
 /// Text takes up to about this many times its length once it is parsed.
 const PARSED_SIZE: usize = 4;
+/// No search follows a soup for longer, so none has an object of a longer period.
+const LONGEST_PERIOD: i64 = 1 << 18;
 const NOT_TOTALS: &str = "this is not the JSON of a search";
 
 /// Stops the parser at the limits. It counts the bytes that have been read but have not yet gone into the totals.
@@ -44,8 +49,9 @@ impl<R: Read> Read for Metered<'_, R> {
 }
 
 enum Item {
-    Object(ObjectRecord),
+    Object(SavedObject),
     Unsettled(Unsettled),
+    Pattern(SavedPattern),
 }
 
 /// The keys other than the long lists.
@@ -55,6 +61,7 @@ struct Head {
     symmetry: Option<String>,
     rule: Option<String>,
     ranges: Option<Vec<SoupRange>>,
+    records: Option<Records>,
     soup_layout: Option<SoupLayout>,
     rule_text: Option<String>,
     unfinished: Option<SoupRange>,
@@ -66,6 +73,10 @@ struct Head {
 
 fn required<T>(value: Option<T>, key: &str) -> Result<T> {
     value.ok_or_else(|| Error::syntax(format!("{NOT_TOTALS}: `{key}` is missing")))
+}
+
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 struct Loader<'a> {
@@ -82,23 +93,23 @@ struct Loader<'a> {
 impl Loader<'_> {
     fn number_of(&self, seed: &str) -> Result<u64> {
         let is_counted = |number: &u64| self.totals.ranges().iter().any(|range| range.contains(number));
-        let digits = seed.strip_prefix(self.head.seed.as_deref().unwrap_or_default());
-        let number = digits.and_then(|digits| digits.parse().ok()).filter(is_counted);
+        let number = Soups::number_of(self.head.seed.as_deref().unwrap_or_default(), seed).filter(is_counted);
         number.ok_or_else(|| Error::syntax(format!("`{}` is not the seed of one of the soups", excerpt(seed))))
     }
 
-    fn species(&self, object: &ObjectRecord) -> Result<Species> {
+    fn species(&self, object: &SavedObject) -> Result<Species> {
         if let Some(code) = &object.apgcode {
-            return apgcode::decode(code, |_, _| Ok(())).map(|()| Species::Apgcode(code.as_str().into()));
+            return apgcode::decode(code, ANY_STATES, |_, _, _| Ok(()))
+                .map(|()| Species::Apgcode(code.as_str().into()));
         }
         let rle = object.rle.as_ref().ok_or_else(|| Error::syntax("it has no `apgcode` and no `rle`"))?;
         let cells = self.input.read_from(&mut format!("x = 0, y = 0\n{rle}").as_bytes(), Path::new(""), None)?;
         let population = usize::try_from(cells.population()).unwrap_or(usize::MAX);
         check_room(population.saturating_mul(size_of::<LiveCell>()), &self.input.limits.budget)?;
-        Ok(Species::Cells(all_listed(&cells)?.into()))
+        Ok(Species::Cells { prefix: "".into(), cells: all_listed(&cells)?.into() })
     }
 
-    fn add_object(&mut self, object: ObjectRecord) -> Result<()> {
+    fn add_object(&mut self, object: SavedObject) -> Result<()> {
         let species = self.species(&object)?;
         let mut samples = object.samples.iter().map(|seed| self.number_of(seed)).collect::<Result<Vec<_>>>()?;
         samples.sort_unstable();
@@ -110,11 +121,35 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn add_unsettled(&mut self, Unsettled { seed, kind, period, grows_for_ever }: Unsettled) -> Result<()> {
-        if !matches!(kind, Kind::Gun | Kind::Puffer | Kind::Rake | Kind::Undecided) {
-            return Err(Error::syntax(format!("`{kind}` is no kind of unsettled soup")));
+    fn add_unsettled(&mut self, soup: Unsettled) -> Result<()> {
+        if !matches!(soup.kind, Kind::Gun | Kind::Puffer | Kind::Rake | Kind::Undecided) {
+            return Err(Error::syntax(format!("`{}` is no kind of unsettled soup", soup.kind)));
         }
-        self.totals.unsettled.insert(self.number_of(&seed)?, UnsettledFate { kind, period, grows_for_ever });
+        if let Some(code) = soup.apgcodes.iter().find(|code| !code.starts_with("yl") || !is_plain(code)) {
+            return Err(Error::syntax(format!("`{}` is no `yl` code", excerpt(code))));
+        }
+        self.totals.add_unsettled(self.number_of(&soup.seed)?, soup.into_fate());
+        Ok(())
+    }
+
+    fn add_pattern(&mut self, SavedPattern { seed, rle }: SavedPattern) -> Result<()> {
+        if !is_plain(&rle) {
+            return Err(Error::syntax(format!("`{}` is not one line of RLE", excerpt(&rle))));
+        }
+        self.totals.patterns.insert(self.number_of(&seed)?, rle);
+        Ok(())
+    }
+
+    fn add_records(&mut self, records: Records) -> Result<()> {
+        if records.soups > self.totals.soups() {
+            return Err(Error::syntax("they are of more soups than are counted"));
+        }
+        self.totals.leaders.soups = records.soups;
+        for RecordSoup { seed, lifespan, final_population } in
+            [records.longest_lived, records.most_populous, records.longest_to_die].concat()
+        {
+            self.totals.leaders.enter(self.number_of(&seed)?, Ending { lifespan, final_population });
+        }
         Ok(())
     }
 
@@ -127,6 +162,7 @@ impl Loader<'_> {
         let (list, added) = match item {
             Item::Object(object) => ("objects", self.add_object(object)),
             Item::Unsettled(soup) => ("unsettled", self.add_unsettled(soup)),
+            Item::Pattern(pattern) => ("patterns", self.add_pattern(pattern)),
         };
         added.map_err(|error| match error.kind() {
             ErrorKind::Memory => error,
@@ -166,6 +202,8 @@ impl<'de> Visitor<'de> for &mut Loader<'_> {
                 "seed" => self.head.seed = map.next_value()?,
                 "symmetry" => self.head.symmetry = map.next_value()?,
                 "rule" => self.head.rule = map.next_value()?,
+                "records" => self.head.records = map.next_value()?,
+                "patterns" => map.next_value_seed(List { loader: self, as_item: Item::Pattern })?,
                 "soup_layout" => self.head.soup_layout = map.next_value()?,
                 "rule_text" => self.head.rule_text = map.next_value()?,
                 "unfinished" => self.head.unfinished = map.next_value()?,
@@ -229,7 +267,10 @@ fn explain(error: serde_json::Error) -> Error {
 
 fn load(input: impl Read, limits: &JobLimits) -> Result<(Head, Totals)> {
     let held = &Cell::new(0);
-    let rules = RuleOptions { wanted: Some(WantedRule::Given(ANY_STATES.parse()?)), ..RuleOptions::default() };
+    let rules = RuleOptions {
+        wanted: Some(WantedRule::Given(format!("B2/S/{ANY_STATES}").parse()?)),
+        ..RuleOptions::default()
+    };
     let mut loader = Loader {
         head: Head::default(),
         totals: Totals::default(),
@@ -248,6 +289,9 @@ fn load(input: impl Read, limits: &JobLimits) -> Result<(Head, Totals)> {
     required(loader.head.unsettled, "unsettled")?;
     for (number, item) in std::mem::take(&mut loader.waiting) {
         loader.add(number, item)?;
+    }
+    if let Some(records) = loader.head.records.take() {
+        loader.add_records(records).map_err(|error| error.context("`records`"))?;
     }
     Ok((loader.head, loader.totals))
 }
@@ -269,12 +313,14 @@ fn check_rule_file(soups: &Soups, totals: &Totals, settings: &Settings) -> Resul
     let Some(first) = totals.ranges().first() else { return Ok(()) };
     let numbers = first.start..first.end.min(first.start.saturating_add(SAMPLES as u64));
     let mut recounted = Totals::default();
-    let add = &mut |batch: &Totals| recounted.merge(batch, &settings.limits.budget).map(|()| recounted.bytes());
-    run(soups, numbers.clone(), add, settings, &mut |_| {})?;
+    let add = &mut |batch: &Totals| recounted.merge(batch, &settings.limits.budget).map(|()| Standing::of(&recounted));
+    Job { rule: &soups.rule, soup: &soups.lister(), settings }.run(numbers.clone(), add, &mut |_| {})?;
+    // Those totals have nothing of a soup that does not settle.
+    let is_compared = |soup: &u64| numbers.contains(soup) && !totals.unsettled().contains_key(soup);
     let leavings = |totals: &Totals| -> Vec<_> {
         let samples =
             totals.objects().iter().flat_map(|(species, found)| found.samples.iter().map(move |&soup| (species, soup)));
-        samples.filter(|(_, soup)| numbers.contains(soup)).map(|(species, soup)| (species.clone(), soup)).collect()
+        samples.filter(|(_, soup)| is_compared(soup)).map(|(species, soup)| (species.clone(), soup)).collect()
     };
     if leavings(totals) == leavings(&recounted) {
         return Ok(());
@@ -282,25 +328,36 @@ fn check_rule_file(soups: &Soups, totals: &Totals, settings: &Settings) -> Resul
     Err(Error::invalid(format!("the totals were made under another rule than the {}.rule that was found", soups.rule)))
 }
 
-pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -> Result<(Soups, Totals, Remarks)> {
-    let (head, totals) = load(input, &settings.limits)?;
-    let symmetry = required(head.symmetry.as_ref(), "symmetry")?.parse()?;
-    let mut soups = Soups::new(required(head.seed.as_ref(), "seed")?, symmetry, rule_of(&head, rules.clone())?)?;
-    soups.is_mirrored = match head.soup_layout {
-        Some(SoupLayout::Catagolue) => false,
-        Some(SoupLayout::Mirrored) | None => soups.mirror_matters(),
-    };
-    let rule = soups.rule.base();
-    for species in totals.objects().keys() {
-        if let Species::Cells(cells) = species {
-            cells
-                .iter()
-                .try_for_each(|cell| rule.check_state(cell.state))
-                .map_err(|error| error.context("`objects`"))?;
+/// Objects that are saved as their cells are run again, for their period. Those of Generations rules in format version
+/// 2 thereby get their apgcodes.
+fn identify_objects(totals: &mut Totals, rule: &Rule, settings: &Settings) -> Result<()> {
+    let context = AnalysisContext::new(rule, settings);
+    for code in totals.objects().keys().filter_map(Species::apgcode) {
+        apgcode::decode(code, rule.states(), |_, _, _| Ok(()))?;
+    }
+    let unnamed: Vec<_> = totals.objects().keys().filter(|species| species.apgcode().is_none()).cloned().collect();
+    for species in &unnamed {
+        let Species::Cells { cells, .. } = species else { continue };
+        cells.iter().try_for_each(|cell| rule.check_state(cell.state))?;
+        if let Some(object) = context.object(Parity::Even.with(cells), LONGEST_PERIOD)? {
+            totals.rename(species, object.orbit.species(&context.shape));
         }
     }
+    Ok(())
+}
+
+pub(crate) fn read(input: impl Read, rules: &RuleOptions, settings: &Settings) -> Result<(Soups, Totals, Remarks)> {
+    let (head, mut totals) = load(input, &settings.limits)?;
+    let symmetry = required(head.symmetry.as_ref(), "symmetry")?.parse()?;
+    let mut soups = Soups::new(required(head.seed.as_ref(), "seed")?, symmetry, rule_of(&head, rules.clone())?)?;
+    soups.layout = match head.soup_layout {
+        Some(SoupLayout::Mirrored) | None if soups.mirror_matters() => SoupLayout::Mirrored,
+        Some(SoupLayout::Given) => SoupLayout::Given,
+        _ => SoupLayout::Catagolue,
+    };
+    identify_objects(&mut totals, &soups.rule.base(), settings).map_err(|error| error.context("`objects`"))?;
     let lacks_text = matches!(soups.rule.origin(), Origin::File(_)) && head.rule_text.is_none();
-    if lacks_text && !soups.is_mirrored {
+    if lacks_text && soups.layout == SoupLayout::Catagolue {
         check_rule_file(&soups, &totals, settings)?;
     }
     Ok((soups, totals, Remarks { stopped: head.stopped, unfinished: head.unfinished.map(SoupRange::numbers) }))

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::analysis::Symmetry;
@@ -11,15 +12,33 @@ use crate::error::{Error, Result, excerpt};
 use crate::geometry::Rect;
 use crate::rule::{Origin, Rule};
 
-/// The bits of the seed's SHA-256, the most significant first, laid out by the symmetry. A cell may be listed twice.
-pub(crate) fn hashsoup(seed: &str, symmetry: Symmetry) -> Vec<LiveCell> {
-    let symmetry = symmetry.for_seed(seed);
-    let mut cells = Vec::with_capacity(8 * Sha256::output_size());
-    for (place, byte) in (0..).zip(Sha256::digest(seed)) {
-        for bit in set_bits(byte.reverse_bits().into()) {
-            cells.extend(symmetry.cells_of_bit(8 * place + bit as i64).map(|(x, y)| LiveCell { x, y, state: 1 }));
+/// The cells that each of a soup's 256 bits stands for.
+struct SoupMaker(Vec<Vec<LiveCell>>);
+
+impl SoupMaker {
+    /// For seeds that start like this one.
+    fn new(seed: &str, symmetry: Symmetry) -> Self {
+        let symmetry = symmetry.for_seed(seed);
+        let cells = |bit| symmetry.cells_of_bit(bit).map(|(x, y)| LiveCell { x, y, state: 1 }).collect();
+        Self((0..8 * Sha256::output_size() as i64).map(cells).collect())
+    }
+
+    /// Lists the bits of the seed's SHA-256, the most significant first. A cell may be listed twice.
+    fn list(&self, seed: &str, cells: &mut Vec<LiveCell>) {
+        let hash = Sha256::digest(seed);
+        for (word, of_bits) in hash.as_chunks().0.iter().zip(self.0.chunks(u64::BITS as usize)) {
+            for bit in set_bits(u64::from_be_bytes(*word).reverse_bits()) {
+                for &cell in &of_bits[bit] {
+                    cells.push(cell);
+                }
+            }
         }
     }
+}
+
+pub(crate) fn hashsoup(seed: &str, symmetry: Symmetry) -> Vec<LiveCell> {
+    let mut cells = Vec::new();
+    SoupMaker::new(seed, symmetry).list(seed, &mut cells);
     cells
 }
 
@@ -37,18 +56,31 @@ pub(crate) fn check_symmetry(symmetry: Symmetry, rule: &Rule) -> Result<()> {
     Err(Error::invalid(format!("the rule {rule} lacks the symmetry {symmetry}")))
 }
 
+/// Where the cells of soups come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SoupLayout {
+    Catagolue,
+    /// Totals of format version 2 are of the mirror images of Catagolue's soups. They are marked where that matters.
+    Mirrored,
+    /// They are the caller's patterns, numbered as they come.
+    Given,
+}
+
 /// A numbered series of soups.
 #[derive(Clone, Debug)]
 pub(crate) struct Soups {
     pub prefix: String,
     pub symmetry: Symmetry,
     pub rule: Rule,
-    /// Totals of format version 2 are of the mirror images of Catagolue's soups. This is set where that matters.
-    pub is_mirrored: bool,
+    pub layout: SoupLayout,
 }
 
 impl fmt::Display for Soups {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.layout == SoupLayout::Given {
+            return write!(f, "given patterns under rule {}", self.rule);
+        }
         write!(f, "seed `{}`, symmetry {} and rule {}", excerpt(&self.prefix), self.symmetry, self.rule)
     }
 }
@@ -56,7 +88,15 @@ impl fmt::Display for Soups {
 impl Soups {
     pub fn new(prefix: &str, symmetry: Symmetry, rule: Rule) -> Result<Self> {
         check_rule(&rule.base())?;
-        Ok(Self { prefix: prefix.to_owned(), symmetry, rule, is_mirrored: false })
+        Ok(Self { prefix: prefix.to_owned(), symmetry, rule, layout: SoupLayout::Catagolue })
+    }
+
+    pub fn given(rule: Rule) -> Result<Self> {
+        Ok(Self { layout: SoupLayout::Given, ..Self::new("pattern_", Symmetry::default(), rule)? })
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.layout == SoupLayout::Mirrored
     }
 
     /// Whether the soups that format version 2 had for these seeds may leave other objects.
@@ -67,13 +107,14 @@ impl Soups {
 
     /// Fails unless more of these soups can be counted.
     pub fn check_runnable(&self) -> Result<()> {
-        if self.is_mirrored {
-            return Err(self.mirrored());
+        match self.layout {
+            SoupLayout::Catagolue => check_symmetry(self.symmetry, &self.rule),
+            SoupLayout::Mirrored => Err(self.mirrored()),
+            SoupLayout::Given => Err(Error::invalid(format!("a search of {self} takes no soups from seeds"))),
         }
-        check_symmetry(self.symmetry, &self.rule)
     }
 
-    fn mirrored(&self) -> Error {
+    pub fn mirrored(&self) -> Error {
         Error::invalid(format!(
             "totals that an earlier release saved are of the mirror images of today's soups, and with {self} those \
              leave other objects; start a new search"
@@ -86,12 +127,13 @@ impl Soups {
         if !is_same_rule && self.rule.to_string() == other.rule.to_string() {
             return Err(Error::invalid(format!("the searches ran under two different rules named {}", self.rule)));
         }
-        if !is_same_rule || self.prefix != other.prefix || self.symmetry != other.symmetry {
+        let is_one_given = (self.layout == SoupLayout::Given) != (other.layout == SoupLayout::Given);
+        if !is_same_rule || is_one_given || self.prefix != other.prefix || self.symmetry != other.symmetry {
             return Err(Error::invalid(format!("a search of {other} cannot be merged into one of {self}")));
         }
         // Such totals do not say which rule file they were made with.
         let may_differ = matches!(self.rule.origin(), Origin::File(_));
-        if self.is_mirrored != other.is_mirrored || (self.is_mirrored && may_differ) {
+        if self.layout != other.layout || (self.is_mirrored() && may_differ) {
             return Err(self.mirrored());
         }
         Ok(())
@@ -99,5 +141,15 @@ impl Soups {
 
     pub fn seed(&self, number: u64) -> String {
         format!("{}{number}", self.prefix)
+    }
+
+    pub fn number_of(prefix: &str, seed: &str) -> Option<u64> {
+        seed.strip_prefix(prefix)?.parse().ok()
+    }
+
+    /// What lists the cells of the soup with a number.
+    pub fn lister(&self) -> impl Fn(u64, &mut Vec<LiveCell>) + Sync {
+        let maker = SoupMaker::new(&self.prefix, self.symmetry);
+        move |number, cells| maker.list(&self.seed(number), cells)
     }
 }

@@ -1,18 +1,22 @@
 //! The totals of a search. They do not depend on how its soups were shared out.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::records::Leaders;
 use crate::analysis::{Species, UnsettledFate};
 use crate::error::{Error, Result};
 use crate::limits::Budget;
 
 /// Each object keeps the numbers of the first so many soups that left it.
 pub(super) const SAMPLES: usize = 10;
-/// An object in the totals with its samples, apart from its code or cells, and a soup that does not settle.
+/// An object in the totals with its samples, apart from its code or cells, and a soup that does not settle,
+/// each of its codes, and a soup that was given, apart from its text.
 const OBJECT_BYTES: usize = 240;
-const UNSETTLED_BYTES: usize = 80;
+const UNSETTLED_BYTES: usize = 120;
+const CODE_BYTES: usize = 96;
+const PATTERN_BYTES: usize = 80;
 
 /// Fails if totals of this size take more than half of the cap. The rest is for the soups, or for totals to merge.
 pub(super) fn check_room(bytes: usize, budget: &Budget) -> Result<()> {
@@ -29,14 +33,35 @@ pub(crate) struct Found {
     pub samples: Vec<u64>,
 }
 
+impl Found {
+    /// Counts one in a soup that comes after all the others, or is the last of them.
+    pub fn count_one(&mut self, soup: u64) {
+        self.count += 1;
+        if self.samples.len() < SAMPLES && self.samples.last() != Some(&soup) {
+            self.samples.push(soup);
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        self.samples.extend(&other.samples);
+        self.samples.sort_unstable();
+        self.samples.truncate(SAMPLES);
+        self.samples.shrink_to(SAMPLES);
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Totals {
     /// The soups that are counted, in rising order. No two ranges touch, and none is empty.
     ranges: Vec<Range<u64>>,
     objects: BTreeMap<Species, Found>,
-    /// What those take.
-    object_bytes: usize,
-    pub unsettled: BTreeMap<u64, UnsettledFate>,
+    unsettled: BTreeMap<u64, UnsettledFate>,
+    /// What those two take.
+    bytes: usize,
+    pub leaders: Leaders,
+    /// Where the soups were given and not hashed, the RLE of each that is named in any of the above.
+    pub patterns: BTreeMap<u64, String>,
 }
 
 impl Totals {
@@ -53,7 +78,59 @@ impl Totals {
     }
 
     pub fn bytes(&self) -> usize {
-        self.object_bytes + self.unsettled.len() * UNSETTLED_BYTES
+        self.bytes + self.patterns.values().map(|rle| PATTERN_BYTES + rle.len()).sum::<usize>()
+    }
+
+    /// How many of the soups that are counted come before this one.
+    pub fn soups_before(&self, soup: u64) -> u64 {
+        self.ranges.iter().map(|range| soup.clamp(range.start, range.end) - range.start).sum()
+    }
+
+    pub fn unsettled(&self) -> &BTreeMap<u64, UnsettledFate> {
+        &self.unsettled
+    }
+
+    pub fn add_unsettled(&mut self, soup: u64, fate: UnsettledFate) {
+        self.bytes += UNSETTLED_BYTES + CODE_BYTES * fate.apgcodes.len();
+        self.unsettled.insert(soup, fate);
+    }
+
+    /// The soups whose seeds are listed anywhere.
+    pub fn named_soups(&self) -> BTreeSet<u64> {
+        let samples = self.objects.values().flat_map(|found| &found.samples);
+        samples.chain(self.unsettled.keys()).copied().chain(self.leaders.entries().map(|(soup, _)| soup)).collect()
+    }
+
+    /// Lists an object as another species.
+    pub fn rename(&mut self, old: &Species, new: &Species) {
+        if let Some(found) = self.objects.remove(old) {
+            self.bytes -= OBJECT_BYTES + old.bytes();
+            self.entry(new).add(&found);
+        }
+    }
+
+    /// The same totals, with all the soups' numbers raised.
+    pub fn renumbered(&self, by: u64) -> Result<Self> {
+        if self.next().checked_add(by).is_none() {
+            return Err(Error::too_large("the numbers of the soups must stay below 2^64"));
+        }
+        let raised = |Found { count, samples }: &Found| Found {
+            count: *count,
+            samples: samples.iter().map(|soup| soup + by).collect(),
+        };
+        let mut leaders = Leaders::default();
+        leaders.soups = self.leaders.soups;
+        for (soup, ending) in self.leaders.entries() {
+            leaders.enter(soup + by, ending);
+        }
+        Ok(Self {
+            ranges: self.ranges.iter().map(|range| range.start + by..range.end + by).collect(),
+            objects: self.objects.iter().map(|(species, found)| (species.clone(), raised(found))).collect(),
+            unsettled: self.unsettled.iter().map(|(soup, fate)| (soup + by, fate.clone())).collect(),
+            bytes: self.bytes,
+            leaders,
+            patterns: self.patterns.iter().map(|(soup, rle)| (soup + by, rle.clone())).collect(),
+        })
     }
 
     pub fn objects(&self) -> &BTreeMap<Species, Found> {
@@ -69,7 +146,7 @@ impl Totals {
     /// What has been found of an object, which is listed from now on.
     pub fn entry(&mut self, species: &Species) -> &mut Found {
         self.objects.entry(species.clone()).or_insert_with(|| {
-            self.object_bytes += OBJECT_BYTES + species.bytes();
+            self.bytes += OBJECT_BYTES + species.bytes();
             Found::default()
         })
     }
@@ -88,10 +165,7 @@ impl Totals {
             Some(found) => found,
             None => self.entry(species),
         };
-        found.count += 1;
-        if found.samples.len() < SAMPLES && found.samples.last() != Some(&soup) {
-            found.samples.push(soup);
-        }
+        found.count_one(soup);
     }
 
     /// Fails if any of these soups is counted already.
@@ -133,14 +207,20 @@ impl Totals {
             self.cover(range.clone());
         }
         for (species, theirs) in &other.objects {
-            let ours = self.entry(species);
-            ours.count += theirs.count;
-            ours.samples.extend(&theirs.samples);
-            ours.samples.sort_unstable();
-            ours.samples.truncate(SAMPLES);
-            ours.samples.shrink_to(SAMPLES);
+            self.entry(species).add(theirs);
         }
-        self.unsettled.extend(&other.unsettled);
+        for (&soup, fate) in &other.unsettled {
+            self.add_unsettled(soup, fate.clone());
+        }
+        self.leaders.soups += other.leaders.soups;
+        for (soup, ending) in other.leaders.entries() {
+            self.leaders.enter(soup, ending);
+        }
+        if !other.patterns.is_empty() {
+            self.patterns.extend(other.patterns.clone());
+            let named = self.named_soups();
+            self.patterns.retain(|soup, _| named.contains(soup));
+        }
         Ok(())
     }
 }

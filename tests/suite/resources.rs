@@ -57,6 +57,8 @@ fn small_results_do_not_keep_their_sources() {
 #[test]
 fn the_cap_holds_on_any_number_of_threads() {
     const CAP_KIB: u64 = 16 << 10;
+    /// Pages of the program that the system takes back after the peak would pass for data.
+    const SLACK_KIB: u64 = 1 << 10;
     if !is_alone() {
         return;
     }
@@ -69,7 +71,7 @@ fn the_cap_holds_on_any_number_of_threads() {
             Universe::new(soup(1000, &Options::new().limits(threaded(threads)).memory(CAP_KIB << 10))).unwrap();
         life.advance(600).unwrap();
         peak = status("VmHWM") - before - (file_pages() - files_before);
-        assert!(peak <= CAP_KIB, "{peak} KiB on {threads} threads");
+        assert!(peak <= CAP_KIB + SLACK_KIB, "{peak} KiB on {threads} threads");
     }
     assert!(peak > CAP_KIB / 2, "the run is too small to test the cap");
 }

@@ -12,7 +12,7 @@ use crate::analysis::objects::separate::separate;
 use crate::cells::{LiveCell, Parity, Phase};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::limits::{Budget, Lease};
+use crate::limits::Lease;
 use crate::number::Int;
 use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
@@ -21,10 +21,10 @@ use crate::tree::{Snapshot, Tree};
 /// Up to this many cells are separated in one piece, over these windows.
 const MOST_CELLS_IN_ONE_PIECE: u32 = 50_000;
 pub(crate) const WINDOWS_IN_ONE_PIECE: [i64; 3] = [8, 64, 256];
-/// Nothing crosses a gap of this many cells while it is watched.
+/// Nothing crosses a gap of this many cells, times the rule's radius, while it is watched.
 const WIDEST_GAP: i64 = 1 << 16;
 /// More cells are taken a distinct square at a time, with half its side of margin. Small squares are quick, and large
-/// ones leave room to watch for as long as in one piece.
+/// ones leave room to watch for as long as in one piece. Their sides too grow with the radius.
 const SMALL_SQUARES: Squares = Squares { level: 9, windows: &[8, 64] };
 const LARGE_SQUARES: Squares = Squares { level: 10, windows: &WINDOWS_IN_ONE_PIECE };
 /// How far around unexplained cells a long period is looked for: the size of the largest object that is found.
@@ -117,6 +117,7 @@ struct SquareCounter<'a> {
 impl SquareCounter<'_> {
     fn base(&mut self, squares: [Id; 9]) -> Result<Counts> {
         let Squares { level, windows } = self.squares;
+        let is_small = windows == SMALL_SQUARES.windows;
         let side = 1i64 << level;
         let mut cells = Vec::new();
         for (at, root) in (0..).zip(squares) {
@@ -139,7 +140,7 @@ impl SquareCounter<'_> {
         self.unexplained += unexplained.len();
         // Many cells left over are chaos, which is costly to watch.
         let is_worth_watching = !unexplained.is_empty() && self.unexplained <= MOST_CELLS_IN_ONE_PIECE as usize;
-        if is_worth_watching && level < LARGE_SQUARES.level && !self.needs_large_squares {
+        if is_worth_watching && is_small && !self.needs_large_squares {
             self.needs_large_squares = has_long_period(self.context, self.parity.with(&cells), &unexplained)?;
         }
         Ok(counts)
@@ -178,6 +179,7 @@ impl SquareCounter<'_> {
 }
 
 fn count_by_squares(context: &AnalysisContext, pattern: &Snapshot, squares: Squares) -> Result<Counts> {
+    let squares = Squares { level: context.shape.spread(squares.level), ..squares };
     let budget = &context.limits().budget;
     let mut padded = Store::new(pattern.store.planes(), budget);
     let (store, tree) = if pattern.tree.level >= squares.level {
@@ -209,24 +211,25 @@ fn count_by_squares(context: &AnalysisContext, pattern: &Snapshot, squares: Squa
     Ok(Counts::clone(&counts))
 }
 
-/// The place of each coordinate on an axis along which no gap is wider than [`WIDEST_GAP`].
-fn with_gaps_narrowed<'a>(coordinates: impl Iterator<Item = &'a Int>) -> BTreeMap<&'a Int, i64> {
+/// The place of each coordinate on an axis along which no gap is wider than `widest`.
+fn with_gaps_narrowed<'a>(coordinates: impl Iterator<Item = &'a Int>, widest: i64) -> BTreeMap<&'a Int, i64> {
     let mut places: BTreeMap<_, _> = coordinates.map(|coordinate| (coordinate, 0)).collect();
     let mut previous: Option<(&Int, i64)> = None;
     for (&coordinate, place) in &mut places {
-        *place = previous.map_or(0, |(before, at)| at + (coordinate - before).clamped(1, WIDEST_GAP));
+        *place = previous.map_or(0, |(before, at)| at + (coordinate - before).clamped(1, widest));
         previous = Some((coordinate, *place));
     }
     places
 }
 
 /// All the cells, sorted. However far apart they are, they are moved to within a machine word of each other.
-fn listed_closer(pattern: &Snapshot, budget: &Budget) -> Result<Vec<LiveCell>> {
+fn listed_closer(pattern: &Snapshot, context: &AnalysisContext) -> Result<Vec<LiveCell>> {
+    let (budget, widest) = (&context.limits().budget, WIDEST_GAP * i64::from(context.shape.radius));
     let coordinate_bytes = pattern.population() * (2 * pattern.tree.level / u8::BITS);
     let _held = budget.take("the list of cells", coordinate_bytes.clamped(0, isize::MAX as i64) as usize)?;
     let cells: Vec<_> = pattern.runs().cells().collect();
-    let columns = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.x));
-    let rows = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.y));
+    let columns = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.x), widest);
+    let rows = with_gaps_narrowed(cells.iter().map(|(cell, _)| &cell.y), widest);
     let mut listed: Vec<_> =
         cells.iter().map(|&(ref cell, state)| LiveCell { x: columns[&cell.x], y: rows[&cell.y], state }).collect();
     listed.sort_unstable();
@@ -237,7 +240,7 @@ pub(crate) fn count_objects(context: &AnalysisContext, pattern: &Snapshot) -> Re
     if pattern.population() > MOST_CELLS_IN_ONE_PIECE {
         return count_by_squares(context, pattern, SMALL_SQUARES);
     }
-    let cells = listed_closer(pattern, &context.limits().budget)?;
+    let cells = listed_closer(pattern, context)?;
     let parity = Parity::of(pattern.generation());
     let (counts, _) = count(context, parity.with(&cells), &WINDOWS_IN_ONE_PIECE, |_| true, |_, _| true)?;
     Ok(counts)

@@ -1,6 +1,8 @@
 //! Counting the objects that a pattern has or leaves.
 
 pub(crate) mod counting;
-pub(crate) mod escapees;
+mod escapees;
+mod quick;
+pub(crate) mod runaway;
 pub(crate) mod soups;
 pub(crate) mod whole;

@@ -30,8 +30,8 @@ pub(crate) fn check_rule(rule: &Rule) -> Result<()> {
     if rule.has_marks() {
         return Err(Error::invalid(format!("a census cannot follow the walls of {rule}, the cells in state {WALL}")));
     }
-    if rule.table().is_none() {
-        return Err(Error::invalid(format!("a census needs a Life-like or Generations rule, which {rule} is not")));
+    if rule.shape().is_checkered {
+        return Err(Error::invalid(format!("a census needs square or hexagonal cells, and {rule} has triangles")));
     }
     if rule.is_bounded() {
         return Err(Error::invalid(format!("a census needs an unbounded grid, such as that of {}", rule.unbounded())));
@@ -46,15 +46,20 @@ fn context_for(pattern: &Snapshot, settings: &Settings) -> Result<AnalysisContex
 
 /// When to give up on a pattern.
 pub(crate) struct WatchLimit {
-    /// CountedObject as [`WATCH_LIMIT`] is.
+    /// It is counted as [`WATCH_LIMIT`] is.
     pub most_watched: u64,
     pub most_cells: u64,
+    /// At proving that it grows for ever.
+    pub most_attempts: usize,
 }
 
 /// Watches until there is a proof, or the limit is reached.
 pub(crate) fn proved_fate(watcher: &mut FateWatcher<'_>, limit: WatchLimit) -> Result<Option<ProvedFate>> {
     let mut cells_watched = 0;
-    while cells_watched < limit.most_watched && watcher.population() <= limit.most_cells {
+    while cells_watched < limit.most_watched
+        && watcher.population() <= limit.most_cells
+        && watcher.growth_attempts <= limit.most_attempts
+    {
         if let Some(proved) = watcher.step()? {
             return Ok(Some(proved));
         }
@@ -89,7 +94,7 @@ pub(crate) fn census(pattern: &Snapshot, settings: &Settings) -> Result<ObjectCe
         }
     };
     let most_watched = if settings.limits.deadline.is_some() { u64::MAX } else { WATCH_LIMIT };
-    let limit = WatchLimit { most_watched, most_cells: u64::MAX };
+    let limit = WatchLimit { most_watched, most_cells: u64::MAX, most_attempts: usize::MAX };
     let why = match proved_fate(&mut watcher, limit)? {
         Some(ProvedFate::Settled { lifespan, objects, .. }) => {
             let objects = context.report(context.tally(&objects))?;

@@ -31,7 +31,7 @@ fn objects(pattern: &Snapshot, context: &AnalysisContext) -> Result<Option<Vec<O
     let parity = Parity::of(pattern.generation());
     // Gliders that are about to collide are objects now, but would not stay so while they were watched.
     let [.., longest] = WINDOWS_IN_ONE_PIECE;
-    let each_alone = clusters(&cells, &[], context.shape.interaction());
+    let each_alone = clusters(&cells, context.shape.interaction());
     let each_alone = each_alone.iter().map(|cluster| context.object(parity.with(cluster), longest));
     if let Some(objects) = each_alone.collect::<Result<Option<Vec<_>>>>()? {
         return Ok(Some(objects));

@@ -3,6 +3,7 @@
 //! All that is done here is guesswork, which [`superposition`](super::superposition) then proves or rejects.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::emitter::{Emitter, Lap};
 use super::superposition::are_independent;
@@ -19,7 +20,7 @@ use crate::number::lcm;
 const PARTS_OF_PERIOD: u64 = 4;
 /// The most symmetric soup sends out eight copies of one puffer.
 const MOST_EMITTERS: usize = 8;
-/// Objects that will come within one of these distances of the changing cells are taken into the core.
+/// Objects that will come within one of these distances of the changing cells, times the rule's radius, are taken into the core.
 const MARGINS: [i64; 2] = [8, 96];
 /// Looking for one cell in a sorted list.
 const LOOKUP_WORK: Work = 40;
@@ -27,8 +28,29 @@ const LOOKUP_WORK: Work = 40;
 /// A pattern that is proved to consist of these emitters and some objects.
 pub(crate) struct Emission {
     pub emitters: Vec<Emitter>,
+    /// All that is outside their cores.
+    objects: Vec<Object>,
     /// The pattern's age at the emitters' time 0.
     pub age: i64,
+}
+
+impl Emission {
+    /// The objects other than the unbroken trail of each product, which do not depend on when the proof was made.
+    pub fn into_ash(self) -> Vec<Object> {
+        let cells = |object: &Object| object.cells_at(0).collect::<Vec<_>>();
+        let mut ash: BTreeMap<_, _> = self.objects.into_iter().map(|object| (cells(&object), object)).collect();
+        for emitter in &self.emitters {
+            for product in 0..emitter.products.len() {
+                let older_copies = (1..).filter_map(|laps_ago| emitter.batch(-laps_ago).nth(product));
+                for copy in older_copies {
+                    if ash.remove(&cells(&copy)).is_none() {
+                        break;
+                    }
+                }
+            }
+        }
+        ash.into_values().collect()
+    }
 }
 
 /// The cells that make one lap together.
@@ -58,7 +80,7 @@ fn likeliest_lap(
     let elsewhere = later.iter().map(|cell| (cell.x - anchor.x, cell.y - anchor.y));
     for displacement @ (dx, dy) in std::iter::once((0, 0)).chain(elsewhere) {
         let lap = Lap { period, displacement };
-        if dx.abs().max(dy.abs()) > period || !carries(lap, &pieces[0]) {
+        if dx.abs().max(dy.abs()) > period * i64::from(context.shape.radius) || !carries(lap, &pieces[0]) {
             continue;
         }
         context.limits().count(LOOKUP_WORK * pieces.len() as Work);
@@ -127,8 +149,9 @@ impl GrowthProof<'_> {
             let later = sandbox.cells()?;
             let Some(decomposition) = Decomposition::of(context, &separation, &later, period)? else { continue };
             for margin in MARGINS {
-                if let Some(emitters) = self.proved_emitters(&decomposition, &later, period, margin)? {
-                    return Ok(Some(Emission { emitters, age: self.age + window }));
+                let margin = margin * i64::from(context.shape.radius);
+                if let Some(emission) = self.proved_emission(&decomposition, &later, period, margin)? {
+                    return Ok(Some(emission));
                 }
             }
             // A chance match with several bodies may hide the true period. One with a single body does not.
@@ -139,13 +162,13 @@ impl GrowthProof<'_> {
         Ok(None)
     }
 
-    fn proved_emitters(
+    fn proved_emission(
         &self,
         decomposition: &Decomposition,
         later: &[LiveCell],
         period: i64,
         margin: i64,
-    ) -> Result<Option<Vec<Emitter>>> {
+    ) -> Result<Option<Emission>> {
         let mut objects = decomposition.objects.clone();
         let mut emitters = Vec::new();
         for Body { cells, lap, track } in &decomposition.bodies {
@@ -162,6 +185,7 @@ impl GrowthProof<'_> {
             };
             emitters.push(emitter);
         }
-        Ok(are_independent(self.context, &emitters, &objects, period, self.age)?.then_some(emitters))
+        let is_proved = are_independent(self.context, &emitters, &objects, period, self.age)?;
+        Ok(is_proved.then_some(Emission { emitters, objects, age: self.age + self.window }))
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Identifier<'a> {
     fn finding_on_fate(&mut self, proved: ProvedFate) -> Result<Finding> {
         let (lifespan, population, objects) = match proved {
             ProvedFate::Settled { lifespan, population, objects } => (lifespan, population, objects),
-            ProvedFate::Grows(Emission { mut emitters, age }) => {
+            ProvedFate::Grows(Emission { mut emitters, age, .. }) => {
                 if emitters.len() == 1 {
                     return Ok(Finding::Emitter { emitter: emitters.remove(0), age });
                 }

@@ -6,6 +6,7 @@ pub(crate) mod identify;
 pub(crate) mod known_names;
 #[cfg(feature = "image")]
 pub(crate) mod laps;
+pub(crate) mod linear_code;
 pub(crate) mod settle;
 pub(crate) mod superposition;
 pub(crate) mod verdict;

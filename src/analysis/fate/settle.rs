@@ -4,11 +4,14 @@
 //! objects, those with different velocities can never meet, and the exact cells follow the objects
 //! for a whole common period of those that keep near each other.
 
+use std::ops::RangeInclusive;
+
 use super::growth::{Emission, GrowthProof};
 use crate::analysis::objects::context::{AnalysisContext, engine_for};
+use crate::analysis::objects::lineage::cell_work;
 use crate::analysis::objects::lists::{LISTED_CELL_BYTES, all_listed, listed};
-use crate::analysis::objects::object::{Object, cells_at};
-use crate::analysis::objects::separate::{CELL_WORK, common_period, separate};
+use crate::analysis::objects::object::Object;
+use crate::analysis::objects::separate::{common_period, separate};
 use crate::cells::Parity;
 use crate::engine::Sandbox;
 use crate::error::{Error, ErrorKind, Result};
@@ -54,7 +57,7 @@ fn change(populations: &[u32], period: usize, age: usize) -> i64 {
 }
 
 /// The least period with which the latest populations repeat.
-fn level_period(populations: &[u32]) -> Option<usize> {
+pub(crate) fn level_period(populations: &[u32]) -> Option<usize> {
     let last = populations.len() - 1;
     let span = |period: usize| (2 * period).max(LEAST_LEVEL_SPAN);
     let is_level =
@@ -73,6 +76,22 @@ fn growth_period(populations: &[u32]) -> Option<usize> {
     (1..=last / 3).find(is_steady)
 }
 
+/// The last of these times at which the cells are not just the objects. The sandbox is at the first.
+pub(crate) fn last_departure(
+    mut sandbox: Sandbox<'_>,
+    objects: &[Object],
+    times: RangeInclusive<i64>,
+) -> Result<Option<i64>> {
+    let mut last = None;
+    for time in times {
+        if !sandbox.consists_of(&[], objects.iter().flat_map(|object| object.cells_at(time))) {
+            last = Some(time);
+        }
+        sandbox.step()?;
+    }
+    Ok(last)
+}
+
 fn too_many_cells() -> Error {
     Error::new(ErrorKind::Memory, format!("the pattern has over {MOST_CELLS} cells, too many to follow one by one"))
 }
@@ -87,7 +106,7 @@ pub(crate) struct FateWatcher<'a> {
     window: i64,
     next_look: i64,
     next_growth_look: i64,
-    growth_attempts: usize,
+    pub growth_attempts: usize,
     conjecture: Option<Conjecture>,
 }
 
@@ -122,11 +141,17 @@ impl<'a> FateWatcher<'a> {
         self.populations[self.populations.len() - 1].into()
     }
 
+    /// At each generation so far.
+    pub fn populations(&self) -> &[u32] {
+        &self.populations
+    }
+
     /// Roughly the work of the proof that the next step will try, or 0.
     pub fn work_of_next_proof(&self) -> Work {
+        let cell_work = cell_work(self.context);
         let for_each_cell = match self.conjecture {
-            Some(Conjecture::Settled { window }) => CELL_WORK * window as Work,
-            Some(Conjecture::Grows { period, window }) => CELL_WORK * window as Work + LAP_WORK * period as Work,
+            Some(Conjecture::Settled { window }) => cell_work * window as Work,
+            Some(Conjecture::Grows { period, window }) => cell_work * window as Work + LAP_WORK * period as Work,
             None => 0,
         };
         for_each_cell * self.population()
@@ -211,14 +236,8 @@ impl<'a> FateWatcher<'a> {
         let predicted = |age: i64| objects.iter().map(|object| object.phase_at(age - zero).len() as u64).sum::<u64>();
         let differs = |&age: &i64| predicted(age) != u64::from(self.populations[age as usize]);
         let earliest = (0..=self.age()).rev().find(differs).map_or(0, |age| age + 1);
-        let mut replay = self.sandbox_at(earliest)?;
-        let mut lifespan = earliest;
-        for age in earliest..=zero + common as i64 {
-            if replay.cells()? != cells_at(&objects, age - zero) {
-                lifespan = age + 1;
-            }
-            replay.step()?;
-        }
+        let departure = last_departure(self.sandbox_at(earliest)?, &objects, earliest - zero..=common as i64)?;
+        let lifespan = departure.map_or(earliest, |time| zero + time + 1);
         let population = predicted(lifespan);
         Ok((lifespan <= zero).then_some(ProvedFate::Settled { lifespan, population, objects }))
     }

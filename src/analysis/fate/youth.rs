@@ -115,7 +115,7 @@ pub(super) fn younger(pattern: &Snapshot, settings: &Settings) -> Result<Option<
     let excerpt = excerpt.at_generation(pattern.generation() + WINDOW);
     let Some(origin) = excerpt.bounds().map(|bounds| bounds.corner()) else { return Ok(None) };
     let fate = FateWatcher::new(context, &excerpt)?.until_proved()?;
-    let ProvedFate::Grows(Emission { emitters, age }) = fate else { return Ok(None) };
+    let ProvedFate::Grows(Emission { emitters, age, .. }) = fate else { return Ok(None) };
     let Ok([emitter]) = <[_; 1]>::try_from(emitters) else { return Ok(None) };
     // The laps are fewer than the cells, and their generations must fit in 64 bits.
     if (pattern.population() * emitter.lap.period) >= Int::power_of_two(i64::BITS - 3) {

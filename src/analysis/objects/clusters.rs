@@ -1,37 +1,69 @@
 //! Groups of cells that lie too far from each other to interact.
 
+use std::ops::RangeInclusive;
+
 use super::groups::Groups;
 use crate::cells::LiveCell;
 
-/// Parts the sorted `cells` wherever they are more than `near` apart. The sorted cells of `links` also join
-/// what they are near, but are not listed.
-pub(crate) fn clusters(cells: &[LiveCell], links: &[LiveCell], near: i64) -> Vec<Vec<LiveCell>> {
-    let mut all = Vec::with_capacity(cells.len() + links.len());
-    let mut links = links.iter().peekable();
-    for cell in cells {
-        while let Some(link) = links.next_if(|link| link.position() <= cell.position()) {
-            all.extend((link.position() != cell.position()).then_some((*link, false)));
-        }
-        all.push((*cell, true));
-    }
-    all.extend(links.map(|link| (*link, false)));
+/// Sorted cells, each position as one number, which compares with fewer branches than two.
+pub(super) struct Ranked(Vec<i128>);
 
-    let mut groups = Groups::new(all.len());
-    // For each column within reach, the first cell that is not too far up or to the left.
-    let mut starts = vec![0; near as usize + 1];
-    // One number compares with fewer branches than two.
-    let rank = |x: i64, y: i64| (i128::from(x) << i64::BITS) + i128::from(y);
-    let ranks: Vec<_> = all.iter().map(|(cell, _)| rank(cell.x, cell.y)).collect();
-    for (at, (cell, _)) in all.iter().enumerate() {
-        for (back, start) in (0..).zip(&mut starts) {
-            while ranks[*start] < rank(cell.x - back, cell.y - near) {
-                *start += 1;
-            }
-            let is_near = |&other: &usize| ranks[other] <= rank(cell.x - back, cell.y + near);
-            for other in (*start..at).take_while(is_near) {
-                groups.unite(&[other as u32, at as u32]);
+fn rank(x: i64, y: i64) -> i128 {
+    (i128::from(x) << i64::BITS) + i128::from(y)
+}
+
+impl Ranked {
+    pub fn of(cells: &[LiveCell]) -> Self {
+        Self(cells.iter().map(|cell| rank(cell.x, cell.y)).collect())
+    }
+
+    /// Pairs each of these cells with the first and the last of the `others` that are up to `near` rows from it, in each
+    /// of the columns at these distances. Any between those two is within `near` of one of them.
+    pub fn pair_with(
+        &self,
+        others: &Self,
+        columns: RangeInclusive<i64>,
+        near: i64,
+        mut pair: impl FnMut(usize, usize),
+    ) {
+        for column in columns {
+            let (mut first, mut end) = (0, 0);
+            for (at, own) in self.0.iter().enumerate() {
+                while others.0.get(first).is_some_and(|&other| other < own + rank(column, -near)) {
+                    first += 1;
+                }
+                end = end.max(first);
+                while others.0.get(end).is_some_and(|&other| other <= own + rank(column, near)) {
+                    end += 1;
+                }
+                if end > first {
+                    pair(at, first);
+                }
+                if end > first + 1 {
+                    pair(at, end - 1);
+                }
             }
         }
     }
-    groups.gather(all.into_iter().zip(0..).filter(|((_, is_listed), _)| *is_listed).map(|((cell, _), at)| (cell, at)))
+
+    /// Tells enough pairs of cells to connect all that are up to `near` apart on both axes.
+    pub fn connect(&self, near: i64, mut pair: impl FnMut(usize, usize)) {
+        self.pair_with(self, -near..=0, near, |one, other| {
+            if other < one {
+                pair(one, other);
+            }
+        });
+    }
+
+    /// The cells, by their places in the list, in groups that are more than `near` apart.
+    pub fn grouped(&self, near: i64) -> Groups {
+        let mut groups = Groups::new(self.0.len());
+        self.connect(near, |one, other| groups.join(one as u32, other as u32));
+        groups
+    }
+}
+
+/// Parts the sorted `cells` wherever they are more than `near` apart.
+pub(crate) fn clusters(cells: &[LiveCell], near: i64) -> Vec<Vec<LiveCell>> {
+    Ranked::of(cells).grouped(near).gather(cells.iter().copied().zip(0..))
 }

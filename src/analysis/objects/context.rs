@@ -1,19 +1,20 @@
 //! What the analyses of one pattern share: its rule, their limits, and the orbits found so far.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::counted::CountedObject;
-use super::lists::{LISTED_CELL_BYTES, normalised};
+use super::lists::{LISTED_CELL_BYTES, corners, normalised, turned};
 use super::object::{Object, Orbit, Species};
 use super::track::LONGEST_MOVING_PERIOD;
 use crate::cells::{LiveCell, Parity, Phase, Position};
 use crate::engine::{Engine, Sandbox, Settings};
 use crate::error::{Error, Result};
 use crate::format::lexicon;
+use crate::geometry::Matrix;
 use crate::kernel::Kernel;
 use crate::limits::{JobLimits, Lease};
 use crate::number::Int;
@@ -28,7 +29,7 @@ const MOST_REMEMBERED_CELLS: usize = 256;
 const CACHE_PARTS: usize = 8;
 const MOST_CACHE_BYTES: usize = 256 << 20;
 /// An entry in a hash table, apart from its list of cells.
-const ENTRY_BYTES: usize = 128;
+const ENTRY_BYTES: usize = 192;
 
 pub(crate) type Tally = BTreeMap<Species, Int>;
 
@@ -37,17 +38,45 @@ enum CachedOrbit {
     NoPeriodUpTo(i64),
 }
 
-/// What is known of some normalised cells at an even or an odd generation.
+/// Normalised cells.
+#[derive(PartialEq, Eq, Hash)]
+enum Form {
+    /// The rows of cells that are all in state 1. It is made with no sorting.
+    Small([u64; 4]),
+    Listed(Vec<LiveCell>),
+}
+
+impl Form {
+    /// The side of a small one.
+    const SIDE: i64 = 16;
+
+    /// With the corner that the cells are counted from.
+    #[inline]
+    fn of(cells: &[LiveCell]) -> (Position, Self) {
+        let [(left, top), (right, bottom)] = corners(cells);
+        if (right - left).max(bottom - top) >= Self::SIDE || cells.iter().any(|cell| cell.state != 1) {
+            return ((left, top), Self::Listed(normalised(cells.to_vec()).1));
+        }
+        let mut words = [0; 4];
+        for cell in cells {
+            let bit = ((cell.y - top) * Self::SIDE + cell.x - left) as usize;
+            words[bit / u64::BITS as usize] |= 1 << (bit % u64::BITS as usize);
+        }
+        ((left, top), Self::Small(words))
+    }
+}
+
+/// What is known of some cells at an even or an odd generation.
 struct Cache {
-    known: HashMap<(Vec<LiveCell>, bool), CachedOrbit>,
+    known: HashMap<(Form, bool), CachedOrbit>,
     /// Covers the keys. Orbits have leases of their own.
     lease: Lease,
     orbit_bytes: usize,
 }
 
 impl Cache {
-    fn insert(&mut self, key: (Vec<LiveCell>, bool), known: CachedOrbit) {
-        let key_bytes = ENTRY_BYTES + size_of_val(&key.0[..]);
+    fn insert(&mut self, key: (Form, bool), known: CachedOrbit) {
+        let key_bytes = ENTRY_BYTES + if let Form::Listed(cells) = &key.0 { size_of_val(&cells[..]) } else { 0 };
         if let CachedOrbit::Orbit(orbit) = &known {
             self.orbit_bytes += orbit.lease.bytes();
         }
@@ -68,6 +97,8 @@ pub(crate) struct AnalysisContext {
     pub shape: Shape,
     pub settings: Settings,
     kernel: Kernel,
+    /// The turns and reflections that keep the shape of the rule's neighbourhood.
+    turns: OnceCell<Vec<Matrix>>,
     cache: RefCell<Cache>,
 }
 
@@ -82,17 +113,18 @@ impl AnalysisContext {
     pub fn new(rule: &Rule, settings: &Settings) -> Self {
         let lease = settings.limits.budget.lease("the list of objects");
         let cache = Cache { known: HashMap::default(), lease, orbit_bytes: 0 }.into();
-        Self { rule: rule.clone(), shape: rule.shape(), settings: settings.clone(), kernel: Kernel::new(rule), cache }
+        let (kernel, turns) = (Kernel::new(rule), OnceCell::new());
+        Self { rule: rule.clone(), shape: rule.shape(), settings: settings.clone(), kernel, turns, cache }
     }
 
     pub fn limits(&self) -> &JobLimits {
         &self.settings.limits
     }
 
-    /// Whether a pattern can be taken apart into objects. That needs the whole plane, and a rule under which a cell
-    /// only sees which of its eight neighbours are alive.
+    /// Whether a pattern can be taken apart into objects. That needs the whole plane, a rule that is the same at
+    /// every cell, and no marks, which stay behind a ship for ever.
     pub fn has_objects(&self) -> bool {
-        !self.rule.is_bounded() && self.rule.table().is_some()
+        !self.rule.is_bounded() && !self.shape.is_checkered && !self.rule.has_marks()
     }
 
     pub fn sandbox(&self, phase: Phase<'_>) -> Result<Sandbox<'_>> {
@@ -106,14 +138,14 @@ impl AnalysisContext {
 
     /// The object that these cells are, if they repeat within `longest` generations.
     pub fn object(&self, Phase { cells, parity }: Phase<'_>, longest: i64) -> Result<Option<Object>> {
-        let (origin, start) = normalised(cells.to_vec());
-        let key = (start, !self.are_in_step(parity, Parity::Even));
         let mut cache = self.cache.borrow_mut();
+        let (origin, form) = Form::of(cells);
+        let key = (form, !self.are_in_step(parity, Parity::Even));
         let orbit = match cache.known.get(&key) {
             Some(CachedOrbit::Orbit(orbit)) => Some(Rc::clone(orbit)),
             Some(&CachedOrbit::NoPeriodUpTo(tried)) if tried >= longest => None,
             _ => {
-                let orbit = self.orbit(parity.with(&key.0), longest)?.map(Rc::new);
+                let orbit = self.orbit(parity.with(&normalised(cells.to_vec()).1), longest)?.map(Rc::new);
                 if cells.len() <= MOST_REMEMBERED_CELLS {
                     cache.insert(key, orbit.clone().map_or(CachedOrbit::NoPeriodUpTo(longest), CachedOrbit::Orbit));
                 }
@@ -121,6 +153,18 @@ impl AnalysisContext {
             }
         };
         Ok(orbit.filter(|orbit| orbit.period() <= longest).map(|orbit| Object::new(orbit, origin)))
+    }
+
+    /// The objects that an orbit comes apart into, if that is known of it in any orientation. It is at an even generation.
+    pub fn known_parts(&self, orbit: &Orbit, cells: &[LiveCell]) -> Option<Vec<Species>> {
+        let cache = self.cache.borrow();
+        orbit.orientations.iter().find_map(|&matrix| {
+            let turned: Vec<_> = cells.iter().map(|cell| cell.at(matrix.apply(cell.position()))).collect();
+            match cache.known.get(&(Form::of(&turned).1, false))? {
+                CachedOrbit::Orbit(orbit) => orbit.parts.get().cloned(),
+                CachedOrbit::NoPeriodUpTo(_) => None,
+            }
+        })
     }
 
     fn orbit(&self, start: Phase<'_>, longest: i64) -> Result<Option<Orbit>> {
@@ -155,7 +199,37 @@ impl AnalysisContext {
             phases.push(sandbox.cells()?.into_iter().map(|cell| cell.moved((-dx, -dy))).collect());
             sandbox.step()?;
         }
-        Ok(Orbit::new(phases, (dx, dy), first_parity, lease))
+        let orientations = self.orientations(&phases, first_parity)?;
+        let mut orbit = Orbit::new(phases, (dx, dy), first_parity, lease);
+        orbit.orientations = orientations;
+        Ok(orbit)
+    }
+
+    /// The turns and reflections after which an orbit goes through the same phases.
+    fn orientations(&self, phases: &[Vec<LiveCell>], parity: Parity) -> Result<Vec<Matrix>> {
+        if self.rule.table().is_some() {
+            return Ok(self.shape.symmetries.clone());
+        }
+        let turns = self.turns.get_or_init(|| self.rule.turns().iter().map(|turn| turn.matrix).collect());
+        let mut kept = Vec::new();
+        for &matrix in turns {
+            // Counts over a neighbourhood have its symmetries, but a rule table need not.
+            if self.shape.only_decays || self.keeps_phases(phases, parity, matrix)? {
+                kept.push(matrix);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn keeps_phases(&self, phases: &[Vec<LiveCell>], parity: Parity, matrix: Matrix) -> Result<bool> {
+        let mut sandbox = self.sandbox(parity.with(&turned(&phases[0], matrix)))?;
+        for phase in phases[1..].iter().chain(&phases[..1]) {
+            sandbox.step()?;
+            if normalised(sandbox.cells()?).1 != turned(phase, matrix) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     pub fn name(&self, apgcode: Option<&str>) -> Option<&'static str> {

@@ -2,14 +2,10 @@
 
 use union_find::{QuickUnionUf, UnionBySize, UnionFind};
 
-use crate::cells::LiveCell;
-
-/// The group of a position that has no cell.
-pub(super) const NONE: u32 = u32::MAX;
 /// Few objects of ash have more.
 const USUAL_CELLS: usize = 8;
 
-/// A union-find forest over numbered cells, which passes over [`NONE`].
+/// A union-find forest over numbered cells.
 pub(super) struct Groups(QuickUnionUf<UnionBySize>);
 
 impl Groups {
@@ -23,25 +19,21 @@ impl Groups {
     }
 
     pub fn root_of(&mut self, member: u32) -> u32 {
-        if member == NONE { NONE } else { self.0.find(member as usize) as u32 }
+        self.0.find(member as usize) as u32
     }
 
-    /// Returns the root of the united group.
-    pub fn unite(&mut self, members: &[u32]) -> u32 {
-        let mut members = members.iter().copied().filter(|&member| member != NONE);
-        let Some(first) = members.next() else { return NONE };
-        for other in members.filter(|&other| other != first) {
-            self.0.union(first as usize, other as usize);
+    pub fn join(&mut self, one: u32, other: u32) {
+        if one != other {
+            self.0.union(one as usize, other as usize);
         }
-        self.root_of(first)
     }
 
     /// The cells of each group, in the order of their first cells.
-    pub fn gather(&mut self, cells: impl IntoIterator<Item = (LiveCell, u32)>) -> Vec<Vec<LiveCell>> {
-        let mut pieces = Vec::with_capacity(self.members() / USUAL_CELLS);
-        let mut places = vec![None; self.members()];
+    pub fn gather<Cell>(&mut self, cells: impl IntoIterator<Item = (Cell, u32)>) -> Vec<Vec<Cell>> {
+        let mut pieces = Vec::new();
+        let mut places = foldhash::HashMap::default();
         for (cell, member) in cells {
-            let place = *places[self.root_of(member) as usize].get_or_insert(pieces.len());
+            let place = *places.entry(self.root_of(member)).or_insert(pieces.len());
             if place == pieces.len() {
                 pieces.push(Vec::with_capacity(USUAL_CELLS));
             }

@@ -21,10 +21,17 @@ pub(crate) fn span(cells: &[LiveCell], coordinate: impl Fn(&LiveCell) -> i64 + C
     coordinates.clone().min().unwrap_or(0)..=coordinates.max().unwrap_or(0)
 }
 
+/// The first and the last corner of the cells' bounding box. Both are (0, 0) if there are no cells.
+pub(crate) fn corners(cells: &[LiveCell]) -> [Position; 2] {
+    let start = [cells.first().map_or((0, 0), |cell| cell.position()); 2];
+    cells.iter().fold(start, |[(left, top), (right, bottom)], &LiveCell { x, y, .. }| {
+        [(left.min(x), top.min(y)), (right.max(x), bottom.max(y))]
+    })
+}
+
 /// The corner of the cells' bounding box, and the cells, sorted, with that corner at (0, 0).
 pub(crate) fn normalised(mut cells: Vec<LiveCell>) -> (Position, Vec<LiveCell>) {
-    let left = cells.iter().map(|cell| cell.x).min().unwrap_or(0);
-    let top = cells.iter().map(|cell| cell.y).min().unwrap_or(0);
+    let [(left, top), _] = corners(&cells);
     for cell in &mut cells {
         *cell = cell.moved((-left, -top));
     }

@@ -4,6 +4,7 @@ pub(crate) mod clusters;
 pub(crate) mod context;
 pub(crate) mod counted;
 mod groups;
+pub(crate) mod lineage;
 pub(crate) mod lists;
 pub(crate) mod object;
 pub(crate) mod separate;

@@ -9,7 +9,7 @@ use super::track::Track;
 use crate::cells::{LiveCell, Parity, Position};
 use crate::error::Result;
 use crate::format::{apgcode, lexicon};
-use crate::geometry::Point;
+use crate::geometry::{Matrix, Point};
 use crate::limits::{JobLimits, Lease};
 use crate::rule::{Rule, Shape};
 use crate::tree::Snapshot;
@@ -19,25 +19,38 @@ pub(crate) struct Orbit {
     /// The cells at each generation of one period.
     phases: Vec<Vec<LiveCell>>,
     pub displacement: Position,
+    /// The population of its largest phase.
+    pub most_cells: usize,
     first_parity: Parity,
+    /// The turns and reflections that make the same object of it.
+    pub(super) orientations: Vec<Matrix>,
     track: Track,
     species: OnceCell<Species>,
     /// The objects that this one comes apart into, once they are known.
-    pub parts: OnceCell<Rc<[Species]>>,
+    pub parts: OnceCell<Vec<Species>>,
     pub lease: Lease,
 }
 
 /// What is the same for all phases and orientations of one object.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Species {
-    /// Under two-state rules.
+    /// Under rules whose states above 1 only decay.
     Apgcode(Arc<str>),
-    Cells(Arc<[LiveCell]>),
+    /// The prefix is what an apgcode would start with.
+    Cells { prefix: Arc<str>, cells: Arc<[LiveCell]> },
 }
 
 impl Species {
     pub fn apgcode(&self) -> Option<&str> {
         if let Self::Apgcode(code) = self { Some(code) } else { None }
+    }
+
+    /// Such as `xs4`, `xp2` or `xq4`: its kind, and the population of a still life or the period of anything else.
+    pub fn prefix(&self) -> &str {
+        match self {
+            Self::Apgcode(code) => code.split('_').next().unwrap_or_default(),
+            Self::Cells { prefix, .. } => prefix,
+        }
     }
 
     /// Its common name in Life.
@@ -49,7 +62,7 @@ impl Species {
     pub fn bytes(&self) -> usize {
         match self {
             Self::Apgcode(code) => code.len(),
-            Self::Cells(cells) => size_of_val(&cells[..]),
+            Self::Cells { cells, .. } => size_of_val(&cells[..]),
         }
     }
 
@@ -57,9 +70,9 @@ impl Species {
     pub fn built(&self, rule: &Rule, limits: &JobLimits) -> Result<Snapshot> {
         match self {
             Self::Apgcode(code) => Snapshot::build(rule, Point::default(), limits, |builder| {
-                apgcode::decode(code, |x, y| builder.word(x, y, 1, 1))
+                apgcode::decode(code, rule.states(), |x, y, state| builder.word(x, y, 1, state))
             }),
-            Self::Cells(cells) => built(cells, Point::default(), rule, limits),
+            Self::Cells { cells, .. } => built(cells, Point::default(), rule, limits),
         }
     }
 }
@@ -67,7 +80,9 @@ impl Species {
 impl Orbit {
     pub fn new(phases: Vec<Vec<LiveCell>>, displacement: Position, first_parity: Parity, lease: Lease) -> Self {
         let track = Track::around(&phases, displacement);
-        Self { track, phases, displacement, first_parity, species: OnceCell::new(), parts: OnceCell::new(), lease }
+        let most_cells = phases.iter().map(Vec::len).max().unwrap_or(0);
+        let (species, parts) = (OnceCell::new(), OnceCell::new());
+        Self { track, phases, displacement, most_cells, first_parity, orientations: Vec::new(), species, parts, lease }
     }
 
     pub fn period(&self) -> i64 {
@@ -83,9 +98,9 @@ impl Orbit {
         // A form stands for the object at generation 0, so where the background flips only even phases count.
         let first_even = usize::from(self.first_parity == Parity::Odd && shape.period == 2);
         let forms = self.phases[first_even..].iter().step_by(shape.period as usize).flat_map(|phase| {
-            shape.symmetries.iter().map(|&matrix| {
+            self.orientations.iter().map(|&matrix| {
                 let cells = turned(phase, matrix);
-                let code = (shape.states == 2).then(|| apgcode::encode(&cells));
+                let code = shape.only_decays.then(|| apgcode::encode(&cells, shape.states));
                 (code.as_ref().map_or(cells.len(), String::len), code, cells)
             })
         });
@@ -95,7 +110,10 @@ impl Orbit {
             1 => format!("xs{}", cells.len()),
             period => format!("xp{period}"),
         };
-        code.map_or_else(|| Species::Cells(cells.into()), |code| Species::Apgcode(format!("{prefix}_{code}").into()))
+        match code {
+            Some(code) => Species::Apgcode(format!("{prefix}_{code}").into()),
+            None => Species::Cells { prefix: prefix.into(), cells: cells.into() },
+        }
     }
 }
 

@@ -17,6 +17,13 @@ const D2_DIAGONAL: &[Transform] = &[Identity, Transpose];
 const D4_ACROSS: &[Transform] = &[Identity, Rotate180, FlipX, FlipY];
 const D4_DIAGONAL: &[Transform] = &[Identity, Rotate180, Transpose, AntiTranspose];
 const D8: &[Transform] = &Transform::ALL;
+const D2_OTHER_DIAGONAL: &[Transform] = &[Identity, AntiTranspose];
+/// Those of hexagons. The mirrors of `D6_CORNERS` go through a hexagon's corners, and those of `D6_SIDES` through its sides.
+const C3: &[Transform] = &[Identity, Rotate120, Rotate240];
+const C6: &[Transform] = &[Identity, Rotate60, Rotate120, Rotate180, Rotate240, Rotate300];
+const D6_CORNERS: &[Transform] = &[Identity, Rotate120, Rotate240, AntiTranspose, FlipX, Flip30];
+const D6_SIDES: &[Transform] = &[Identity, Rotate120, Rotate240, Transpose, FlipY, Flip120];
+const D12: &[Transform] = &Transform::HEXAGONAL;
 
 /// Where the 256 bits of a soup go, before the symmetry copies them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,13 +36,33 @@ enum Layout {
     Triangle,
     /// The same, and beside it the mirror image of the other half.
     TwoTriangles,
+    /// The first triangle, upside down.
+    UpwardTriangle,
+    /// One of those among hexagons, this far from the centre, which is (0, 0).
+    Hexagonal(&'static Self, Position),
+}
+
+impl Layout {
+    /// Where a bit goes, with the rows running from left to right.
+    fn seeds(self, bit: i64, gap_y: i64) -> [Option<Position>; 2] {
+        let (x, y) = (bit % 16, bit / 16);
+        match self {
+            Self::Rows(length) => [Some((bit % length, bit / length)), None],
+            Self::Columns => [Some((y, x)), None],
+            Self::Triangle => [(x >= y).then_some((x, y)), None],
+            Self::TwoTriangles => [(x >= y).then_some((x, y)), (x <= y).then_some((x, -y - gap_y))],
+            Self::UpwardTriangle => [(x >= y).then_some((x, -y)), None],
+            Self::Hexagonal(layout, _) => layout.seeds(bit, gap_y),
+        }
+    }
 }
 
 /// How a soup or an object is symmetric. It is parsed from Catagolue's name, and displays as that.
 ///
 /// The names are `C1` (the default), `C2_1`, `C2_2`, `C2_4`, `C4_1`, `C4_4`, `D2_+1`, `D2_+2`, `D2_x`, `D4_+1`,
 /// `D4_+2`, `D4_+4`, `D4_x1`, `D4_x4`, `D8_1` and `D8_4`. The last digit counts the cells that the centre or the
-/// axis touches. `8x32`, `4x64`, `2x128` and `1x256` are soups of other shapes, with no symmetry.
+/// axis touches. `8x32`, `4x64`, `2x128` and `1x256` are soups of other shapes, with no symmetry. Soups under
+/// hexagonal rules may also have `C3_1`, `C6`, `D2_xo`, `D6_1`, `D6_1o` and `D12`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symmetry {
     name: &'static str,
@@ -50,7 +77,7 @@ const fn symmetry(name: &'static str, group: &'static [Transform], gaps: Positio
 }
 
 const SQUARE: Layout = Layout::Rows(16);
-const ALL: [Symmetry; 20] = [
+const ALL: [Symmetry; 26] = [
     symmetry("C1", C1, (0, 0), SQUARE),
     symmetry("C2_1", C2, (0, 0), SQUARE),
     symmetry("C2_2", C2, (1, 0), Layout::Columns),
@@ -71,6 +98,12 @@ const ALL: [Symmetry; 20] = [
     symmetry("4x64", C1, (0, 0), Layout::Rows(64)),
     symmetry("2x128", C1, (0, 0), Layout::Rows(128)),
     symmetry("1x256", C1, (0, 0), Layout::Rows(256)),
+    symmetry("D2_xo", D2_OTHER_DIAGONAL, (0, 0), Layout::UpwardTriangle),
+    symmetry("C3_1", C3, (0, 0), Layout::Hexagonal(&SQUARE, (8, 8))),
+    symmetry("C6", C6, (0, 0), Layout::Hexagonal(&SQUARE, (0, 0))),
+    symmetry("D6_1", D6_CORNERS, (0, 0), Layout::Hexagonal(&Layout::Triangle, (0, 0))),
+    symmetry("D6_1o", D6_SIDES, (0, 0), Layout::Hexagonal(&Layout::UpwardTriangle, (0, 0))),
+    symmetry("D12", D12, (0, 0), Layout::Hexagonal(&Layout::Triangle, (0, 0))),
 ];
 
 impl Symmetry {
@@ -99,7 +132,16 @@ impl Symmetry {
     /// The symmetries that every soup of this kind has.
     pub(crate) fn of_soups(self) -> impl Iterator<Item = Matrix> {
         let mirror = FlipX.matrix();
-        self.group.iter().map(move |transform| mirror.then(transform.matrix()).then(mirror))
+        self.group.iter().map(move |transform| match self.layout {
+            Layout::Hexagonal(..) => transform.hexagonal_matrix(),
+            _ => mirror.then(transform.matrix()).then(mirror),
+        })
+    }
+
+    /// Whether lifelib 2.5.6 has the same soups. It moves the triangle of `D6_1` and `D12` off its mirror before turning
+    /// it, so that its soups have no mirror at all.
+    pub(crate) fn is_as_in_lifelib(self) -> bool {
+        !matches!(self.layout, Layout::Hexagonal(Layout::Triangle, _))
     }
 
     /// The maps that turn a soup of this kind into its mirror image.
@@ -123,15 +165,11 @@ impl Symmetry {
             _ => (15, 0),
         };
         let (gap_x, gap_y) = self.gaps;
-        let (x, y) = (bit % 16, bit / 16);
-        let seeds = match self.layout {
-            Layout::Rows(length) => [Some((bit % length, bit / length)), None],
-            Layout::Columns => [Some((y, x)), None],
-            Layout::Triangle => [(x >= y).then_some((x, y)), None],
-            Layout::TwoTriangles => [(x >= y).then_some((x, y)), (x <= y).then_some((x, -y - gap_y))],
-        };
-        seeds.into_iter().flatten().flat_map(move |(x, y)| {
+        self.layout.seeds(bit, gap_y).into_iter().flatten().flat_map(move |(x, y)| {
             self.group.iter().map(move |transform| {
+                if let Layout::Hexagonal(_, (first_x, first_y)) = self.layout {
+                    return transform.hexagonal_matrix().apply((first_x - x, first_y + y));
+                }
                 // In half cells, the centre is at (0, 0).
                 let (x, y) = transform.matrix().apply((2 * x + gap_x, 2 * y + gap_y));
                 (first_x - (x - gap_x) / 2, first_y + (y - gap_y) / 2)

@@ -115,10 +115,10 @@ impl Track {
             let greatest = other.high[axis] * self.parts - self.low[axis] * other.parts + near;
             let speed = self.velocity[axis] * other.parts - other.velocity[axis] * self.parts;
             let [first, last] = if speed < 0 { [-greatest, -least] } else { [least, greatest] };
-            if speed != 0 {
+            if speed != 0 && last >= 0 {
                 starts[axis] = Time { numerator: first, denominator: speed.abs() };
                 ends[axis] = Some(Time { numerator: last, denominator: speed.abs() });
-            } else if least > 0 || greatest < 0 {
+            } else if first > 0 || last < 0 {
                 return false;
             }
         }

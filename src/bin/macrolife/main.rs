@@ -23,7 +23,6 @@ mod search;
 mod series;
 mod signals;
 mod summary;
-mod totals;
 mod view;
 mod when;
 

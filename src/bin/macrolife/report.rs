@@ -27,10 +27,13 @@ pub fn bounds_line(bounds: &Rect) -> String {
     format!("{} x {} at ({}, {})", grouped(&bounds.width), grouped(&bounds.height), bounds.left, bounds.top)
 }
 
+pub fn named_code(name: Option<&str>, code: &str) -> String {
+    name.map_or_else(|| code.into(), |name| format!("{name} ({code})"))
+}
+
 /// A line for an object: its count, as wide as the `highest`, its name and code, and any first sample.
 pub fn object_line(object: &ObjectCount, highest: &Int) -> Outcome<String> {
-    let code = object.code()?;
-    let what = object.name.map_or_else(|| code.clone(), |name| format!("{name} ({code})"));
+    let what = named_code(object.name, &object.code()?);
     let sample = object.samples.first().map(|seed| format!(", first in {}", seed.escape_debug()));
     let width = grouped(highest).len();
     Ok(format!("{:>width$} {what}{}", grouped(&object.count), sample.unwrap_or_default()))

@@ -1,11 +1,7 @@
 //! Tiles by themselves, for analyses that watch a list of cells one generation at a time.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::tiles::{Tiles, place_of};
-use crate::cells::{
-    Block, LiveCell, Parity, Phase, Position, list_tile, occupied_in, occupied_in_tile, sort_cells, state_in_tile,
-};
+use crate::cells::{Block, LiveCell, Parity, Phase, list_tile, occupied_in, sort_cells, state_in_tile};
 use crate::engine::costs;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -13,7 +9,7 @@ use crate::kernel::Kernel;
 use crate::limits::JobLimits;
 
 /// Most small patterns never need more.
-const USUAL_TILES: usize = 16;
+const USUAL_TILES: usize = 6;
 
 /// Cells on the unbounded plane.
 pub(crate) struct Sandbox<'a> {
@@ -32,8 +28,8 @@ impl<'a> Sandbox<'a> {
         Ok(sandbox)
     }
 
-    /// Gives each cell its state, which may be 0.
-    pub fn set(&mut self, cells: impl IntoIterator<Item = LiveCell>) -> Result<()> {
+    /// Gives each cell its state.
+    fn set(&mut self, cells: impl IntoIterator<Item = LiveCell>) -> Result<()> {
         let mut last = None;
         for cell in cells {
             let place = place_of(cell.position());
@@ -49,56 +45,14 @@ impl<'a> Sandbox<'a> {
 
     /// Advances one generation, unless the limits say to stop.
     pub fn step(&mut self) -> Result<()> {
-        self.advance(1)
-    }
-
-    /// The same for a few generations, in which it does not stop.
-    pub fn advance(&mut self, generations: i64) -> Result<()> {
         self.limits.check()?;
-        let mut work = 0;
-        for _ in 0..generations {
-            work += self.tiles.step(self.kernel, self.parity, false)?;
-            self.parity = self.parity.after(1);
-        }
-        self.limits.count(work);
+        self.limits.count(self.tiles.step(self.kernel, self.parity, false)?);
+        self.parity = self.parity.after(1);
         Ok(())
     }
 
     pub fn population(&self) -> u64 {
         self.tiles.population(self.kernel)
-    }
-
-    /// The number of cells within a small box, whose first and last corners are given.
-    pub fn population_within(&self, [(left, top), (right, bottom)]: [Position; 2]) -> u32 {
-        let mut population = 0;
-        for column in left >> 6..=right >> 6 {
-            let (first, last) = ((left - 64 * column).max(0), (right - 64 * column).min(63));
-            let columns = u64::MAX << first & u64::MAX >> (63 - last);
-            for row in top >> 6..=bottom >> 6 {
-                let Some(&tile) = self.tiles.index.get(&(column, row)) else { continue };
-                if self.tiles.population_of(tile as usize, self.kernel) == 0 {
-                    continue;
-                }
-                let planes = self.tiles.planes_of(tile as usize);
-                let rows = (top - 64 * row).max(0) as usize..(bottom + 1 - 64 * row).min(64) as usize;
-                population += rows.map(|y| (occupied_in_tile(planes, y) & columns).count_ones()).sum::<u32>();
-            }
-        }
-        population
-    }
-
-    /// The cells of each tile that is changing, and has from one to `most` of them.
-    pub fn sparse_tiles(&self, most: u64) -> Vec<Vec<LiveCell>> {
-        let tiles = &self.tiles;
-        let is_sparse = |&tile: &usize| {
-            tiles.now.awake[tile].load(Relaxed) && (1..=most).contains(&tiles.population_of(tile, self.kernel))
-        };
-        let cells_of = |tile: usize| {
-            let mut cells = Vec::with_capacity(most as usize);
-            list_tile(tiles.tiles[tile].place, tiles.planes_of(tile), &mut cells);
-            cells
-        };
-        (0..tiles.tiles.len()).filter(is_sparse).map(cells_of).collect()
     }
 
     /// Two opposite corners of the box around the cells, if there are any.

@@ -19,9 +19,11 @@ mod runs;
 mod short_runs;
 mod signature;
 mod start;
+mod stream;
 mod symbols;
 mod title;
 mod trailer;
 
 pub(crate) use input::Input;
 pub(crate) use rule_choice::{RuleOptions, WantedRule};
+pub(crate) use stream::PatternStream;

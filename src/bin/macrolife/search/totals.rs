@@ -13,7 +13,11 @@ use crate::console::{self, Exit, Outcome, shown};
 pub struct Request<'a> {
     pub seed: Option<&'a str>,
     pub symmetry: Option<Symmetry>,
+    /// Whether patterns come from standard input.
+    pub is_piped: bool,
     pub rule: Option<Rule>,
+    /// It holds where neither a flag nor any totals name one.
+    pub rule_of_patterns: Option<Rule>,
     pub start: Option<u64>,
     pub soups: u64,
     pub merge: &'a [PathBuf],
@@ -59,7 +63,7 @@ impl Plan {
     }
 
     /// How many of the wanted soups an earlier try has counted.
-    pub fn counted(&self) -> u64 {
+    fn counted(&self) -> u64 {
         let missing: u64 = self.missing.iter().map(|soups| soups.end - soups.start).sum();
         self.wanted.end - self.wanted.start - missing
     }
@@ -81,14 +85,19 @@ impl Request<'_> {
         let totals = first.as_ref().map(|(_, totals)| totals);
         let seed = self.seed.or(totals.map(Search::seed)).unwrap_or_default().to_owned();
         let symmetry = self.symmetry.or(totals.map(Search::symmetry)).unwrap_or_default();
-        let rule = self.rule.as_ref().or(totals.map(Search::rule)).cloned().unwrap_or_default();
+        let rule = self.rule.as_ref().or(totals.map(Search::rule)).or(self.rule_of_patterns.as_ref());
+        let rule = rule.cloned().unwrap_or_default();
+        let is_as_asked = |totals: &Search| {
+            (totals.seed(), totals.symmetry(), totals.rule()) == (&seed, symmetry, &rule)
+                && (totals.is_of_patterns() || !self.is_piped)
+        };
         let first = match first {
-            Some((_, totals)) if (totals.seed(), totals.symmetry(), totals.rule()) == (&seed, symmetry, &rule) => {
-                return Ok(totals);
-            }
+            Some((_, totals)) if is_as_asked(&totals) => return Ok(totals),
             other => other,
         };
-        let mut search = Search::new(&seed, symmetry, &self.options.clone().rule(rule))?;
+        let options = self.options.clone().rule(rule);
+        let mut search =
+            if self.is_piped { Search::of_patterns(&options) } else { Search::new(&seed, symmetry, &options) }?;
         if let Some((path, totals)) = first {
             search.merge(&totals).map_err(|error| in_file(path, error))?;
         }

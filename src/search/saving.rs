@@ -5,15 +5,18 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use serde::ser::SerializeSeq;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde::{Deserialize, Serialize, Serializer, ser};
 
-use super::soup::Soups;
+use super::count::Count;
+use super::finds::{Find, finds};
+use super::records::Records;
+use super::soup::{SoupLayout, Soups};
 use super::totals::{Found, Totals};
-use crate::analysis::{Kind, Species, UnsettledFate};
-use crate::error::{Error, Result, excerpt};
+use super::unsettled::{GrowthCount, Unsettled, growth};
+use crate::analysis::Species;
+use crate::error::{Error, Result};
 use crate::format;
 use crate::limits::JobLimits;
-use crate::number::Int;
 use crate::rule::Origin;
 
 /// Why a search has not counted all that it was asked to.
@@ -24,63 +27,6 @@ pub struct Remarks {
     pub stopped: Option<String>,
     /// The soups that it was asked for, if it has not counted them all.
     pub unfinished: Option<Range<u64>>,
-}
-
-/// A soup that has no census.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Unsettled {
-    /// What [`Pattern::hashsoup`](crate::Pattern::hashsoup) takes to make it.
-    pub seed: String,
-    /// A gun, a puffer, a rake, or undecided.
-    pub kind: Kind,
-    /// The period of one that is not undecided.
-    #[serde(default, with = "optional_count")]
-    pub period: Option<u64>,
-    /// Whether that is proved. It is also true of several puffers that move apart, whose kind is undecided.
-    /// A soup for which it is false was given up.
-    #[serde(default)]
-    pub grows_for_ever: bool,
-}
-
-impl Unsettled {
-    pub(crate) fn new(seed: String, &UnsettledFate { kind, period, grows_for_ever }: &UnsettledFate) -> Self {
-        Self { seed, kind, period, grows_for_ever }
-    }
-}
-
-/// It is written as every [`Int`] is, in a string. A number is read too.
-#[derive(Clone, Copy)]
-pub(super) struct Count(pub u64);
-
-impl Serialize for Count {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Int::from(self.0).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = match serde_json::Value::deserialize(deserializer)? {
-            serde_json::Value::String(text) => text,
-            other => other.to_string(),
-        };
-        text.parse().map(Self).map_err(|_| de::Error::custom(format!("`{}` is no count", excerpt(&text))))
-    }
-}
-
-mod optional_count {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::search::record::Count;
-
-    pub fn serialize<S: Serializer>(count: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
-        count.map(Count).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
-        Ok(Option::<Count>::deserialize(deserializer)?.map(|count| count.0))
-    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -99,17 +45,9 @@ impl SoupRange {
     }
 }
 
-/// Totals of format version 2 have none, and are of mirrored soups.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum SoupLayout {
-    Catagolue,
-    Mirrored,
-}
-
 /// The keys of an `ObjectCount`. Unlike that, it is made without building the object's tree.
 #[derive(Serialize, Deserialize)]
-pub(super) struct ObjectRecord {
+pub(super) struct SavedObject {
     pub apgcode: Option<String>,
     #[serde(skip_deserializing)]
     name: Option<&'static str>,
@@ -117,6 +55,13 @@ pub(super) struct ObjectRecord {
     pub samples: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rle: Option<String>,
+}
+
+/// A soup that was given.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedPattern {
+    pub seed: String,
+    pub rle: String,
 }
 
 /// A list that is made as it is written. An item that is `None` ends the text unfinished.
@@ -133,7 +78,7 @@ impl<T: Serialize, I: Iterator<Item = Option<T>>> Serialize for Streamed<I> {
 }
 
 #[derive(Serialize)]
-struct Record<'a, Objects, UnsettledSoups> {
+struct Saved<'a, Objects, UnsettledSoups> {
     seed: &'a str,
     symmetry: String,
     rule: String,
@@ -142,6 +87,11 @@ struct Record<'a, Objects, UnsettledSoups> {
     next: Count,
     objects: Objects,
     unsettled: UnsettledSoups,
+    growth: Vec<GrowthCount>,
+    records: Records,
+    finds: Vec<Find>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patterns: Option<Vec<SavedPattern>>,
     soup_layout: SoupLayout,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule_text: Option<String>,
@@ -162,7 +112,7 @@ pub(crate) fn write(
     let shape = rule.shape();
     let describe = |(species, found): (&Species, &Found)| {
         let rle = || format::rle_line(species.built(&rule, limits)?.window().view(), limits);
-        Ok::<_, Error>(ObjectRecord {
+        Ok::<_, Error>(SavedObject {
             apgcode: species.apgcode().map(String::from),
             name: species.name(&shape),
             count: Count(found.count),
@@ -173,8 +123,10 @@ pub(crate) fn write(
     let mut failure = None;
     let objects =
         totals.commonest_first().into_iter().map(|object| describe(object).map_err(|error| failure = Some(error)).ok());
-    let unsettled = totals.unsettled.iter().map(|(&number, fate)| Some(Unsettled::new(soups.seed(number), fate)));
-    let record = Record {
+    let unsettled = totals.unsettled().iter().map(|(&number, fate)| Some(Unsettled::new(soups.seed(number), fate)));
+    let patterns =
+        totals.patterns.iter().map(|(&number, rle)| SavedPattern { seed: soups.seed(number), rle: rle.clone() });
+    let saved = Saved {
         seed: &soups.prefix,
         symmetry: soups.symmetry.to_string(),
         rule: soups.rule.to_string(),
@@ -183,16 +135,20 @@ pub(crate) fn write(
         next: Count(totals.next()),
         objects: Streamed(RefCell::new(objects)),
         unsettled: Streamed(RefCell::new(unsettled)),
-        soup_layout: if soups.is_mirrored { SoupLayout::Mirrored } else { SoupLayout::Catagolue },
+        growth: growth(soups, totals),
+        records: totals.leaders.described(|number| soups.seed(number)),
+        finds: finds(soups, totals),
+        patterns: (soups.layout == SoupLayout::Given).then(|| patterns.collect()),
+        soup_layout: soups.layout,
         rule_text: match soups.rule.origin() {
-            Origin::File(lines) if !soups.is_mirrored => Some(lines.join("\n")),
+            Origin::File(lines) if !soups.is_mirrored() => Some(lines.join("\n")),
             _ => None,
         },
         unfinished: remarks.unfinished.as_ref().map(SoupRange::new),
         stopped: remarks.stopped.as_deref(),
     };
     let mut output = BufWriter::new(output);
-    let written = serde_json::to_writer(&mut output, &record);
+    let written = serde_json::to_writer(&mut output, &saved);
     written.map_err(|error| failure.unwrap_or_else(|| io::Error::from(error).into()))?;
     Ok(output.flush()?)
 }
