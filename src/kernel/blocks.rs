@@ -35,7 +35,7 @@ pub(crate) struct Kernel {
     /// What steps a rule that has no circuit.
     pub cellwise: Option<Cellwise>,
     pub(super) history: Option<Box<HistoryCircuits>>,
-    states: u16,
+    pub(super) states: u16,
 }
 
 #[derive(Clone, Debug)]
@@ -186,7 +186,7 @@ impl Kernel {
         let mut sink = Sink::new(vectors, live);
         for part in 0..WORDS / V::WORDS / COUNT {
             let outcome = Outcome {
-                lives: program.run::<V, COUNT>(vectors, part * COUNT, registers),
+                lives: program.run::<V, COUNT>(vectors, (part * COUNT, 1), registers),
                 first: part * COUNT,
                 inversion: if program.is_inverted { u64::MAX } else { 0 },
                 cells,

@@ -131,7 +131,60 @@ pub(super) fn life<V: Vectors, const WORDS: usize>(
     });
 }
 
-/// Fills the registers that a [`Program`] starts from.
+/// The registers that a [`Program`] starts from.
+struct Inputs<'a> {
+    columns: &'a mut [[u64; REGISTER_WORDS]; COLUMNS],
+    count: &'a mut [[u64; REGISTER_WORDS]; COUNT_BITS],
+    reads_eights: bool,
+}
+
+impl<'a> Inputs<'a> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn of(program: &Program, registers: &'a mut [u64]) -> Self {
+        let (columns, rest) = registers.as_chunks_mut::<REGISTER_WORDS>().0.split_at_mut(COLUMNS);
+        let columns = columns.as_mut_array().expect("it was split there");
+        Self {
+            columns,
+            count: rest.first_chunk_mut().expect("registers hold the inputs"),
+            reads_eights: program.reads_eights,
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn store_count<V: Vectors>(&mut self, vectors: V, [above, middle, below]: [RowSums<V::Vector>; 3], i: usize) {
+        let [low, high] = neighbours(vectors, [above.all, middle.sides, below.all]);
+        let at = i * V::WORDS;
+        vectors.store(low.ones, &mut self.count[0][at..]);
+        vectors.store(low.twos ^ high.ones, &mut self.count[1][at..]);
+        vectors.store(vectors.logic::<FLIPPED_BY_BOTH>(high.twos, low.twos, high.ones), &mut self.count[2][at..]);
+        if self.reads_eights {
+            vectors.store(high.twos & low.twos & high.ones, &mut self.count[3][at..]);
+        }
+    }
+}
+
+/// Fills vector `i` of those registers, for vectors that are no neighbours of each other. The rows of a column are then
+/// `row_distance` vectors apart.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn separate_inputs<V: Vectors>(
+    vectors: V,
+    [above, middle, below]: [Rows<V::Vector>; 3],
+    program: &Program,
+    (i, row_distance): (usize, usize),
+    registers: &mut [u64],
+) {
+    let mut inputs = Inputs::of(program, registers);
+    inputs.store_count(vectors, [row_sums(vectors, above), row_sums(vectors, middle), row_sums(vectors, below)], i);
+    if program.reads_neighbours {
+        store_rows(vectors, above, inputs.columns, i);
+        store_rows(vectors, middle, inputs.columns, i + row_distance);
+        store_rows(vectors, below, inputs.columns, i + 2 * row_distance);
+    } else {
+        vectors.store(middle.centre, &mut inputs.columns[1][(i + row_distance) * V::WORDS..]);
+    }
+}
+
+/// Fills them for a whole plane.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     vectors: V,
@@ -139,19 +192,10 @@ pub(super) fn inputs<V: Vectors, const WORDS: usize>(
     program: &Program,
     registers: &mut [u64],
 ) {
-    let Program { reads_eights, reads_neighbours, .. } = *program;
-    let (columns, rest) = registers.as_chunks_mut::<REGISTER_WORDS>().0.split_at_mut(COLUMNS);
-    let columns: &mut [_; COLUMNS] = columns.as_mut_array().expect("it was split there");
-    let count: &mut [_; COUNT_BITS] = rest.first_chunk_mut().expect("registers hold the inputs");
+    let (mut inputs, reads_neighbours) = (Inputs::of(program, registers), program.reads_neighbours);
     for_each_vector!(vectors, source, |i, sums| {
-        let [low, high] = neighbours(vectors, [sums[0].all, sums[1].sides, sums[2].all]);
-        let at = i * V::WORDS;
-        vectors.store(low.ones, &mut count[0][at..]);
-        vectors.store(low.twos ^ high.ones, &mut count[1][at..]);
-        vectors.store(vectors.logic::<FLIPPED_BY_BOTH>(high.twos, low.twos, high.ones), &mut count[2][at..]);
-        if reads_eights {
-            vectors.store(high.twos & low.twos & high.ones, &mut count[3][at..]);
-        }
+        inputs.store_count(vectors, sums, i);
+        let columns = &mut *inputs.columns;
         if reads_neighbours {
             if i == 0 {
                 store_rows(vectors, sums[0].rows, columns, 0);
@@ -159,7 +203,7 @@ pub(super) fn inputs<V: Vectors, const WORDS: usize>(
             }
             store_rows(vectors, sums[2].rows, columns, i + 2);
         } else {
-            vectors.store(sums[1].rows.centre, &mut columns[1][at + V::WORDS..]);
+            vectors.store(sums[1].rows.centre, &mut columns[1][(i + 1) * V::WORDS..]);
         }
     });
 }

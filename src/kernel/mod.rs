@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod awake;
 mod blocks;
 mod bytes;
 pub(crate) mod cell_cube;
@@ -22,12 +23,13 @@ mod synthesis;
 pub(crate) mod vectors;
 mod walk;
 
+pub(crate) use awake::{AwakeTiles, SMALL_SIDE};
 pub(crate) use blocks::{Kernel, Reach, Scratch, reach, reach_of_block};
 pub(crate) use bytes::{Patch, SLACK, Target, pack_plane, pack_tile, unpack_states};
 pub(crate) use cellwise::{ByteScratch, Cellwise};
 pub(crate) use cube::CubeKernel;
 pub(crate) use instructions::{InstructionSet, with_backend};
-pub(crate) use small_tiles::{AwakeTiles, LONGEST_ROUND, SMALL_SIDE};
+pub(crate) use small_tiles::LONGEST_ROUND;
 pub(crate) use vectors::SimdBackend;
 
 #[cfg(test)]

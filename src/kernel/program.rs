@@ -17,7 +17,7 @@ pub(super) const ZERO_REGISTER: usize = COLUMNS + COUNT_BITS;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Operand {
     first_word: u32,
-    /// The vectors to skip. In a column, 0 is the row above a cell, 1 its own and 2 the row below.
+    /// In a column, 0 is the row above a cell, 1 its own and 2 the row below.
     row: u32,
 }
 
@@ -26,10 +26,10 @@ impl Operand {
         Self { first_word: (register * REGISTER_WORDS) as u32, row: row as u32 }
     }
 
-    /// Where its vector `i` starts in the registers.
+    /// Where its vector `i` starts in the registers, if the rows of a column are so many vectors apart.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn start<V: Vectors>(self, i: usize) -> usize {
-        self.first_word as usize + (self.row as usize + i) * V::WORDS
+    fn start<V: Vectors>(self, i: usize, row_distance: usize) -> usize {
+        self.first_word as usize + (self.row as usize * row_distance + i) * V::WORDS
     }
 }
 
@@ -84,15 +84,19 @@ impl Program {
         links + usize::from(self.reads_eights) + if self.reads_neighbours { STORING_NEIGHBOURS } else { 0 }
     }
 
-    /// The chain's last value for `COUNT` vectors, from vector `first` on.
+    /// The chain's last value for `COUNT` vectors, from vector `first` on. In a column, the cells below those of
+    /// a vector are `row_distance` vectors later.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn run<V: Vectors, const COUNT: usize>(
         &self,
         vectors: V,
-        first: usize,
+        (first, row_distance): (usize, usize),
         registers: &mut [u64],
     ) -> [V::Vector; COUNT] {
-        let words = |operand: Operand| operand.start::<V>(first)..operand.start::<V>(first) + COUNT * V::WORDS;
+        let words = |operand: Operand| {
+            let start = operand.start::<V>(first, row_distance);
+            start..start + COUNT * V::WORDS
+        };
         let mut values = [vectors.splat(0); COUNT];
         for link in &self.links {
             if let Some(start) = link.start {
