@@ -324,7 +324,7 @@ class Race:
         script("lattices.py", self.arguments.folder, "--binary", self.binary, "--only", self.arguments.only)
 
     def search(self) -> None:
-        script("search.py")
+        script("search.py", "--binary", self.binary)
 
     def cliffs(self) -> None:
         driver = ["--driver", self.arguments.driver] if self.arguments.driver else []

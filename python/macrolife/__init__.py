@@ -12,18 +12,36 @@ x grows to the right and y downwards. Arrays are indexed [row, column], that is 
 from . import _native
 from ._board import game_of_life, step, trajectory
 from ._native import Pattern, Search, Universe, Watch, step_cells
-from ._results import Census, Estimate, Identity, Match, ObjectCount, Occurrence, Rect, Sample, Unsettled
+from ._results import (
+    Census,
+    Estimate,
+    Find,
+    GrowthCount,
+    Identity,
+    Match,
+    ObjectCount,
+    Occurrence,
+    Records,
+    RecordSoup,
+    Rect,
+    Sample,
+    Unsettled,
+)
 
 __version__ = _native.VERSION
 
 __all__ = [
     "Census",
     "Estimate",
+    "Find",
+    "GrowthCount",
     "Identity",
     "Match",
     "ObjectCount",
     "Occurrence",
     "Pattern",
+    "RecordSoup",
+    "Records",
     "Rect",
     "Sample",
     "Search",

@@ -21,7 +21,7 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class ObjectCount:
-    """How many there are of one periodic object. Only two-state rules have apgcodes, and only Life has names.
+    """How many there are of one periodic object. Rule tables have no apgcodes, and only Life has names.
 
     In a search, `samples` are the seeds of the first ten soups that left it.
     """
@@ -115,12 +115,62 @@ class Match:
 
 @dataclass(frozen=True)
 class Unsettled:
-    """A soup that has no census. It is proved to grow for ever, or else was given up."""
+    """A soup that does not settle. It is proved to grow for ever, or else was given up.
+
+    `apgcodes` are the `yl` codes of what grows. `estimate` is the `zz` class of a soup that was given up.
+    """
 
     seed: str
     kind: str
     period: int | None
     grows_for_ever: bool
+    # Older pickles lack the rest, and so show these defaults.
+    apgcodes: tuple[str, ...] = ()
+    estimate: str | None = None
+    is_ash_counted: bool = False
+
+
+@dataclass(frozen=True)
+class GrowthCount:
+    """How many there are of one thing that grows, by its `yl` code, or as an estimate by its `zz` class."""
+
+    apgcode: str
+    name: str | None
+    count: int
+    samples: tuple[str, ...]
+    is_estimate: bool
+
+
+@dataclass(frozen=True)
+class RecordSoup:
+    """A soup that holds a record, with its exact figures."""
+
+    seed: str
+    lifespan: int
+    final_population: int
+
+
+@dataclass(frozen=True)
+class Records:
+    """The ten best of so many `soups` in each of three ways, the best first."""
+
+    soups: int
+    longest_lived: list[RecordSoup]
+    most_populous: list[RecordSoup]
+    longest_to_die: list[RecordSoup]
+
+
+@dataclass(frozen=True)
+class Find:
+    """The first sighting of a "spaceship", a "new_period", something "rare" or some "growth", with links to Catagolue."""
+
+    novelty: str
+    apgcode: str
+    name: str | None
+    seed: str
+    soup: int
+    address: str | None
+    soup_address: str | None
 
 
 def build(name: str, keys: dict[str, Any]) -> object:
@@ -130,7 +180,9 @@ def build(name: str, keys: dict[str, Any]) -> object:
             return keys["width"], keys["height"]
         case "Match":
             keys["bounds"] = Rect._make(keys.pop(side) for side in Rect._fields)
-        case "ObjectCount":
+        case "Unsettled":
+            keys["apgcodes"] = tuple(keys["apgcodes"])
+        case "ObjectCount" | "GrowthCount":
             keys.pop("rle", None)
             keys["samples"] = tuple(keys.get("samples", ()))
         case "Identity":

@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{PoisonError, RwLock};
+use std::time::Instant;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyRange;
 
+use crate::classes::{Copied, Pattern};
 use crate::convert::{self, Integer, Natural, Source, raise, watched};
 use crate::guarded::Changer;
 use crate::results;
@@ -22,6 +24,9 @@ pub struct Search {
     search: RwLock<macrolife::Search>,
     changer: Changer,
 }
+
+/// Patterns are taken from an iterable so many at a time.
+const PATTERNS_AT_ONCE: usize = 1024;
 
 fn soup_number(number: Integer) -> PyResult<u64> {
     u64::try_from(number.0).map_err(|_| PyValueError::new_err("the numbers of soups must be from 0 to 2**64 - 1"))
@@ -38,6 +43,32 @@ impl Search {
 
     fn set_limits(&self, limits: macrolife::Limits) {
         self.search.write().unwrap_or_else(PoisonError::into_inner).set_limits(limits);
+    }
+
+    /// Counts patterns in totals of their own, so that these can be read meanwhile.
+    fn count_apart(
+        &self,
+        py: Python<'_>,
+        patterns: Vec<macrolife::Pattern>,
+        deadline: Option<Instant>,
+    ) -> PyResult<()> {
+        let (options, limits) = self.read(py, |search| (search.options().clone(), search.limits().clone()));
+        let mut part = macrolife::Search::of_patterns(&options).map_err(raise)?;
+        let merge = |part: &macrolife::Search| {
+            py.detach(|| self.search.write().unwrap_or_else(PoisonError::into_inner).merge(part))
+        };
+        // That refuses a search of seeds before any work is done.
+        merge(&part).map_err(raise)?;
+        let outcome = watched(
+            py,
+            &limits.deadline(deadline),
+            |_| Ok(()),
+            |limits| {
+                part.set_limits(limits);
+                part.count(patterns)
+            },
+        );
+        merge(&part).map_err(raise).and(outcome)
     }
 
     /// A range as it is, or so many soups after those that are counted.
@@ -67,6 +98,19 @@ impl Search {
     ) -> PyResult<Self> {
         let options = Source { rule, rules: None, limits: convert::limits(memory, threads) }.options();
         macrolife::Search::new(seed, convert::named(symmetry)?, &options).map(Self::wrap).map_err(raise)
+    }
+
+    /// Return a search that takes patterns, through `count`, in place of hashed soups.
+    #[classmethod]
+    #[pyo3(signature = (*, rule = None, memory = None, threads = None))]
+    fn of_patterns(
+        _class: &Bound<'_, pyo3::types::PyType>,
+        rule: Option<&str>,
+        memory: Option<Natural>,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
+        let options = Source { rule, rules: None, limits: convert::limits(memory, threads) }.options();
+        macrolife::Search::of_patterns(&options).map(Self::wrap).map_err(raise)
     }
 
     /// Read what `to_json` or the command `search --json` wrote.
@@ -101,6 +145,28 @@ impl Search {
         py.detach(|| self.set_limits(limits));
         drop(turn);
         outcome.and_then(|()| report(py))
+    }
+
+    /// Count these patterns as further soups of a search that `of_patterns` made.
+    ///
+    /// After any exception, the totals hold the patterns from the first on, as many as `soups` has risen by.
+    #[pyo3(signature = (patterns, *, time_limit = None))]
+    fn count(&self, patterns: &Bound<'_, PyAny>, time_limit: Option<f64>) -> PyResult<()> {
+        let (py, deadline) = (patterns.py(), convert::deadline(time_limit)?);
+        let _turn = self.changer.turn(py)?;
+        let mut patterns = patterns.try_iter()?;
+        loop {
+            let mut some = Vec::new();
+            let taken = patterns.by_ref().take(PATTERNS_AT_ONCE).try_for_each(|pattern| {
+                some.push(pattern?.extract::<Copied>()?.0);
+                Ok::<_, PyErr>(())
+            });
+            let is_last = some.len() < PATTERNS_AT_ONCE;
+            self.count_apart(py, some, deadline).and(taken)?;
+            if is_last {
+                return Ok(());
+            }
+        }
     }
 
     /// Add the totals of a search with the same seed, symmetry and rule, and no soup in common.
@@ -150,17 +216,47 @@ impl Search {
             .collect()
     }
 
-    /// What the soups that settle leave, the commonest first.
+    /// What the soups leave, the commonest first.
     #[getter]
     fn objects<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let objects = self.read(py, macrolife::Search::objects).map_err(raise)?;
         results::build(py, &objects, &objects)
     }
 
-    /// The soups that grow for ever or were given up. Nothing of theirs is among the objects.
+    /// The soups that grow for ever or were given up. Nothing of the latter is among the objects.
     #[getter]
     fn unsettled<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         results::build(py, &self.read(py, macrolife::Search::unsettled), [])
+    }
+
+    /// What grows in the soups that do not settle, the commonest first.
+    #[getter]
+    fn growth<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        results::build(py, &self.read(py, macrolife::Search::growth), [])
+    }
+
+    /// The soups that live longest, leave the most cells, and take longest to die out.
+    #[getter]
+    fn records<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        results::build(py, &self.read(py, macrolife::Search::records), [])
+    }
+
+    /// The first sighting of each spaceship, period, rare object and thing that grows, in the order of their soups.
+    #[getter]
+    fn finds<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        results::build(py, &self.read(py, macrolife::Search::finds), [])
+    }
+
+    /// Return the soup of a seed that the totals name.
+    fn soup(&self, py: Python<'_>, seed: &str) -> PyResult<Py<Pattern>> {
+        Py::new(py, Pattern::wrap(self.read(py, |search| search.soup(seed)).map_err(raise)?, None))
+    }
+
+    /// Return the text of an SVG with a picture, a name and a count for each object.
+    fn sheet(&self, py: Python<'_>) -> PyResult<String> {
+        let mut text = Vec::new();
+        self.read(py, |search| search.write_sheet(&mut text)).map_err(raise)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     /// Return all of the search, as the command `search --json` prints it.

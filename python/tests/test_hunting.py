@@ -5,6 +5,7 @@ import pickle
 import signal
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from macrolife import Match, Pattern, Rect, Search, Universe
@@ -47,6 +48,24 @@ def test_a_search_is_the_sum_of_censuses():
     assert {found.apgcode: found.count for found in search.objects} == expected
     assert (search.ranges, search.soups, search.rule) == ([range(5, 35)], 30, "B36/S23")
     assert pickle.loads(pickle.dumps(search)).objects == search.objects
+
+
+def test_a_search_of_patterns_has_records_growth_and_finds():
+    search = Search.of_patterns()
+    search.count(Pattern.open(name) for name in ["diehard", "acorn", "block-laying switch engine"])
+    search.count([Universe.open("pulsar")])
+    records = search.records
+    assert (records.longest_lived[0].lifespan, records.most_populous[0].final_population) == (5206, 633)
+    assert search.soup(records.longest_to_die[0].seed).identify().name.lower() == "diehard"
+    assert [(grows.name, grows.samples) for grows in search.growth] == [("block-laying switch engine", ("pattern_2",))]
+    assert (search.finds[-1].novelty, search.finds[-1].name, search.finds[-1].soup) == ("new_period", "pulsar", 3)
+    assert ElementTree.fromstring(search.sheet()).tag.endswith("svg")
+    assert pickle.loads(pickle.dumps(search)).unsettled == search.unsettled
+    with pytest.raises(TypeError):
+        search.count([Pattern.open("block"), "block"])
+    assert search.soups == 5
+    with pytest.raises(ValueError, match="given patterns"):
+        Search("k_py").count([Pattern.open("block")])
 
 
 def test_bad_searches_are_refused():

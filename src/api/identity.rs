@@ -23,7 +23,7 @@ pub struct Identity {
     /// How far any of those but a gun moves in one period.
     pub displacement: Option<Point>,
     /// The apgcode of a periodic pattern of up to 256x256 cells and period 65,536, unless the rule is a table of
-    /// three or more states. A gun, a puffer or a rake has Catagolue's `yl` code, which cannot be read back as cells.
+    /// three or more states.
     pub apgcode: Option<String>,
     /// The common name in Life. What has a period is known in any phase, and all is known in any orientation.
     pub name: Option<&'static str>,

@@ -153,8 +153,7 @@ impl Serialize for Identity {
                 IdentityKeys { apgcode: Some(self.apgcode.as_deref()), ..common }.with_figures(self.figures.as_ref())
             }
             Kind::Gun | Kind::Puffer | Kind::Rake => {
-                let apgcode = Some(self.apgcode.as_deref());
-                IdentityKeys { apgcode, emits: Some(&self.emits), leaves: Some(&self.leaves), ..common }
+                IdentityKeys { emits: Some(&self.emits), leaves: Some(&self.leaves), ..common }
             }
             Kind::Undecided => IdentityKeys { estimate: Some(self.estimate.as_ref()), ..common },
             Kind::Empty | Kind::Methuselah => common,

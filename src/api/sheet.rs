@@ -31,7 +31,7 @@ fn write_object(object: &ObjectCount, output: &mut impl Write) -> Result<()> {
     let side = object.pattern.bounds().map_or(0.0, |bounds| bounds.width.max(bounds.height).to_f64());
     let picture = Picture {
         size: Some((PICTURE_SIDE as u32, PICTURE_SIDE as u32)),
-        zoom: (2.0 * side * LARGEST_CELL < PICTURE_SIDE as f64).then_some(LARGEST_CELL),
+        zoom: ((side + 2.0) * LARGEST_CELL < PICTURE_SIDE as f64).then_some(LARGEST_CELL.log2()),
         theme: Theme::Light,
         ..Picture::default()
     };

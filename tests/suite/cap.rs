@@ -11,15 +11,19 @@ use crate::{advanced, named, saved};
 
 /// What the docs allow the process beyond the cap.
 const ALLOWANCE_MIB: u64 = 16;
+/// The code of a release build takes up to this much of that. A build with checks takes more, which is not held against it.
+const CODE_MIB: u64 = 10;
 
 /// Runs the command in a folder, and returns its exit code and its output.
 fn within(mebibytes: u64, folder: impl AsRef<Path>, arguments: &str) -> (i32, String) {
     let line = format!("{arguments} --memory {mebibytes}MiB >stdout.txt 2>stderr.txt");
-    let (mut child, mut peak) = (in_shell("exec", &line).current_dir(&folder).spawn().unwrap(), 0);
+    let (mut child, mut peak, mut code) = (in_shell("exec", &line).current_dir(&folder).spawn().unwrap(), 0, 0);
     while child.try_wait().unwrap().is_none() {
         peak = peak.max(kibibytes(child.id(), "VmHWM:").unwrap_or(0));
+        code = code.max(kibibytes(child.id(), "RssFile:").unwrap_or(0));
         std::thread::sleep(Duration::from_millis(2));
     }
+    let peak = peak - code.saturating_sub(CODE_MIB << 10);
     assert!(peak <= (mebibytes + ALLOWANCE_MIB) << 10, "{arguments}: {peak} KiB");
     (child.wait().unwrap().code().unwrap(), std::fs::read_to_string(folder.as_ref().join("stdout.txt")).unwrap())
 }

@@ -13,7 +13,7 @@ pub fn command(arguments: &str) -> Command {
     command
 }
 
-fn piped(arguments: &str, input: &[u8]) -> Output {
+pub fn piped(arguments: &str, input: &[u8]) -> Output {
     let mut child = command(arguments).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     child.wait_with_output().unwrap()
@@ -200,6 +200,8 @@ fn a_stopped_search_is_resumed_as_its_message_says() {
     let next: u64 = stopped["next"].as_str().unwrap().parse().unwrap();
     assert_eq!((code, &stopped["stopped"]), (3, &json!("time_limit")));
     assert!(stderr.contains(&format!("stopped at soup {next}")) && stderr.contains("the same command resumes"));
+    // Finds go to standard error.
+    let json_of = |arguments: &str| serde_json::from_str::<Value>(&run(&format!("{arguments} --json")).1).unwrap();
     let resumed = json_of(&format!("search --start {next} --soups 20 --merge {file} -o {file}"));
     assert_eq!(resumed, json_of(&format!("search --soups {} --seed k_cli", next + 20)));
     assert_eq!(run(&format!("search --merge {file} {file}")).0, 1);

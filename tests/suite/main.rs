@@ -20,6 +20,7 @@ mod figures;
 mod formats;
 mod forms;
 mod grids;
+mod hunting;
 mod layout;
 mod limits;
 mod marks;

@@ -97,6 +97,26 @@ fn totals(name: &str, options: &Options) -> Result<Search, macrolife::Error> {
 }
 
 #[test]
+fn saved_objects_of_a_generations_rule_get_their_apgcodes_and_merge() {
+    let mut old = totals("generations", &Options::new()).unwrap();
+    let mut new = Search::new(old.seed(), old.symmetry(), old.options()).unwrap();
+    new.run(12..20, |_| {}).unwrap();
+    old.merge(&new).unwrap();
+    new.run(0..12, |_| {}).unwrap();
+    let [old, new] = [old, new].map(|search| serde_json::to_value(search.objects().unwrap()).unwrap());
+    assert_eq!(old, new);
+}
+
+#[test]
+fn a_saved_soup_that_grows_is_known_to_have_no_ash_counted() {
+    let old = totals("growing", &Options::new()).unwrap();
+    let [soup] = &Search::read(old.to_json().unwrap().as_bytes(), &Options::new()).unwrap().unsettled()[..] else {
+        panic!("one of its soups grows")
+    };
+    assert_eq!((&*soup.seed, soup.grows_for_ever, soup.is_ash_counted), ("k_test8698", true, false));
+}
+
+#[test]
 fn saved_totals_open_whole_and_go_on_only_where_the_mirror_cannot_matter() {
     let options = Options::new().rules(format!("{FOLDER}/version-2/rules"));
     for (name, is_mirrored) in
@@ -106,6 +126,7 @@ fn saved_totals_open_whole_and_go_on_only_where_the_mirror_cannot_matter() {
         let text = std::fs::read_to_string(format!("{FOLDER}/version-2/totals-{name}.json")).unwrap();
         let rewritten = search.to_json().unwrap();
         assert!(rewritten.starts_with(text.trim_end().trim_end_matches('}')), "{name}");
+        assert_eq!(search.records().soups, 0);
         assert_eq!(Search::read(rewritten.as_bytes(), &options).unwrap().is_mirrored(), is_mirrored, "{name}");
 
         if let Ok(mut new) = Search::new(search.seed(), search.symmetry(), search.options()) {
@@ -114,7 +135,13 @@ fn saved_totals_open_whole_and_go_on_only_where_the_mirror_cannot_matter() {
             assert_eq!(new.clone().merge(&search).is_err(), is_mirrored, "{name}");
             new.run(0..12, |_| {}).unwrap();
             assert_eq!(search.run(12..20, |_| {}).is_err(), is_mirrored, "{name}");
-            assert_eq!(search.to_json().unwrap() != new.to_json().unwrap(), is_mirrored, "{name}");
+            let [old_text, new_text] = [&search, &new].map(|search| search.to_json().unwrap());
+            assert_eq!(
+                old_text.split("\"records\"").next() != new_text.split("\"records\"").next(),
+                is_mirrored,
+                "{name}"
+            );
+            assert_eq!(search.records().soups, if is_mirrored { 0 } else { 8 });
         }
     }
     let mine = std::fs::read_to_string(format!("{FOLDER}/version-2/rules/Mine.rule")).unwrap();

@@ -142,14 +142,14 @@ fn totals(folder: &str, file: &str) -> Value {
 #[test]
 fn a_search_that_is_killed_and_rerun_has_the_totals_of_an_unbroken_one() {
     let (_folder, path, _) = chaos(TORUS);
-    assert_eq!(run_in(&path, "search --soups 6000 --seed k -o whole.json").0, 0);
+    assert_eq!(run_in(&path, "search --soups 20000 --seed k -o whole.json").0, 0);
     assert_eq!(run_in(&path, "search --soups 100 --seed k -o first.json").0, 0);
     std::fs::copy(format!("{path}/first.json"), format!("{path}/c.json")).unwrap();
     for (stopped, resumed, file) in [
-        ("--soups 6000 --seed k", None, "a.json"),
-        ("--soups 5900 --merge first.json", None, "b.json"),
-        ("--soups 5900 --merge c.json", None, "c.json"),
-        ("--soups 6000 --seed k", Some("--soups 6000 --merge d.json"), "d.json"),
+        ("--soups 20000 --seed k", None, "a.json"),
+        ("--soups 19900 --merge first.json", None, "b.json"),
+        ("--soups 19900 --merge c.json", None, "c.json"),
+        ("--soups 20000 --seed k", Some("--soups 20000 --merge d.json"), "d.json"),
     ] {
         for _ in 0..2 {
             kill(started(&path, &format!("search {stopped} -o {file}"), file));

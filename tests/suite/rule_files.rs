@@ -257,11 +257,12 @@ fn pictures_are_in_the_rules_colours() {
 }
 
 #[test]
-fn periods_are_found_and_a_census_is_refused() {
+fn periods_are_found_and_a_census_is_taken() {
     // The electron's loop has 12 cells, and its copies have filled the wire within two laps.
     let clock = advanced(&crate::known("wireworld-clock"), 24);
     let verdict = unhurried(&clock).identify().unwrap();
     assert_eq!((verdict.kind, verdict.period), (Kind::Oscillator, Some(12.into())));
     assert_eq!(advanced(&clock, int("12e30")), clock);
-    assert!(clock.census().unwrap_err().to_string().contains("WireWorld"));
+    let [object] = &clock.census().unwrap().objects[..] else { panic!("its wires are all joined") };
+    assert_eq!((&object.apgcode, object.pattern.population()), (&None, clock.population()));
 }

@@ -25,10 +25,10 @@ fn an_identity_has_the_keys_of_its_kind() {
 
 #[test]
 fn an_object_without_an_apgcode_has_its_cells() {
-    let block = read("x = 2, y = 2, rule = 3/3/3\n2A$2A!");
-    let objects = json!([{"apgcode": null, "name": null, "count": "1", "rle": "2A$2A!"}]);
+    let wire = read("x = 2, y = 2, rule = JvN29\nI!");
+    let objects = json!([{"apgcode": null, "name": null, "count": "1", "rle": "I!"}]);
     let census = json!({"objects": objects, "generation": "0", "unidentified_cells": "0"});
-    assert_eq!(to_value(block.census().unwrap()).unwrap(), census);
+    assert_eq!(to_value(wire.census().unwrap()).unwrap(), census);
 }
 
 fn check_names<T: FromStr<Err = macrolife::Error> + Display + Debug>(names: &[&str]) {

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use macrolife::{CancelToken, ErrorKind, Int, Kind, ObjectCount, Options, Pattern, Search, Symmetry};
+use macrolife::{CancelToken, ErrorKind, Int, Kind, ObjectCount, Options, Pattern, Rule, Search, Symmetry, Transform};
 
-use crate::{advanced, int, read, table};
+use crate::{advanced, at_origin, int, read, table};
 
-fn search(symmetry: &str, soups: std::ops::Range<u64>, options: &Options) -> Search {
+pub fn search(symmetry: &str, soups: std::ops::Range<u64>, options: &Options) -> Search {
     let mut search = Search::new("k_test", symmetry.parse().unwrap(), options).unwrap();
     search.run(soups, |_| {}).unwrap();
     search
 }
 
-fn json(search: &Search) -> String {
+pub fn json(search: &Search) -> String {
     search.to_json().unwrap()
 }
 
@@ -24,12 +24,99 @@ fn a_soup_is_the_hash_of_its_seed() {
     assert_eq!([row(0), row(1), row(15)], [0xba78, 0x16bf, 0x15ad]);
 
     for row in table("hashsoups.tsv") {
-        let ours = Pattern::hashsoup(&row["seed"], row["symmetry"].parse().unwrap(), &Options::new()).unwrap();
+        let symmetry = row["symmetry"].parse().unwrap();
+        let ours = Pattern::hashsoup(&row["seed"], symmetry, &Options::new())
+            .or_else(|_| Pattern::hashsoup(&row["seed"], symmetry, &Options::new().rule_name("B2/S34H")))
+            .and_then(|soup| soup.with_rule(Rule::default()))
+            .unwrap();
         let lifelibs = read(&row["cells"]).translate((int(&row["left"]), int(&row["top"]))).unwrap();
         assert_eq!(ours, lifelibs, "{} {}", row["symmetry"], row["seed"]);
     }
     let on_torus = Pattern::hashsoup("abc", Symmetry::default(), &Options::new().rule_name("Life:T16,16")).unwrap();
     assert_eq!(on_torus, soup.translate((-16, -16)).unwrap());
+}
+
+#[test]
+fn hexagonal_soups_have_just_their_symmetries() {
+    let options = Options::new().rule_name("B2/S34H");
+    for (name, order, mirror) in [
+        ("C3_1", 3, None),
+        ("C6", 6, None),
+        ("D2_xo", 2, Some(Transform::Transpose)),
+        ("D6_1", 6, Some(Transform::AntiTranspose)),
+        ("D6_1o", 6, Some(Transform::Transpose)),
+        ("D12", 12, Some(Transform::FlipX)),
+    ] {
+        let soup = at_origin(&Pattern::hashsoup("k_test0", name.parse().unwrap(), &options).unwrap());
+        let kept = Transform::HEXAGONAL.into_iter().filter(|&turn| at_origin(&soup.transform(turn).unwrap()) == soup);
+        let kept: Vec<_> = kept.collect();
+        assert!(kept.len() == order && mirror.is_none_or(|mirror| kept.contains(&mirror)), "{name}: {kept:?}");
+        assert_eq!(Search::new("k", name.parse().unwrap(), &Options::new()).is_ok(), order == 2, "{name}");
+    }
+}
+
+#[test]
+fn apgcodes_under_generations_are_lifelibs() {
+    for row in table("generations_apgcodes.tsv") {
+        let options = Options::new().rule_name(&row["rule"]);
+        let object = Pattern::parse_with(&format!("x = 0, y = 0\n{}", row["cells"]), &options).unwrap();
+        assert_eq!(object.identify().unwrap().apgcode.as_ref(), Some(&row["apgcode"]), "{row:?}");
+        for code in [row["apgcode"].clone(), format!("  {}\r\n", row["apgcode"].to_uppercase())] {
+            let decoded = Pattern::parse_with(&code, &options).unwrap();
+            assert_eq!(decoded.canonical(true).unwrap(), object.canonical(true).unwrap(), "{row:?}");
+        }
+    }
+    for (code, rule, cause) in [
+        ("xq1_11_66_22", "B3/S23", "name its rule"),
+        ("xq1_11_66_22", "/2/3", "in no state"),
+        ("xq1_11_77_22", "345/2/4", "in no state"),
+        ("xq1_11_66_2y", "345/2/4", "inside a gap"),
+    ] {
+        let message = Pattern::parse_with(code, &Options::new().rule_name(rule)).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn objects_come_apart_under_larger_than_life() {
+    // Under Bosco's rule, a square of 6x6 cells is still. Two that are 6 apart have neighbours in common.
+    let square = read("x = 6, y = 6, rule = R5,C0,M1,S34..58,B34..45,NM\n6o$6o$6o$6o$6o$6o!");
+    let three = crate::beside(&crate::beside(&square, &square, (11, 11)), &square, (500, 0));
+    assert_eq!(advanced(&three, 1), three);
+    for census in [three.census().unwrap(), three.census_now().unwrap()] {
+        let [object] = &census.objects[..] else { panic!("{census:?}") };
+        assert_eq!((object.apgcode.as_deref(), &object.count), (Some("xs36_vvvvvvz111111"), &3.into()));
+    }
+    let triangles = Options::new().rule_name("R2,C2,S5-7,B6,NL");
+    assert!(Search::new("k", Symmetry::default(), &triangles).unwrap_err().to_string().contains("triangles"));
+}
+
+#[test]
+fn a_table_that_holds_life_has_lifes_totals_and_records() {
+    // Its state 2 never arises, but keeps it from being run as Life.
+    let text = "@RULE Held\n@TABLE\nn_states:3\nneighborhood:Moore\nsymmetries:permute\nvar a={0,1}\nvar b=a\nvar c=a\n\
+                var d=a\nvar e=a\nvar f=a\nvar g=a\nvar h=a\na,1,1,1,0,0,0,0,0,1\n1,1,1,0,0,0,0,0,0,1\n1,a,b,c,d,e,f,g,h,0\n";
+    let options = Options::new().rule_file("Held.rule", text.as_bytes()).unwrap().rule_name("Held");
+    let (held, life) = (search("C1", 0..40, &options), search("C1", 0..40, &Options::new()));
+    let totals = |search: &Search| -> BTreeMap<_, _> {
+        let under_life = |object: &ObjectCount| object.pattern.with_rule(Rule::default()).unwrap().identify().unwrap();
+        let objects = search.objects().unwrap().into_iter();
+        objects.map(|object| (under_life(&object).apgcode, (object.count, object.samples))).collect()
+    };
+    assert_eq!((totals(&held), held.objects().unwrap().len()), (totals(&life), life.objects().unwrap().len()));
+    assert_eq!(held.records(), life.records());
+    assert!(held.finds().iter().any(|find| find.apgcode == "xq4" && find.address.is_none()));
+    assert_eq!(json(&Search::read(json(&held).as_bytes(), &Options::new()).unwrap()), json(&held));
+}
+
+#[test]
+fn a_table_that_prefers_a_direction_tells_orientations_apart() {
+    // A lone cell of state 1 has a neighbour of state 2 to its west or south, and only the former dies and comes back.
+    let text = "@RULE Sided\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsymmetries:none\n2,0,1,0,0,3\n3,0,1,0,0,2\n";
+    let options = Options::new().rule_file("Sided.rule", text.as_bytes()).unwrap();
+    let pattern = Pattern::parse_with("x = 0, y = 0, rule = Sided\nBA8.A8.AB$10.B!", &options).unwrap();
+    let counts: Vec<_> = pattern.census().unwrap().objects.into_iter().map(|object| object.count).collect();
+    assert_eq!(counts, [2, 1]);
 }
 
 #[test]
@@ -81,6 +168,8 @@ fn totals_are_the_sum_of_one_census_for_each_soup() {
         ("B2/S34H", "C1", 100),
         ("B01245/S0125", "C1", 30),
         ("23/3/3", "C1", 50),
+        ("B2/S34H", "D12", 50),
+        ("R2,C0,M1,S7..11,B8..9,NM", "C1", 30),
     ] {
         let options = Options::new().rule_name(rule);
         let search = search(symmetry, 0..soups, &options.clone().threads(3));
@@ -138,7 +227,7 @@ fn soups_that_do_not_settle_are_listed_and_passed() {
     let search_of_one = search("D2_+1", 8698..8699, &Options::new());
     let [soup] = &search_of_one.unsettled()[..] else { panic!("it settles") };
     assert_eq!((&*soup.seed, soup.grows_for_ever), ("k_test8698", true));
-    assert!(search_of_one.objects().unwrap().is_empty());
+    assert!(soup.is_ash_counted && soup.apgcodes.len() == 2 && !search_of_one.objects().unwrap().is_empty());
     let cells = Pattern::hashsoup(&soup.seed, search_of_one.symmetry(), &Options::new()).unwrap();
     assert!(advanced(&cells, 1 << 24).population() > 1 << 20);
     assert!(cells.census().unwrap_err().to_string().contains("grows for ever"));
@@ -163,6 +252,7 @@ fn saved_totals_are_read_as_people_keep_them_or_refused_with_the_cause() {
         ("[]".to_owned(), "not the JSON of a search"),
         (text.replace("\"end\":\"5\"", "\"end\":\"-5\""), "`-5` is no count"),
         (text.replace("k_test0", "k_test9"), "`k_test9` is not the seed"),
+        (text.replace("\"lifespan\":\"", "\"lifespan\":\"-"), "is no count"),
         (text.replace("\"C1\"", "\"C3\""), "`C3`"),
         (text.replace("\"5\"", &"[".repeat(100_000)), "line 1"),
     ] {

@@ -6,7 +6,7 @@
 use super::quick::{Ash, QuickCensus, QuickFate};
 use super::runaway::GrowthClass;
 use super::whole::{WatchLimit, proved_fate};
-use crate::analysis::fate::growth::Emission;
+use crate::analysis::fate::emitter::Emitter;
 use crate::analysis::fate::linear_code::linear_code;
 use crate::analysis::fate::settle::{FateWatcher, ProvedFate};
 use crate::analysis::fate::verdict::Kind;
@@ -104,7 +104,10 @@ impl SoupCounter {
             Some(ProvedFate::Settled { lifespan, population, objects }) => {
                 (SoupFate::Settled(Some(Ending { lifespan: lifespan as u64, final_population: population })), objects)
             }
-            Some(ProvedFate::Grows(emission)) => (SoupFate::Unsettled(self.growth(&emission)?), emission.into_ash()),
+            Some(ProvedFate::Grows(emission)) => {
+                let (emitters, ash) = emission.into_parts(&self.context)?;
+                (SoupFate::Unsettled(self.growth(&emitters)?), ash)
+            }
             None => (given_up(GrowthClass::of(watcher.populations())), Vec::new()),
         };
         for object in ash {
@@ -113,11 +116,11 @@ impl SoupCounter {
         Ok(fate)
     }
 
-    fn growth(&self, Emission { emitters, .. }: &Emission) -> Result<UnsettledFate> {
+    fn growth(&self, emitters: &[Emitter]) -> Result<UnsettledFate> {
         let codes = emitters.iter().filter_map(|emitter| linear_code(&self.context, emitter).transpose());
         let mut apgcodes = codes.collect::<Result<Vec<_>>>()?;
         apgcodes.sort_unstable();
-        let (kind, period) = match &emitters[..] {
+        let (kind, period) = match emitters {
             [only] => (Kind::of_emitter(only), Some(only.lap.period as u64)),
             _ => (Kind::Undecided, None),
         };

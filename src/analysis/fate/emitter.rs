@@ -1,7 +1,7 @@
 //! Guns, puffers and rakes: a core that comes back in every period, in place or moved, with some new objects.
 
 use crate::analysis::objects::context::AnalysisContext;
-use crate::analysis::objects::object::Object;
+use crate::analysis::objects::object::{Object, cells_at};
 use crate::analysis::objects::separate::separate;
 use crate::analysis::objects::track::{LONGEST_MOVING_PERIOD, Stream, Track};
 use crate::cells::{LiveCell, Parity, Phase, Position};
@@ -82,6 +82,17 @@ impl Emitter {
 
     pub fn first_phase(&self) -> Phase<'_> {
         self.parity.with(&self.core)
+    }
+
+    /// Takes the objects out of the core that only keep pace with it, such as the ash around a gun. What has no part in one
+    /// lap has none in any.
+    pub fn shed_bystanders(&mut self, context: &AnalysisContext) -> Result<Vec<Object>> {
+        let objects = separate(context, self.first_phase(), self.lap.period)?.objects;
+        let keeping_pace = objects.iter().filter(|object| object.track().keeps_pace_with(&self.reach));
+        let bystanders: Vec<_> = keeping_pace.map(|object| object.after(-self.lap.period)).collect();
+        let cells = cells_at(&bystanders, 0);
+        self.core.retain(|cell| cells.binary_search(cell).is_err());
+        Ok(bystanders)
     }
 
     /// The core's cells after whole laps.

@@ -35,9 +35,13 @@ pub(crate) struct Emission {
 }
 
 impl Emission {
-    /// The objects other than the unbroken trail of each product, which do not depend on when the proof was made.
-    pub fn into_ash(self) -> Vec<Object> {
+    /// The bare emitters, and the objects other than the unbroken trail of each product. Those do not depend on when the
+    /// proof was made.
+    pub fn into_parts(mut self, context: &AnalysisContext) -> Result<(Vec<Emitter>, Vec<Object>)> {
         let cells = |object: &Object| object.cells_at(0).collect::<Vec<_>>();
+        for emitter in &mut self.emitters {
+            self.objects.extend(emitter.shed_bystanders(context)?);
+        }
         let mut ash: BTreeMap<_, _> = self.objects.into_iter().map(|object| (cells(&object), object)).collect();
         for emitter in &self.emitters {
             for product in 0..emitter.products.len() {
@@ -49,7 +53,7 @@ impl Emission {
                 }
             }
         }
-        ash.into_values().collect()
+        Ok((self.emitters, ash.into_values().collect()))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::emitter::Emitter;
 use super::known_names;
-use super::linear_code::linear_code;
 use crate::analysis::objects::context::AnalysisContext;
 use crate::analysis::objects::counted::CountedObject;
 use crate::analysis::objects::lists::all_listed;
@@ -222,7 +221,6 @@ impl Verdict {
             kind: Kind::of_emitter(emitter),
             period: Some(emitter.lap.period.into()),
             displacement: emitter.lap.moves().then(|| emitter.lap.displacement.into()),
-            apgcode: if_room(linear_code(context, emitter))?,
             name: if_room(known_names::of_emitter(pattern, emitter, context))?,
             emits: context.report(context.tally(&ships))?,
             leaves: context.report(context.tally(&debris))?,

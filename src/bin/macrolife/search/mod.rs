@@ -168,7 +168,11 @@ impl SearchArgs {
                 wanted.end - next
             ),
         };
-        let place = if self.stdin { format!("after {next} patterns") } else { format!("at soup {next}") };
+        let place = if self.stdin {
+            format!("after {next} pattern{}", if next == 1 { "" } else { "s" })
+        } else {
+            format!("at soup {next}")
+        };
         console::say(format_args!("stopped {place}: {}; {how}", message.unwrap_or_default()));
         Err(Exit::silent(code))
     }
