@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16, u64x4};
+use fearless_simd::{u16x16, u32x8, u64x4};
 
 pub(crate) const SMALL_SIDE: usize = 16;
 /// The tiles that a word of flags is for. Its next two bits stand for the first of the next word, so that three tiles in
@@ -67,22 +67,37 @@ impl AwakeTiles {
     }
 }
 
-/// Flags the tiles that lie within `round` cells of these changes to one. It has no branch, which would be mispredicted for
-/// most tiles.
+/// For each set of a tile's pairs of rows that are empty, a bit for each of three tiles in a column that lie within `round`
+/// rows of the other pairs.
+const fn tiles_near_rows(round: u32) -> [u8; 256] {
+    let far_pairs = u8::BITS - round / 2;
+    let mut table = [0; 256];
+    let mut empty = 0;
+    while empty < table.len() {
+        let pairs = !(empty as u8);
+        table[empty] =
+            (pairs << far_pairs != 0) as u8 | ((pairs != 0) as u8) << 1 | ((pairs >> far_pairs != 0) as u8) << 2;
+        empty += 1;
+    }
+    table
+}
+
+/// Flags the tiles that lie within `ROUND` cells of these changes to one. It looks them up, since a compiler makes branches of
+/// comparisons, and those are mispredicted for most tiles.
 #[inline(always)]
-pub(super) fn flag_near<S: Simd>(changed: u64x4<S>, (tile, column): (usize, usize), round: u32, flags: &mut [u64]) {
-    let changed: u16x16<S> = changed.bitcast();
-    // A mask has two bits for each row.
-    let rows = !(changed.bitcast::<u8x32<S>>().simd_eq(0).to_bitmask() as u32);
-    let inner_bits = u32::BITS - 2 * round;
-    let down = u64::from(rows << inner_bits != 0) | u64::from(rows != 0) << 1 | u64::from(rows >> inner_bits != 0) << 2;
-    let down = down << ((tile - 1) % TILES_PER_WORD);
-    let inner_columns = SMALL_SIDE as u32 - round;
-    let is_west = (changed & (u16::MAX >> inner_columns)).simd_eq(0).any_false();
-    let is_east = (changed & (u16::MAX << inner_columns)).simd_eq(0).any_false();
+pub(super) fn flag_near<S: Simd, const ROUND: u32>(
+    changed: u64x4<S>,
+    (tile, column): (usize, usize),
+    flags: &mut [u64],
+) {
+    let inner_columns = SMALL_SIDE as u32 - ROUND;
     let (word, across) = ((tile - 1) / TILES_PER_WORD, column / TILES_PER_WORD);
-    let flags = &mut flags[word - across..word + across + 1];
-    flags[0] |= down & u64::from(is_west).wrapping_neg();
-    flags[across] |= down;
-    flags[2 * across] |= down & u64::from(is_east).wrapping_neg();
+    let sides =
+        [(word - across, u16::MAX >> inner_columns), (word, u16::MAX), (word + across, u16::MAX << inner_columns)];
+    for (word, columns) in sides {
+        let changed = changed.bitcast::<u16x16<S>>() & columns;
+        let empty = changed.bitcast::<u32x8<S>>().simd_eq(0).to_bitmask() as u8;
+        let near = const { &tiles_near_rows(ROUND) }[usize::from(empty)];
+        flags[word] |= u64::from(near) << ((tile - 1) % TILES_PER_WORD);
+    }
 }

@@ -93,7 +93,7 @@ impl Step<'_> {
             let mut sink = Sink::new(backend.narrow(), &mut self.next[tile as usize]);
             sink.put(0, life::<_, FROM_EVEN>(backend, cells));
             if let Some(flags) = &mut self.flags {
-                flag_near(sink.changed[2], (tile as usize, self.column), LIFE_ROUND, flags);
+                flag_near::<_, LIFE_ROUND>(sink.changed[2], (tile as usize, self.column), flags);
             }
         }
     }
@@ -135,7 +135,7 @@ impl Step<'_> {
                     changed
                 };
                 if let Some(flags) = &mut self.flags {
-                    flag_near(changed, (tile, column), PROGRAM_ROUND, flags);
+                    flag_near::<_, PROGRAM_ROUND>(changed, (tile, column), flags);
                 }
             }
         });
