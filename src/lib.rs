@@ -19,7 +19,7 @@
 //! | resume a long run | [`Checkpoint`] |
 //! | step a plain 2D array | [`game_of_life`], [`BoardStepper`] |
 //! | draw a pattern | [`Pattern::render`], [`Camera`] |
-//! | write a viewer | [`Universe::advance_towards`], [`Universe::draw`] |
+//! | write a viewer | [`Universe::advance_towards`], [`Universe::draw`], [`Universe::paste`] |
 //! | choose a rule, or say where rule files are | [`Options`] |
 //! | cap memory, set a deadline or cancel | [`Limits`] |
 //!
@@ -74,7 +74,9 @@ mod tree;
 pub use analysis::{Estimate, Fate, Figures, Growth, GrowthClass, Kind, Symmetry};
 #[cfg(feature = "search")]
 pub use api::Search;
-pub use api::{CellDifferences, Comparison, Limits, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells};
+pub use api::{
+    CellDifferences, Comparison, Limits, Look, Options, Pattern, Progress, Sample, Spacing, Universe, step_cells,
+};
 #[cfg(feature = "analysis")]
 pub use api::{Census, Event, Identity, Match, MatchList, Matches, ObjectCount, Occurrence, Watch};
 #[cfg(feature = "checkpoints")]

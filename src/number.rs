@@ -217,7 +217,7 @@ macro_rules! primitives {
             fn try_from(value: &Int) -> Result<Self> {
                 Self::try_from(&value.0).map_err(|_| {
                     let value = excerpt(&value.to_string());
-                    Error::too_large(format!("{value} does not fit in {}", stringify!($primitive)))
+                    Error::too_large(format!("{value} is not from {} to {}", <$primitive>::MIN, <$primitive>::MAX))
                 })
             }
         }

@@ -41,9 +41,23 @@ impl Pattern {
         if state == 0 {
             return Err(Error::invalid("state 0 is that of empty space, and cannot be selected"));
         }
-        let kept = |other: u8| if other == state { state } else { 0 };
+        self.map_states(|other| if other == state { state } else { 0 })
+    }
+
+    /// The same cells in other states, which the rule must have. Empty space stays empty.
+    ///
+    /// ```
+    /// let wire = macrolife::Pattern::open("patterns/wireworld-clock.rle")?;
+    /// let cells = wire.map_states(|_| 1)?.with_rule("B3/S23".parse()?)?;
+    /// assert_eq!(cells.population(), wire.population());
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn map_states(&self, new_state: impl Fn(u8) -> u8) -> Result<Self> {
+        for state in self.snapshot.store.states(self.snapshot.tree) {
+            self.rule().check_state(new_state(state))?;
+        }
         let cells = self.snapshot.with_metadata(self.snapshot.metadata.for_other_cells());
-        Ok(self.derived(cells.map(&self.limits.for_job(), |store, tree| store.map_states(tree, kept))?))
+        Ok(self.derived(cells.map(&self.limits.for_job(), |store, tree| store.map_states(tree, new_state))?))
     }
 
     /// The same pattern with this [name](Self::name), or with none if it is empty.

@@ -3,6 +3,8 @@
 mod algebra;
 #[cfg(feature = "image")]
 mod animation;
+#[cfg(feature = "zip")]
+mod archive;
 mod building;
 #[cfg(feature = "analysis")]
 mod census;
@@ -13,6 +15,7 @@ mod cliffs;
 mod comparison;
 #[cfg(feature = "analysis")]
 mod events;
+mod frames;
 #[cfg(feature = "search")]
 mod given;
 #[cfg(feature = "analysis")]
@@ -45,6 +48,7 @@ pub use checkpoint::{Checkpoint, Goal};
 pub use comparison::{CellDifferences, Comparison};
 #[cfg(feature = "analysis")]
 pub use events::{Event, Occurrence, Watch};
+pub use frames::Look;
 #[cfg(feature = "analysis")]
 pub use identity::Identity;
 pub use limits::Limits;

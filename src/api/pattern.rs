@@ -82,6 +82,16 @@ impl Pattern {
         lexicon::entries().iter().flat_map(lexicon::Entry::names)
     }
 
+    /// A few of the [`names`](Self::names) that are like this one, the closest first.
+    ///
+    /// ```
+    /// assert_eq!(macrolife::Pattern::names_like("pulsr")[0], "pulsar");
+    /// ```
+    #[cfg(feature = "lexicon")]
+    pub fn names_like(name: &str) -> Vec<&'static str> {
+        lexicon::names_like(name)
+    }
+
     /// Like [`str::parse`], under these options. It never opens a pattern's file.
     pub fn parse_with(text: &str, options: &Options) -> Result<Self> {
         Ok(Self::new(options.input().parse(text)?, &options.limits))

@@ -8,12 +8,12 @@ use super::limits::Limits;
 use super::pattern::Pattern;
 use super::universe::Universe;
 use crate::board;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{self, Format, Output};
 use crate::geometry::{Point, Rect};
 use crate::number::Int;
 use crate::render::{self, Camera, Image, Style, Theme, Weights};
-use crate::tree::{Holder, Runs, Window};
+use crate::tree::{Runs, Window};
 
 /// Something that has cells.
 trait Source {
@@ -216,33 +216,5 @@ impl Universe {
 
     pub(super) fn render_in(&self, camera: &Camera, style: Style<'_>) -> Image {
         render(self, camera, style)
-    }
-
-    /// The same, into a buffer with red, green, blue and alpha for each of the camera's pixels, in reading order.
-    ///
-    /// It is for drawing again and again. The universe remembers how full its squares are, in four bytes for each, so
-    /// that a picture costs its pixels, and a look at what is new since the last. While a chaotic pattern is being stepped
-    /// as dense tiles, those in view are copied for each picture, so the cost then follows them too.
-    ///
-    /// ```
-    /// use macrolife::{Camera, Rect, Theme, Universe};
-    ///
-    /// let mut life: Universe = "bo!".parse()?;
-    /// let mut rgba = [0; 8];
-    /// life.draw(&Camera::fit(&Rect::new(0, 0, 2, 1), 2, 1)?, Theme::Light, &mut rgba)?;
-    /// assert!(rgba[..4] == [255; 4] && rgba[4] < 128);
-    /// # Ok::<(), macrolife::Error>(())
-    /// ```
-    pub fn draw(&mut self, camera: &Camera, theme: Theme, rgba: &mut [u8]) -> Result<()> {
-        let (width, height) = camera.size();
-        let bytes = 4 * width as usize * height as usize;
-        if rgba.len() != bytes {
-            return Err(Error::invalid(format!("{width}x{height} pixels take {bytes} bytes, not {}", rgba.len())));
-        }
-        let window = self.engine.window(Some(&camera.covered()))?;
-        let weights =
-            if matches!(window.store, Holder::Borrowed(_)) { &mut self.weights } else { &mut Weights::default() };
-        render::render(window.view(), camera, theme.into(), weights).fill_rgba(rgba);
-        Ok(())
     }
 }

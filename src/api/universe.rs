@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::limits::Limits;
@@ -45,8 +46,8 @@ pub struct Progress<'a> {
 pub struct Universe {
     pub(super) engine: Box<Engine>,
     limits: Limits,
-    /// What earlier calls of `draw` found out about the engine's store.
-    pub(super) weights: Weights,
+    /// What is known of the engine's store, once `draw` has been called.
+    pub(super) weights: Option<Mutex<Weights>>,
 }
 
 impl Universe {
@@ -54,7 +55,7 @@ impl Universe {
     /// the pattern has been cloned.
     pub fn new(pattern: Pattern) -> Result<Self> {
         let Pattern { snapshot, limits } = pattern;
-        Ok(Self { engine: Box::new(Engine::new(snapshot, limits.settings())?), limits, weights: Weights::default() })
+        Ok(Self { engine: Box::new(Engine::new(snapshot, limits.settings())?), limits, weights: None })
     }
 
     /// Reads a file in any supported format. See also its [`notes`](Self::notes), and for limits
@@ -139,7 +140,9 @@ impl Universe {
 
     /// The number of cells that are not dead. Under B0, those that differ from the background.
     pub fn population(&self) -> Int {
-        self.engine.population()
+        let Some(weights) = &self.weights else { return self.engine.population() };
+        let mut weights = weights.lock().unwrap_or_else(PoisonError::into_inner);
+        self.engine.population_with(|store, tree| weights.population(store, tree))
     }
 
     /// The rule.
@@ -185,6 +188,54 @@ impl Universe {
         let patch =
             board::read_rows(board, corner, self.rule(), Parity::of(self.generation()), &self.limits.for_job())?;
         self.engine.replace(&area, &patch)
+    }
+
+    /// Replaces a rectangle of cells with those that a pattern has in it. It works on the tree, so the area may have
+    /// any size. On error no cell is changed.
+    ///
+    /// The pattern needs this rule, on any grid, and under B0 the same background. It is the reverse of
+    /// [`crop`](Self::crop).
+    ///
+    /// ```
+    /// use macrolife::{Rect, Universe};
+    ///
+    /// let mut life: Universe = "5o!".parse()?;
+    /// life.paste(&Rect::new(1, 0, 3, 2), &"$5o!".parse()?)?;
+    /// assert_eq!(life.to_pattern()?, "o3bo$b3o!".parse()?);
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn paste(&mut self, area: &Rect, cells: &Pattern) -> Result<()> {
+        let (ours, theirs) = (self.rule(), cells.rule());
+        if ours.unbounded() != theirs.unbounded() {
+            return Err(Error::invalid(format!("cells under {theirs} cannot be pasted under {ours}")));
+        }
+        let patch = cells.snapshot.crop(area, &self.limits.for_job())?;
+        if ours.background_flips() && !patch.tree.is_empty() && self.generation().bit(0) != cells.generation().bit(0) {
+            return Err(Error::invalid(format!(
+                "the cells have the opposite background, as empty space flips under {ours}; advance them by a generation"
+            )));
+        }
+        ours.check_bounds(|| patch.bounds())?;
+        self.engine.replace(area, &patch)
+    }
+
+    /// Goes to a pattern, with its rule, generation and comments. Under the same rule the caches are kept, so a run
+    /// that is made again costs less. The limits stay, and on error nothing is changed.
+    ///
+    /// ```
+    /// let acorn = macrolife::Pattern::open("patterns/acorn.rle")?;
+    /// let mut life = macrolife::Universe::new(acorn.clone())?;
+    /// life.advance(5206)?;
+    /// life.restart(&acorn)?;
+    /// assert_eq!((life.generation(), life.population()), (&0.into(), 7.into()));
+    /// # Ok::<(), macrolife::Error>(())
+    /// ```
+    pub fn restart(&mut self, pattern: &Pattern) -> Result<()> {
+        if pattern.rule() == self.rule() {
+            return self.engine.become_pattern(&pattern.snapshot);
+        }
+        *self = Self::new(pattern.clone().with_limits(self.limits.clone()))?;
+        Ok(())
     }
 
     /// The limits in force.

@@ -9,6 +9,10 @@ use crate::number::Int;
 use crate::store::{Id, Roots, Store};
 use crate::tree::{Holder, Snapshot, Tree};
 
+/// Tiles replace an area square by square, and a tree by its levels. So an area of more cells than this for each tile
+/// is left to a tree, which is 64 times what a tile holds.
+const REPLACED_CELLS_PER_TILE: u64 = 1 << 18;
+
 /// Trees are trimmed, and lie in the engine's store.
 pub(super) enum Field {
     Tree(Tree),
@@ -136,6 +140,7 @@ impl Field {
     /// Like [`set`](Self::set), for all the cells of a rectangle. Those of `patch` lie within it.
     pub fn replace(&mut self, store: &mut Store, kept: &mut dyn Roots, area: &Rect, patch: &Snapshot) -> Result<()> {
         if let Self::Tiles(tiles) = self
+            && &area.width * &area.height <= (tiles.count() + 1) as u64 * REPLACED_CELLS_PER_TILE
             && tiles.replace(area, patch).is_ok()
         {
             return Ok(());

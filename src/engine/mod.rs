@@ -47,7 +47,7 @@ use crate::limits::{Budget, JobLimits, Work};
 use crate::number::Int;
 use crate::rule::{Grid, Shape};
 use crate::store::{Keep, Store, retry_with_remedies};
-use crate::tree::{Metadata, Snapshot, Tree, Window};
+use crate::tree::{LooseTiles, Metadata, Snapshot, Tree, Window};
 
 /// Told the generation reached and the bytes in use.
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(&Int, usize);
@@ -159,8 +159,16 @@ impl Engine {
     }
 
     pub fn population(&self) -> Int {
+        self.population_with(Store::population)
+    }
+
+    /// The same for a caller that has a quicker way to count a tree in the engine's store.
+    pub fn population_with(&self, count: impl FnOnce(&Store, Tree) -> Int) -> Int {
         self.queries.fetch_add(1, Relaxed);
-        self.field.population(&self.store, &self.kernel)
+        match self.field.tree() {
+            Some(tree) => count(&self.store, tree),
+            None => self.field.population(&self.store, &self.kernel),
+        }
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -182,6 +190,11 @@ impl Engine {
     pub fn window(&self, area: Option<&Rect>) -> Result<Window<'_>> {
         let (store, tree) = self.field.window(&self.store, area)?;
         Ok(Window { store, tree, metadata: &self.metadata, generation: &self.generation })
+    }
+
+    /// The same with no copy, if the cells are in tiles.
+    pub fn loose_tiles(&self, area: &Rect) -> Option<LooseTiles<'_>> {
+        Some(self.field.tiles()?.loose(area, &self.kernel))
     }
 
     fn current_metadata(&self) -> Metadata {
@@ -227,12 +240,26 @@ impl Engine {
         })
     }
 
-    /// Goes to other cells under the same rule, and keeps the caches.
+    /// Goes to other cells under the same rule, and keeps the caches. The old cells make room first, so a failure
+    /// leaves none.
     pub fn restart(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.repeat = Repeat::default();
-        self.pause = None;
         self.field = Field::Tree(Tree::EMPTY);
         self.generation = snapshot.generation().clone();
+        self.take_cells(snapshot)
+    }
+
+    /// Like [`restart`](Self::restart), but takes the comments too, and on failure nothing is changed.
+    pub fn become_pattern(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.take_cells(snapshot)?;
+        self.generation = snapshot.generation().clone();
+        self.metadata = Arc::clone(&snapshot.metadata);
+        self.has_first_cells = true;
+        Ok(())
+    }
+
+    fn take_cells(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.repeat = Repeat::default();
+        self.pause = None;
         let import = |store: &mut Store, _| store.import(&snapshot.store, snapshot.tree);
         self.dropping_caches_if_needed(|engine| engine.field.change(&mut engine.store, &mut engine.repeat, import))
     }

@@ -70,9 +70,9 @@ pub(crate) fn find(name: &str) -> Option<&'static Entry> {
     entries().iter().find(|entry| entry.names().any(|known| plain(known) == wanted))
 }
 
-/// The end of a message that suggests names like this one, if there are any.
+/// A few names like this one, the closest first.
 #[cfg(feature = "lexicon")]
-pub(crate) fn suggestion(name: &str) -> Option<String> {
+pub(crate) fn names_like(name: &str) -> Vec<&'static str> {
     let wanted = plain(&excerpt(name));
     let likeness = |known: &str| strsim::normalized_damerau_levenshtein(&plain(known), &wanted);
     let holds_it = |known: &str| wanted.len() >= SHORTEST_PART && plain(known).contains(&wanted);
@@ -82,7 +82,14 @@ pub(crate) fn suggestion(name: &str) -> Option<String> {
     };
     let mut names: Vec<_> = entries().iter().filter_map(closest).collect();
     names.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-    let quoted: Vec<_> = names.iter().take(MOST_SUGGESTIONS).map(|name| format!("`{name}`")).collect();
+    names.truncate(MOST_SUGGESTIONS);
+    names
+}
+
+/// The end of a message that suggests names like this one, if there are any.
+#[cfg(feature = "lexicon")]
+pub(crate) fn suggestion(name: &str) -> Option<String> {
+    let quoted: Vec<_> = names_like(name).iter().map(|name| format!("`{name}`")).collect();
     (!quoted.is_empty()).then(|| format!("did you mean the pattern named {}?", quoted.join(" or ")))
 }
 

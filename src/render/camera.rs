@@ -192,6 +192,11 @@ impl Camera {
         (-self.axes[0].scale, -self.axes[1].scale)
     }
 
+    /// Whether a pixel has more than one cell.
+    pub(crate) fn is_zoomed_out(&self) -> bool {
+        self.axes[0].scale > 0.0
+    }
+
     /// A rectangle around every cell that can affect the picture.
     pub(crate) fn covered(&self) -> Rect {
         // A square of the tree is drawn whole, and may reach a pixel's width past the last pixel.

@@ -48,6 +48,12 @@ names!(Theme, "the theme", {
 });
 
 impl Theme {
+    /// The red, green and blue in which each of a rule's states is drawn, from state 0 on.
+    pub fn colours(self, rule: &Rule) -> Vec<[u8; 3]> {
+        let Scheme { palette, inks } = Style::from(self).scheme(rule);
+        inks[..usize::from(rule.states())].iter().map(|&ink| palette[usize::from(ink)]).collect()
+    }
+
     fn palette(self) -> [[u8; 3]; 256] {
         let (plain, density, dying): ([u32; 5], &[u32], &[u32]) = match self {
             Self::Dark => (
@@ -216,6 +222,17 @@ impl Image {
         let palette = self.palette.map(|[red, green, blue]| [red, green, blue, u8::MAX]);
         for (pixel, &ink) in rgba.as_chunks_mut().0.iter_mut().zip(&self.inks) {
             *pixel = palette[usize::from(ink)];
+        }
+    }
+
+    /// Puts only the pixels that show cells into such a buffer, each halfway between its own colour and the tint.
+    pub(crate) fn lay_over(&self, rgba: &mut [u8], tint: Rgb) {
+        for (pixel, &ink) in rgba.as_chunks_mut().0.iter_mut().zip(&self.inks) {
+            if ink >= ink::ALIVE {
+                let own = self.palette[usize::from(ink)];
+                let [red, green, blue] = [0, 1, 2].map(|channel| own[channel].midpoint(tint[channel]));
+                *pixel = [red, green, blue, u8::MAX];
+            }
         }
     }
 }

@@ -10,9 +10,11 @@ mod image;
 mod picture;
 #[cfg(feature = "image")]
 mod svg;
+mod units;
 mod weights;
 
 pub use camera::Camera;
+use density::Canvas;
 #[cfg(feature = "image")]
 pub use encode::GifWriter;
 pub(crate) use image::Style;
@@ -25,35 +27,51 @@ pub(crate) use svg::write_svg;
 pub(crate) use weights::Weights;
 
 use crate::geometry::Rect;
-use crate::rule::Grid;
-use crate::tree::{Runs, View};
+use crate::rule::{Grid, Rule};
+use crate::tree::{LooseTiles, Runs, View};
 
-/// The memory that [`render`] takes for its pixels: an ink for each, and when zoomed out also a density and perhaps a state.
+/// The memory that [`render`] takes for its pixels: an ink for each, and when zoomed out also a density, a
+/// place in a list and perhaps a state.
 #[cfg(feature = "image")]
-pub(crate) fn bytes_to_draw(camera: &Camera, rule: &crate::rule::Rule, style: Style<'_>, zooms_out: bool) -> usize {
+pub(crate) fn bytes_to_draw(camera: &Camera, rule: &Rule, style: Style<'_>, zooms_out: bool) -> usize {
     let (width, height) = camera.size();
     let pixels = width as usize * height as usize;
     if style.has_hexagons {
         return pixels + bytes_to_draw(&camera.for_squares(), rule, Style { has_hexagons: false, ..style }, zooms_out);
     }
     let mut per_pixel = 1;
-    if zooms_out || camera.axes[0].scale > 0.0 {
-        per_pixel += size_of::<f64>() + usize::from(style.shows_states(rule)) * size_of::<(f64, u8)>();
+    if zooms_out || camera.is_zoomed_out() {
+        per_pixel +=
+            size_of::<f64>() + size_of::<u32>() + usize::from(style.shows_states(rule)) * size_of::<(f64, u8)>();
     }
     pixels.saturating_mul(per_pixel)
 }
 
 /// Draws the cells as squares.
 pub(crate) fn render(view: View<'_>, camera: &Camera, style: Style<'_>, weights: &mut Weights) -> Image {
+    let rule = &view.metadata.rule;
+    if camera.is_zoomed_out() {
+        return shaded(rule, camera, style, |canvas| units::deposit_tree(view, camera, weights, canvas));
+    }
+    image_of(rule, camera, style, |scheme, inks| draw_cells(view, camera, scheme, inks))
+}
+
+/// The same for tiles, with a camera that is zoomed out.
+pub(crate) fn render_tiles(tiles: &LooseTiles<'_>, rule: &Rule, camera: &Camera, style: Style<'_>) -> Image {
+    shaded(rule, camera, style, |canvas| units::deposit_tiles(tiles, camera, canvas))
+}
+
+fn shaded(rule: &Rule, camera: &Camera, style: Style<'_>, deposit: impl FnOnce(&mut Canvas)) -> Image {
+    let mut canvas = Canvas::new(camera, style.shows_states(rule));
+    deposit(&mut canvas);
+    image_of(rule, camera, style, |scheme, inks| canvas.shade(scheme, inks))
+}
+
+fn image_of(rule: &Rule, camera: &Camera, style: Style<'_>, draw: impl FnOnce(&Scheme, &mut [u8])) -> Image {
     let (width, height) = camera.size();
     let mut inks = vec![ink::BACKGROUND; width as usize * height as usize];
-    let rule = &view.metadata.rule;
     let scheme = style.scheme(rule);
-    if camera.axes[0].scale > 0.0 {
-        density::draw(view, camera, style.shows_states(rule).then_some(&scheme), weights, &mut inks);
-    } else {
-        draw_cells(view, camera, &scheme, &mut inks);
-    }
+    draw(&scheme, &mut inks);
     if let Some(grid) = &rule.grid {
         draw_outline(grid, camera, &mut inks);
     }

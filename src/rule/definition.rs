@@ -115,9 +115,8 @@ impl Rule {
         }
     }
 
-    /// The part of an area that lies on the grid.
-    #[cfg(feature = "analysis")]
-    pub(crate) fn part_on_grid(&self, area: &Rect) -> Rect {
+    /// The part of an area that lies on the grid. If none does, a side is not positive.
+    pub fn part_on_grid(&self, area: &Rect) -> Rect {
         self.grid.map_or_else(|| area.clone(), |grid| grid.around(area).intersection(area))
     }
 
@@ -136,7 +135,7 @@ impl Rule {
     }
 
     /// Whether it is a History or Super rule, under which the odd states are alive and the even ones dead.
-    pub(crate) fn has_marks(&self) -> bool {
+    pub fn has_marks(&self) -> bool {
         matches!(self.origin(), Origin::Marked(_))
     }
 
@@ -234,7 +233,7 @@ impl Rule {
     }
 
     /// Whether empty space is alive at odd generations only: B0 without S8.
-    pub(crate) fn background_flips(&self) -> bool {
+    pub fn background_flips(&self) -> bool {
         self.background(Parity::Even) != self.background(Parity::Odd)
     }
 

@@ -67,7 +67,7 @@ impl Rule {
     }
 
     /// Whether the cells are hexagons, which do not touch to the north-east and south-west.
-    pub(crate) fn is_hexagonal(&self) -> bool {
+    pub fn is_hexagonal(&self) -> bool {
         Stencil::of(self).is_hexagonal()
     }
 

@@ -17,7 +17,7 @@ use crate::platform::stack::deeper;
 use crate::store::{EMPTY, Id, Store};
 
 /// Up to this level, a sum of at most one for each cell fits in a [`Memo`].
-const SMALL_LEVEL: u32 = 15;
+pub(crate) const SMALL_LEVEL: u32 = 15;
 
 impl Store {
     pub fn state(&self, tree: Tree, cell: &Point) -> u8 {
@@ -50,6 +50,12 @@ impl Store {
 
     /// Adds up `weigh` over every occupied leaf. A weight is at most a leaf's area.
     pub fn sum(&self, tree: Tree, weigh: impl Fn(Id) -> u32) -> Int {
+        let mut memo = Memo::new(self);
+        self.sum_of_small_squares(tree, |square| self.small_sum(square, &weigh, &mut memo))
+    }
+
+    /// Adds up `weigh` over the squares of [`SMALL_LEVEL`], or for the root if that is smaller.
+    pub fn sum_of_small_squares(&self, tree: Tree, mut weigh: impl FnMut(Id) -> u32) -> Int {
         // Large numbers travel down as multiplicities, so that only one level of them is held.
         let mut copies = HashMap::from_iter([(tree.root, Int::from(1))]);
         for _ in SMALL_LEVEL..tree.level {
@@ -61,10 +67,9 @@ impl Store {
             }
             copies = below;
         }
-        let mut memo = Memo::new(self);
         let mut total = Int::ZERO;
         for (node, count) in copies {
-            total += count * self.small_sum(node, &weigh, &mut memo);
+            total += count * weigh(node);
         }
         total
     }

@@ -26,6 +26,7 @@ pub(crate) mod soup;
 
 pub(crate) use algebra::Combine;
 pub(crate) use builder::Builder;
+pub(crate) use fold::SMALL_LEVEL;
 pub(crate) use history::Extent;
 pub(crate) use memo::Memo;
 pub(crate) use metadata::{Comment, Metadata, SourceFile, Subject};
@@ -33,4 +34,4 @@ pub(crate) use motion::{PassName, under_window};
 pub(crate) use placement::corner_of_board;
 pub(crate) use quadtree::{LEAF_LEVEL, MAX_LEVEL, QUADRANTS, Tree, check_level};
 pub(crate) use rows::Runs;
-pub(crate) use snapshot::{Holder, Snapshot, View, Window};
+pub(crate) use snapshot::{Holder, LooseTile, LooseTiles, Snapshot, View, Window};

@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::metadata::Metadata;
 use super::quadtree::Tree;
 use super::rows::Runs;
-use crate::cells::planes_for;
+use crate::cells::{Block, Position, planes_for};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::limits::{Budget, JobLimits, Lease};
@@ -66,6 +66,19 @@ impl Window<'_> {
     pub fn view(&self) -> View<'_> {
         View { store: &self.store, tree: self.tree, metadata: self.metadata, generation: self.generation }
     }
+}
+
+/// Cells as separate squares of 64x64, which lie where those of a tree would.
+pub(crate) struct LooseTiles<'a> {
+    pub origin: &'a Point,
+    pub tiles: Vec<LooseTile<'a>>,
+}
+
+pub(crate) struct LooseTile<'a> {
+    /// Its first cell, counted from the origin.
+    pub corner: Position,
+    pub planes: &'a [Block],
+    pub population: u32,
 }
 
 /// Cells at one generation. It never changes, and is cheap to clone.

@@ -13,6 +13,7 @@ mod cli;
 mod cubes;
 mod cut_files;
 mod derived;
+mod editing;
 mod emitters;
 mod engine;
 mod events;

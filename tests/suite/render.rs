@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use macrolife::{Algorithm, Camera, Image, Int, Limits, Pattern, Rect, Theme, Transform, Universe};
+use macrolife::{Algorithm, Camera, Image, Int, Limits, Look, Options, Pattern, Rect, Theme, Transform, Universe};
 
 use crate::{advanced, int, known};
 
@@ -98,9 +98,40 @@ fn what_is_drawn_again_and_again_equals_a_fresh_picture() {
         for _ in 0..60 {
             life.advance(200).unwrap();
             life.draw(&camera, Theme::Dark, &mut rgba).unwrap();
+            assert_eq!(life.population(), life.cells().count());
             let fresh = life.to_pattern().unwrap().render(&camera, Theme::Dark).to_rgb();
             assert!(rgba.chunks(4).zip(fresh.chunks(3)).all(|(drawn, fresh)| drawn[..3] == *fresh && drawn[3] == 255));
         }
         assert!(life.draw(&camera, Theme::Dark, &mut rgba[1..]).unwrap_err().to_string().contains("4800 bytes"));
     }
+}
+
+#[test]
+fn tiles_are_drawn_as_their_tree_is() {
+    let mut rgba = vec![0; 4 * 50 * 40];
+    for (rule, offset) in [("B3/S23", "0"), ("345/2/4", "-2^100"), ("LifeHistory", "3^50")] {
+        let area = Rect::new(int(offset) - 150, int(offset) - 90, 300, 200);
+        let options = Options::new().rule_name(rule).algorithm(Algorithm::Dense);
+        let mut life = Universe::new(Pattern::soup(&area, 0.3, 1, &options).unwrap()).unwrap();
+        life.advance(30).unwrap();
+        for zoom in [-1.0, -2.5, -5.0, -6.0, -7.0, -70.0, -200.0] {
+            let camera = Camera::fit(&area, 50, 40).unwrap().with_zoom(zoom).panned(3, -2);
+            life.draw(&camera, Theme::Dark, &mut rgba).unwrap();
+            let background = Theme::Dark.colours(life.rule())[0];
+            let drawn = (0..).zip(rgba.chunks(4)).filter(|(_, pixel)| pixel[..3] != background);
+            let drawn: BTreeSet<(u32, u32)> = drawn.map(|(at, _)| (at % 50, at / 50)).collect();
+            let expected = occupied(&life.to_pattern().unwrap().render(&camera, Theme::Dark));
+            assert!(!drawn.is_empty() && drawn == expected, "{rule} at zoom {zoom}");
+        }
+    }
+}
+
+#[test]
+fn an_overlay_changes_only_the_pixels_of_its_cells() {
+    let mut life: Universe = "bo!".parse().unwrap();
+    let mut rgba = [7; 8];
+    let camera = Camera::fit(&Rect::new(0, 0, 2, 1), 2, 1).unwrap();
+    life.draw_with(&camera, Look::new(Theme::Light).overlay([200, 1, 0]), &mut rgba).unwrap();
+    // Halfway from 0x16213e.
+    assert_eq!(rgba, [7, 7, 7, 7, 111, 17, 31, 255]);
 }

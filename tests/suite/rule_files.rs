@@ -266,3 +266,11 @@ fn periods_are_found_and_a_census_is_taken() {
     let [object] = &clock.census().unwrap().objects[..] else { panic!("its wires are all joined") };
     assert_eq!((&object.apgcode, object.pattern.population()), (&None, clock.population()));
 }
+
+#[test]
+fn a_pattern_is_chosen_from_a_zip_archive_in_memory() {
+    let zip = zipped(&[("README.txt", "words"), ("a/one.rle", "o!"), ("two.cells", "OO\n")]);
+    assert_eq!(Pattern::names_in_archive(&zip[..], &Options::new()).unwrap(), ["a/one.rle", "two.cells"]);
+    assert_eq!(Pattern::read_in_archive(&zip[..], "two.cells", &Options::new()).unwrap().population(), 2);
+    assert!(Pattern::names_in_archive(&b"o!"[..], &Options::new()).unwrap().is_empty());
+}

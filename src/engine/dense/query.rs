@@ -12,6 +12,7 @@ use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
 use crate::number::Int;
 use crate::rule::Grid;
+use crate::tree::{LooseTile, LooseTiles};
 
 /// No cell is put further than this from the origin, so that positions are safe in 64 bits.
 pub(super) const FURTHEST: i64 = 1 << 59;
@@ -112,6 +113,18 @@ impl Tiles {
             }
         });
         covering
+    }
+
+    /// The same with their populations, for a picture.
+    pub fn loose(&self, area: &Rect, kernel: &Kernel) -> LooseTiles<'_> {
+        let mut tiles = Vec::new();
+        self.visit_tiles_at(&self.places_of(area), |(column, row), tile| {
+            let population = self.population_of(tile, kernel) as u32;
+            if population > 0 {
+                tiles.push(LooseTile { corner: (64 * column, 64 * row), planes: self.planes_of(tile), population });
+            }
+        });
+        LooseTiles { origin: &self.origin, tiles }
     }
 
     /// The top left and the bottom right position of the box around the cells.

@@ -139,12 +139,16 @@ impl Archive {
         self.contents(entry).and_then(sniff).is_ok_and(|(start, _)| starts_pattern(&start))
     }
 
+    pub fn patterns(&self, starts_pattern: fn(&[u8]) -> bool) -> Vec<&Entry> {
+        self.entries.iter().filter(|entry| self.is_pattern(entry, starts_pattern)).collect()
+    }
+
     /// The entry that is `wanted`, or else of the only pattern.
     pub fn pattern(&self, wanted: Option<&Path>, starts_pattern: fn(&[u8]) -> bool) -> Result<&Entry> {
         if let Some(entry) = self.entries.iter().find(|entry| Some(Path::new(&entry.name)) == wanted) {
             return Ok(entry);
         }
-        let patterns: Vec<_> = self.entries.iter().filter(|entry| self.is_pattern(entry, starts_pattern)).collect();
+        let patterns = self.patterns(starts_pattern);
         let mut names: Vec<_> = patterns.iter().take(MOST_LISTED).map(|entry| entry.name.as_str()).collect();
         names.extend((patterns.len() > MOST_LISTED).then_some("..."));
         let names = names.join(", ");

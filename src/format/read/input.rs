@@ -8,13 +8,15 @@ use super::reader::{Cells, Reader};
 use super::rule_choice::{ChosenRule, RuleChoice, RuleOptions};
 use super::{start, trailer};
 use crate::cells::planes_for;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::format::container::magic;
 use crate::format::container::text::{Text, sniff};
+#[cfg(feature = "zip")]
+use crate::format::container::zip::Archive;
 use crate::format::kind::Format;
 use crate::format::lexicon::{self, Entry};
 use crate::limits::JobLimits;
-use crate::platform::files;
+use crate::platform::{HAS_SYSTEM, files};
 use crate::rule::RuleFile;
 use crate::store::Store;
 use crate::tree::{Snapshot, SourceFile};
@@ -78,6 +80,9 @@ impl Input {
     }
 
     fn open_file(mut self, path: &Path) -> Result<Snapshot> {
+        if !HAS_SYSTEM {
+            return Err(Error::invalid(format!("no pattern is named `{}`", excerpt(&path.to_string_lossy()))));
+        }
         let (path, entry) = within_archive(path).map_or((path, None), |(archive, entry)| (archive, Some(entry)));
         self.rules.folders.push(files::folder_of(path).into());
         files::read_with(path, |mut file| self.read_from(&mut file, path, entry))
@@ -98,9 +103,20 @@ impl Input {
         self.read_archive(&mut input, path, entry, resolved)
     }
 
+    /// The names of the patterns in a zip archive. Anything else has none.
+    #[cfg(feature = "zip")]
+    pub fn names_in_archive(&self, input: &mut dyn Read) -> Result<Vec<String>> {
+        let (start, input) = sniff(Box::new(input))?;
+        if !magic::is_zip(&start) {
+            return Ok(Vec::new());
+        }
+        let archive = Archive::new(input, &self.limits)?;
+        Ok(archive.patterns(super::signature::starts_file).into_iter().map(|entry| entry.name.clone()).collect())
+    }
+
     #[cfg(not(feature = "zip"))]
     fn read_archive(&self, _: &mut dyn Read, _: &Path, _: Option<&Path>, _: Option<PathBuf>) -> Result<Snapshot> {
-        Err(crate::error::Error::missing_feature("a zip archive", "zip"))
+        Err(Error::missing_feature("a zip archive", "zip"))
     }
 
     #[cfg(feature = "zip")]
@@ -111,7 +127,7 @@ impl Input {
         entry: Option<&Path>,
         resolved: Option<PathBuf>,
     ) -> Result<Snapshot> {
-        let archive = crate::format::container::zip::Archive::new(input, &self.limits)?;
+        let archive = Archive::new(input, &self.limits)?;
         let entry = archive.pattern(entry, super::signature::starts_file)?;
         let rules = archive.rules(path)?;
         let pattern =
