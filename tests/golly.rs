@@ -167,8 +167,9 @@ fn as_lattice(pattern: &Pattern, generations: u64, period: u64) -> (Pattern, boo
     let mut life = Universe::new(pattern.clone().with_limits(Limits::new().algorithm(Algorithm::Lattice))).unwrap();
     let mut reached = vec![0];
     life.advance_with(generations, |progress| reached.push(progress.generation.try_into().unwrap())).unwrap();
-    let is_in_ticks =
-        |step: &[u64]| step[1] > step[0] && step[0].is_multiple_of(period) && (step[1] - step[0]).is_multiple_of(4 * period);
+    let is_in_ticks = |step: &[u64]| {
+        step[1] > step[0] && step[0].is_multiple_of(period) && (step[1] - step[0]).is_multiple_of(4 * period)
+    };
     (life.into_pattern().unwrap(), reached.windows(2).any(is_in_ticks))
 }
 

@@ -52,3 +52,64 @@ visit("Follow says what it knows, and brings a ship into an empty view", async (
   await person.click("Follow a spaceship");
   await person.shows({ message: /^(Following the puffer|The time ran out)/ });
 });
+
+visit(
+  "a search for a ship to follow can be stopped",
+  async (person, page) => {
+    await person.soup(512, 1);
+    for (const stop of [
+      () => person.press("Escape"),
+      () => person.click("Follow a spaceship"),
+      () => person.click("Dismiss"),
+    ]) {
+      await person.click("Follow a spaceship");
+      await person.shows({ message: /^Looking for a spaceship/ });
+      await eventually(() => page.workers().length, 2);
+      await stop();
+      await page.locator("#message").waitFor({ state: "hidden" });
+      await eventually(() => page.workers().length, 1);
+    }
+  },
+  { needsChromium: "to count workers" },
+);
+
+visit("questions are about the selection, if there is one", async (person) => {
+  await person.type("2o5b3o$2o$!");
+  await person.click("Analyse");
+  await person.click("Census");
+  await person.shows({ answer: /block[\s\S]*blinker|blinker[\s\S]*block/ });
+  await person.select([1.2, -2.2], [6.2, 2.2]);
+  await person.shows({ answer: /^1\s+blinker\s*$/, caption: /^The selection alone/ });
+  await person.click("Identify");
+  await person.shows({ answer: /Name\s+blinker/, caption: /the selection alone/ });
+});
+
+for (const [width, height] of [
+  [1000, 700],
+  [700, 340],
+  [360, 700],
+]) {
+  visit(
+    `at ${width} by ${height}, the panel lies beside the pattern, and its plot has a height, ticks and values`,
+    async (person, page) => {
+      await person.pick("R-pentomino");
+      await person.click("Analyse");
+      assert.equal(await page.evaluate(() => document.activeElement.id), "analysis");
+      await person.click("Population");
+      await plotUpTo(person, "1103");
+      await person.shows({ answer: /Generation 1,103: 116/, caption: /^Every generation/ });
+      const [field, panel, plot] = await Promise.all(
+        ["#field", "#analysis", ".plot"].map((selector) => page.locator(selector).boundingBox()),
+      );
+      assert.ok(field.width <= panel.x || field.height <= panel.y + 1);
+      assert.ok(plot.height > 150);
+      const labels = await page.locator(".plot text").allTextContents();
+      for (const tick of ["100", "200", "319", "500"]) assert.ok(labels.includes(tick), `${labels}`);
+      await page.locator(".plot").hover({ position: { x: 5, y: 50 } });
+      await person.shows({ answer: /Generation 0: 5/ });
+      await person.press("Escape");
+      await page.locator("#analysis").waitFor({ state: "hidden" });
+    },
+    { viewport: { width, height } },
+  );
+}

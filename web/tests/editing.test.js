@@ -103,15 +103,54 @@ visit("a rule that came within a link serves for an empty field and a soup", asy
   await person.shows({ rule: "WireWorld:T50,50" });
 });
 
-visit("a state to draw that the rule lacks becomes 1", async (person, page) => {
-  for (const typed of ["", "0", "1.5", "3"]) {
-    await person.type("x = 1, y = 1, rule = 345/2/4\nA!");
-    await page.getByLabel("State to draw").fill(typed);
-    await person.type("o!");
-    await person.shows({ rule: "B3/S23" });
-    await person.draw([2, 0]);
-    await person.shows({ population: 2n, message: /^\s*$/ });
-  }
+visit("the palette has the rule's colours, and a state that the next rule lacks becomes 1", async (person) => {
+  await person.type("x = 1, y = 1, rule = WireWorld\nA!");
+  await person.click("State to draw");
+  const swatch = person.button("State 3").locator("i");
+  assert.equal(await swatch.evaluate((colour) => getComputedStyle(colour).backgroundColor), "rgb(230, 150, 40)");
+  await person.click("State 3");
+  await person.draw([1, 0]);
+  await eventually(() => person.colours(24, 3, 1), [["101420", "5abeff", "e69628"]]);
+
+  await person.changeRule("Life");
+  await person.shows({ rule: "B3/S23", population: 2n, message: /no states above 1.*Undo takes that back/ });
+  await person.draw([-1, 0]);
+  await person.sees(["OOO"]);
+  await person.press("z", "z");
+  await person.shows({ rule: "WireWorld", population: 2n });
+});
+
+visit("History marks are drawn and cleared", async (person) => {
+  await person.type("x = 5, y = 1, rule = LifeHistory\nC3.B!");
+  await person.click("State to draw");
+  await person.click("State 4: marked, dead");
+  await person.draw([0, 0]);
+  await person.menu("Copy RLE");
+  await eventually(() => person.clipboard(), /\nC.D.B!/);
+  await person.select([1, -1], [3, 1]);
+  await person.edit("Clear marks");
+  await person.shows({ population: 2n });
+  await person.click("Deselect");
+  await person.edit("Clear marks");
+  await person.menu("Copy RLE");
+  await eventually(() => person.clipboard(), /\nA!/);
+});
+
+visit("a copy of a rule file goes by its @RULE line, and a broken one is refused", async (person) => {
+  await person.choose({ ...ruleFile("Needed"), name: "Needed (1).rule" });
+  await person.shows({ message: /^Added Needed\./ });
+  await person.type("x = 1, y = 1, rule = Needed\nA!");
+  await person.shows({ rule: "Needed" });
+
+  await person.choose({ ...ruleFile("Life"), name: "Mine.rule" });
+  await person.shows({ message: /^Added Mine\./ });
+  await person.type("x = 2, y = 2, rule = Life\n2o$2o!");
+  await person.reaches(1n, 4n);
+
+  await person.choose(ruleFile("Broken", "1,2,3\n"));
+  await person.shows({ message: /^Broken.rule: line 7/ });
+  await person.choose(file("Notes.rule", "@RULE Notes\nOnly words.\n"));
+  await person.shows({ message: /^Notes.rule: this is no rule/ });
 });
 
 visit(

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { ADDRESS, COLOURS, eventually, file, inRepository, visit } from "./visit.js";
+import { ADDRESS, COLOURS, eventually, file, IN_WORKERS, inRepository, visit } from "./visit.js";
 
 visit("patterns are picked, or found by name", async (person, page) => {
   await person.click("Patterns");
@@ -14,7 +14,12 @@ visit("patterns are picked, or found by name", async (person, page) => {
   await person.click("Patterns");
   await page.getByLabel("Search by name").fill("pulsr");
   await person.press("Enter");
-  await person.shows({ picker: /did you mean the pattern named `pulsar`/, population: 12n });
+  await person.shows({
+    picker: /no pattern is named `pulsr`; did you mean the pattern named `pulsar`/,
+    population: 12n,
+  });
+  await person.submit("pulsar period 3");
+  await person.shows({ population: 48n });
 });
 
 visit("a file is chosen, dropped or pasted", async (person, page) => {
@@ -29,21 +34,54 @@ visit("a file is chosen, dropped or pasted", async (person, page) => {
   await page.dispatchEvent("#field", "drop", { dataTransfer });
   await person.shows({ title: "dropped.cells", population: 4n });
 
-  await page.evaluate(() => navigator.clipboard.writeText("xq4_6frc"));
-  await person.press("Control+v");
+  await person.paste("1000");
+  await person.shows({ message: /“1000” does not look like a pattern/, population: 4n });
+  const link = await person.link();
+  await person.paste("xq4_6frc");
+  await person.click("Open alone");
   await person.shows({ title: "Pasted text", population: 12n });
+  await person.paste(link);
+  await person.shows({ title: "Shared pattern", population: 4n });
+});
+
+visit("the text of a spreadsheet's cells is preferred to their picture", async (person, page) => {
+  await person.menu("Start empty");
+  await page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File(["\x89PNG"], "image.png", { type: "image/png" }));
+    clipboardData.setData("text/plain", "1\t1\t0\r\n0\t1\t0\r\n");
+    document.body.dispatchEvent(Object.assign(new Event("paste", { bubbles: true }), { clipboardData }));
+  });
+  await person.click("Put down");
+  await person.shows({ population: 3n });
+});
+
+visit("a zip file of several patterns offers a choice", async (person) => {
+  await person.choose(inRepository("tests/data/two-patterns.zip"));
+  await person.shows({ archive: /block.rle\s+ships\/glider.rle/ });
+  await person.submit("ships/glider.rle");
+  await person.shows({ title: "ships/glider.rle", population: 5n });
+});
+
+visit("a seed out of range is refused in plain words", async (person, page) => {
+  await person.menu("Make a soup…");
+  await page.getByLabel("Seed").fill("1e30");
+  await person.click("Make");
+  await person.shows({ soup: /a seed is a whole number from 0 to 18446744073709551615/ });
 });
 
 visit("a rule file may come with its pattern or after it", async (person) => {
   const [clock, rule] = ["wireworld-clock.rle", "WireWorld.rule"].map((name) => inRepository(`patterns/${name}`));
   await person.choose(clock);
-  await person.shows({ message: /no WireWorld.rule came with it/, population: 36n });
-  await person.choose(rule);
   await person.shows({ rule: "WireWorld", population: 28n });
+  await person.choose(file("b.rle", (await readFile(clock, "utf8")).replace("= WireWorld", "= Circuit")));
+  await person.shows({ message: /no Circuit.rule came with it/, rule: "WireWorld" });
+  await person.choose(file("Circuit.rule", await readFile(rule)));
+  await person.shows({ rule: "Circuit", population: 28n });
   await person.goTo("1e12");
   await person.shows({ generation: 10n ** 12n });
   await person.reload();
-  await person.shows({ rule: "WireWorld", generation: 10n ** 12n, population: 28n });
+  await person.shows({ rule: "Circuit", generation: 10n ** 12n, population: 28n });
 
   await person.choose([file("a.rle", "x = 1, y = 1, rule = Wires\nA!"), file("Wires.rule", await readFile(rule))]);
   await person.shows({ rule: "Wires", population: 1n });
@@ -113,6 +151,8 @@ visit("a link holds the pattern, its generation and the view", async (person, pa
 
   await page.goto(link.slice(0, -40));
   await person.shows({ message: /damaged|Shared pattern: /, generation: 3n * 10n ** 20n });
+  await page.goto(`${link}!`);
+  await person.shows({ message: "The link is damaged: its pattern has been cut short or changed" });
 });
 
 visit("a reload brings back the cells, the view and the start", async (person) => {
@@ -127,14 +167,18 @@ visit("a reload brings back the cells, the view and the start", async (person) =
   await person.sees(["...", "OOO", "..."], { side: 8 });
 });
 
-visit("an engine that fails is started again from what was kept", async (person, page) => {
-  await person.goTo("3000");
-  await person.shows({ generation: 3000n });
-  await person.isKept();
-  await page.workers()[0].evaluate(() => self.postMessage({ crash: "out of memory" }));
-  await person.shows({ message: /failed, and was started again .*: out of memory/ });
-  await person.goTo("6000");
-  await person.shows({ generation: 6000n, population: 1036n });
-  await person.click("Undo");
-  await person.shows({ generation: 3000n, population: 536n });
-});
+visit(
+  "an engine that fails is started again from what was kept",
+  async (person, page) => {
+    await person.goTo("3000");
+    await person.shows({ generation: 3000n });
+    await person.isKept();
+    await page.workers()[0].evaluate(() => self.postMessage({ crash: "out of memory" }));
+    await person.shows({ message: /failed, and was started again .*: out of memory/ });
+    await person.goTo("6000");
+    await person.shows({ generation: 6000n, population: 1036n });
+    await person.click("Undo");
+    await person.shows({ generation: 3000n, population: 536n });
+  },
+  IN_WORKERS,
+);

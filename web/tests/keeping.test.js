@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { ADDRESS, eventually, inRepository, visit } from "./visit.js";
+import { ADDRESS, eventually, IN_WORKERS, inRepository, visit } from "./visit.js";
 
 const GUN = "Gosper glider gun";
 
@@ -43,34 +43,38 @@ function warnsOnLeaving(page) {
   return page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 }
 
-visit("each tab has its own work, and a link opens as a new one", async (first, page) => {
-  await mine(first);
-  await first.isKept();
-  const second = await first.newTab();
-  await second.shows({ title: GUN });
-  await second.reaches(300n, 86n);
-  const link = await second.link();
-  await second.reload();
-  await second.shows({ title: GUN, generation: 300n });
+visit(
+  "each tab has its own work, and a link opens as a new one",
+  async (first, page) => {
+    await mine(first);
+    await first.isKept();
+    const second = await first.newTab();
+    await second.shows({ title: GUN });
+    await second.reaches(300n, 86n);
+    const link = await second.link();
+    await second.reload();
+    await second.shows({ title: GUN, generation: 300n });
 
-  await page.bringToFront();
-  await first.reload();
-  await first.shows({ title: "Mine", population: 7n });
-  await page.goto(link);
-  await first.shows({ title: GUN, generation: 300n });
-  await first.lists([GUN, GUN, "Mine"]);
-  await first.reopen("Mine");
-  await first.shows({ title: "Mine", generation: 0n, population: 7n });
+    await page.bringToFront();
+    await first.reload();
+    await first.shows({ title: "Mine", population: 7n });
+    await page.goto(link);
+    await first.shows({ title: GUN, generation: 300n });
+    await first.lists([GUN, GUN, "Mine"]);
+    await first.reopen("Mine");
+    await first.shows({ title: "Mine", generation: 0n, population: 7n });
 
-  await second.page.bringToFront();
-  await second.reopen("Mine");
-  await second.shows({ title: "Mine (copy)", message: /Another tab has “Mine”/, population: 7n });
-  await second.draw([-4, -4]);
-  await second.isKept();
-  await page.bringToFront();
-  await first.reload();
-  await first.shows({ title: "Mine", population: 7n });
-});
+    await second.page.bringToFront();
+    await second.reopen("Mine");
+    await second.shows({ title: "Mine (copy)", message: /Another tab has “Mine”/, population: 7n });
+    await second.draw([-4, -4]);
+    await second.isKept();
+    await page.bringToFront();
+    await first.reload();
+    await first.shows({ title: "Mine", population: 7n });
+  },
+  IN_WORKERS,
+);
 
 visit("where tabs cannot tell which work is whose, the later writer goes on with a copy", async (first, page) => {
   await beforeEngine(page, "delete WorkerNavigator.prototype.locks");
@@ -168,25 +172,29 @@ visit("work that cannot be read once is not written over", async (person, page) 
   await person.shows({ title: "Mine", population: 7n });
 });
 
-visit("a database that the browser has closed or cleared is opened again", async (person, page) => {
-  const noteConnection = `const begin = IDBDatabase.prototype.transaction;
+visit(
+  "a database that the browser has closed or cleared is opened again",
+  async (person, page) => {
+    const noteConnection = `const begin = IDBDatabase.prototype.transaction;
     IDBDatabase.prototype.transaction = function (...values) { self.opened = this; return begin.apply(this, values); }`;
-  await beforeEngine(page, noteConnection);
-  await mine(person);
-  await person.reload();
-  await person.shows({ title: "Mine" });
-  await inEngine(page, () => self.opened.close());
-  await person.draw([-4, -4]);
-  await person.shows({ population: 8n });
-  await person.isKept();
+    await beforeEngine(page, noteConnection);
+    await mine(person);
+    await person.reload();
+    await person.shows({ title: "Mine" });
+    await inEngine(page, () => self.opened.close());
+    await person.draw([-4, -4]);
+    await person.shows({ population: 8n });
+    await person.isKept();
 
-  const browser = await page.context().newCDPSession(page);
-  await browser.send("Storage.clearDataForOrigin", { origin: new URL(ADDRESS).origin, storageTypes: "indexeddb" });
-  const count = () => page.evaluate(async () => (await indexedDB.databases()).length);
-  await eventually(count, 1);
-  await person.reload();
-  await person.shows({ title: "Mine", population: 8n });
-});
+    const browser = await page.context().newCDPSession(page);
+    await browser.send("Storage.clearDataForOrigin", { origin: new URL(ADDRESS).origin, storageTypes: "indexeddb" });
+    const count = () => page.evaluate(async () => (await indexedDB.databases()).length);
+    await eventually(count, 1);
+    await person.reload();
+    await person.shows({ title: "Mine", population: 8n });
+  },
+  IN_WORKERS,
+);
 
 visit("the one work that format version 2 kept becomes the first of the list", async (person, page) => {
   const rule = await readFile(inRepository("patterns/WireWorld.rule"), "utf8");

@@ -44,6 +44,9 @@ visit("it goes to any generation, forwards and back", async (person) => {
   await person.shows({ generation: 2n ** 1000n, population: 116n });
   await person.goTo("2^2000");
   await person.shows({ message: /more than 1024 levels/, population: 116n });
+  await person.page.getByLabel("Go to generation").click();
+  await person.press("7", "Enter");
+  await person.shows({ generation: 7n });
 });
 
 visit("Golly's keys step, play and change the speed", async (person) => {
@@ -72,7 +75,7 @@ visit("a long jump shows progress, lets the view move, and can be cancelled", as
   await person.shows({ jump: /Going to generation 1,000,000/ });
   await eventually(
     () => page.getByRole("progressbar").evaluate((bar) => bar.value),
-    (share) => share > 0,
+    (share) => share > 0.1,
   );
 
   await person.press("]");
@@ -127,4 +130,55 @@ visit("questions are answered", async (person, page) => {
   await person.shows({ generation: 3n * 10n ** 12n });
   await person.click("Census");
   await person.shows({ answer: /^(99,999,999,99\d|100,000,000,00\d)\s+glider/, caption: /not seen to settle/ });
+});
+
+visit("it steps back, and is scrubbed on a log scale", async (person, page) => {
+  await person.pick("diehard");
+  await person.reaches(130n, 0n);
+  await person.click("Step back");
+  await person.shows({ generation: 129n, population: 2n });
+  await page.getByLabel("Timeline").fill("0");
+  await person.shows({ generation: 0n, population: 7n });
+  await person.click("Undo");
+  await person.shows({ generation: 130n });
+
+  await person.pick("Gosper glider gun");
+  await person.reaches(3n * 10n ** 12n + 3n, gunPopulation(3n * 10n ** 12n) + 12n);
+  await person.press(",", ",", ",");
+  await person.shows({ generation: 3n * 10n ** 12n, population: gunPopulation(3n * 10n ** 12n) });
+  // Halfway is the square root, which is 1,732,051.
+  await page.getByLabel("Timeline").fill("500");
+  await person.shows({ generation: /^1,7\d\d,\d\d\d$/ });
+  await page.getByLabel("Timeline").fill("1000");
+  await person.shows({ generation: 3n * 10n ** 12n + 3n });
+});
+
+visit("going back leaves out an edit that came later, and keeps one that came before", async (person) => {
+  await person.type("bo$2bo$3o!");
+  await person.reaches(500n, 5n);
+  await person.press(",");
+  await person.shows({ generation: 499n });
+  await person.reaches(400n, 5n);
+  await person.draw([0, 0], [1, 0], [0, 1], [1, 1]);
+  await person.reaches(600n, 9n);
+  await person.reaches(499n, 9n);
+  await person.reaches(399n, 5n);
+});
+
+visit("it runs until the pattern settles, or until the selection changes", async (person) => {
+  await person.pick("R-pentomino");
+  await person.edit("Run until it settles");
+  await person.shows({ generation: 1103n, population: 116n, message: "It settles at generation 1,103." });
+  await person.pick("pulsar");
+  await person.edit("Run until it settles");
+  await person.shows({ message: "It has settled, with period 3." });
+
+  // The glider's lowest row is 2 at first, and one lower from generations 1, 5, 9 and so on.
+  await person.type("bo$2bo$3o!");
+  await person.select([-3, 6], [12, 7]);
+  await person.edit("Run until this changes");
+  await person.shows({ generation: 17n, message: "The selection changes at generation 17." });
+  await person.select([-8, -8], [-5, -5]);
+  await person.press("u");
+  await person.shows({ message: /^The selection does not change in the next 1e15/, generation: 17n });
 });

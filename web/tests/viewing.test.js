@@ -1,11 +1,10 @@
 // What is on the canvas as the view moves, and as cells are drawn.
 
 import assert from "node:assert/strict";
-import { COLOURS, eventually, visit } from "./visit.js";
+import { COLOURS, eventually, PHONE, visit } from "./visit.js";
 
 const GLIDER = [".....", "..O..", "...O.", ".OOO.", "....."];
 const MIDDLE = { x: 500, y: 350 };
-const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
 
 async function drag(page, from, to) {
   await page.mouse.move(from.x, from.y);
@@ -136,11 +135,13 @@ visit(
     await person.button("Draw").tap();
     await page.touchscreen.tap(180, 350);
     await person.shows({ population: 6n });
-    const screen = await page.context().newCDPSession(page);
-    const touch = (type, ...places) =>
-      screen.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ x, y: 350, id })) });
-    await touch("touchStart", 100, 260);
-    await touch("touchMove", 140, 220);
+    const touch = await person.fingers();
+    // The first finger has begun to draw by the time that the second lands.
+    await touch("touchStart", [60, 350]);
+    await touch("touchMove", [100, 350]);
+    await person.shows({ population: 9n });
+    await touch("touchStart", [100, 350], [260, 350]);
+    await touch("touchMove", [140, 350], [220, 350]);
     await touch("touchEnd");
     await person.shows({ scale: "1:12", population: 6n });
   },
@@ -154,4 +155,55 @@ visit("the controls are reached and pressed from the keyboard", async (person, p
   await person.shows({ generation: 2n });
   await person.press("?");
   await person.shows({ keys: /Play or pause\s+Enter/ });
+});
+
+visit(
+  "hexagonal cells are drawn, and found under the pointer, half a cell apart from row to row",
+  async (person, page) => {
+    await person.type("x = 1, y = 1, rule = B2/S34H\no!");
+    await person.shows({ rule: "B2/S34H" });
+    const rowHeight = Math.sqrt(3) / 2;
+    for (const [cell, position] of [
+      [[-0.5, rowHeight], "x 0 y 1"],
+      [[0.5, rowHeight], "x 1 y 1"],
+      [[0, -4 * rowHeight], "x -2 y -4"],
+    ]) {
+      await person.draw(cell);
+      await person.shows({ position });
+      const [x, y] = await person.pixel(cell);
+      const colour = (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data.slice(0, 3)];
+      await eventually(
+        () => page.locator("#field").evaluate(colour, [x, y]),
+        [...Buffer.from(COLOURS.dark.alive, "hex")],
+      );
+    }
+    // The corner of a square around the first cell belongs to a neighbour.
+    assert.equal((await person.colours(1, 1, 1, -11))[0][0], COLOURS.dark.dead);
+  },
+);
+
+visit("Reset and Undo bring the pattern back into view", async (person) => {
+  await person.type("bo$2bo$3o!");
+  await person.reaches(4000n, 5n);
+  await person.press("f");
+  await person.sees(GLIDER);
+  await person.click("Reset");
+  await person.shows({ generation: 0n });
+  await person.sees(GLIDER);
+
+  await person.reaches(400n, 5n);
+  await person.pick("pulsar");
+  await person.click("Undo");
+  await person.shows({ generation: 400n });
+  await person.sees(GLIDER);
+});
+
+visit("arrow keys go through menus and lists", async (person) => {
+  await person.click("File");
+  await person.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "Enter");
+  await person.shows({ title: "Untitled" });
+  await person.click("Patterns");
+  await person.shows({ picker: /acorn/ });
+  await person.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter");
+  await person.shows({ title: "acorn" });
 });

@@ -1,21 +1,21 @@
-// Serves web/dist as a plain static host does, and uses the page in Chromium as a person does.
+// Uses the page as a person does.
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { extname } from "node:path";
-import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
-
-const DIST = new URL("../dist/", import.meta.url);
-// The page must work from a folder, and with no type for WebAssembly.
-const FOLDER = "/some/folder/";
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
-const PATIENCE = 60_000;
+import { DIST, inBrowser, isFirefox, PATIENCE, serveFolder } from "./browser.js";
 
 export const COLOURS = { dark: { alive: "eaf6ff", dead: "0d1220" }, light: { alive: "16213e", dead: "ffffff" } };
+export const PHONE = {
+  viewport: { width: 360, height: 700 },
+  hasTouch: true,
+  isMobile: true,
+  deviceScaleFactor: 2,
+  needsChromium: "to emulate touch",
+};
+export const IN_WORKERS = { needsChromium: "to run scripts in workers" };
+export const ADDRESS = await serveFolder(DIST);
 
 export function file(name, contents) {
   return { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) };
@@ -24,23 +24,6 @@ export function file(name, contents) {
 export function inRepository(path) {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
-
-const server = createServer(async (request, response) => {
-  const path = new URL(request.url, "http://localhost").pathname.slice(FOLDER.length) || "index.html";
-  const contents = await readFile(new URL(path, DIST)).catch(() => undefined);
-  response.writeHead(contents ? 200 : 404, { "Content-Type": TYPES[extname(path)] ?? "application/octet-stream" });
-  response.end(contents);
-});
-await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-export const ADDRESS = `http://127.0.0.1:${server.address().port}${FOLDER}`;
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic"],
-});
-after(async () => {
-  await browser.close();
-  server.close();
-});
 
 /** Waits until `read` gives a value that equals, matches or satisfies `expected`, and returns it. */
 export async function eventually(read, expected) {
@@ -60,7 +43,7 @@ export async function eventually(read, expected) {
   return check(await read());
 }
 
-class Visit {
+export class Visit {
   constructor(page) {
     this.page = page;
   }
@@ -97,6 +80,11 @@ class Visit {
     await this.click(item);
   }
 
+  async edit(item) {
+    await this.click("Edit");
+    await this.click(item);
+  }
+
   /** Presses a dialog's button, and waits for that to close it. */
   async submit(name) {
     await this.click(name);
@@ -117,7 +105,9 @@ class Visit {
     await this.submit("Open");
   }
 
+  /** Firefox's driver tells of a file chooser only now and then. */
   async choose(files) {
+    if (isFirefox) return this.page.locator("#files").setInputFiles(files);
     const chooser = this.page.waitForEvent("filechooser");
     await this.menu("Open a file…");
     await (await chooser).setFiles(files);
@@ -130,13 +120,30 @@ class Visit {
 
   async soup(side, seed) {
     await this.menu("Make a soup…");
-    await this.page.getByLabel("Side, in cells").fill(String(side));
+    await this.press("Control+a", ...String(side));
     await this.page.getByLabel("Seed").fill(String(seed));
     await this.submit("Make");
     await this.shows({ title: `Soup ${seed}` });
   }
 
+  /** Firefox's driver tells of no download, so the file is taken from the link that would start one. */
+  async #caughtDownload(item) {
+    await this.page.evaluate(() => {
+      const blobs = [];
+      URL.createObjectURL = (blob) => `blob:${blobs.push(blob)}`;
+      self.download = new Promise((resolve) => {
+        HTMLAnchorElement.prototype.click = async function () {
+          resolve([this.download, [...(await blobs.at(-1).bytes())]]);
+        };
+      });
+    });
+    await this.menu(item);
+    const [name, bytes] = await this.page.evaluate(() => self.download);
+    return { name, bytes: Buffer.from(bytes) };
+  }
+
   async download(item) {
+    if (isFirefox) return this.#caughtDownload(item);
     const started = this.page.waitForEvent("download");
     await this.menu(item);
     const download = await started;
@@ -167,11 +174,52 @@ class Visit {
     await this.submit("Change");
   }
 
-  /** Toggles cells, counted from the one in the middle, at the scale of a small pattern. */
+  /** The pixel of a cell that is counted from the one in the middle, at the scale of a small pattern. */
+  async pixel([right, down]) {
+    await this.isDrawn();
+    const { width, height } = await this.page.locator("#field").boundingBox();
+    return [Math.round(width / 2 + 24 * right), Math.round(height / 2 + 24 * down)];
+  }
+
+  async drag(from, to) {
+    await this.page.mouse.move(...(await this.pixel(from)));
+    await this.page.mouse.down();
+    await this.page.mouse.move(...(await this.pixel(to)), { steps: 3 });
+    await this.page.mouse.up();
+  }
+
+  async select(from, to) {
+    await this.click("Select");
+    await this.drag(from, to);
+    await this.page.locator("#selection").waitFor();
+  }
+
+  /** Returns what puts fingers on these pixels, moves them there, or with none lifts them. */
+  async fingers() {
+    const screen = await this.page.context().newCDPSession(this.page);
+    return (type, ...pixels) =>
+      screen.send("Input.dispatchTouchEvent", { type, touchPoints: pixels.map(([x, y], id) => ({ x, y, id })) });
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  async paste(text) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.press("Control+v");
+  }
+
+  /** Waits for a floating piece to come, or to go. */
+  hasPiece(isThere = true) {
+    return this.page.locator("#piece").waitFor({ state: isThere ? "visible" : "hidden" });
+  }
+
+  /** Toggles cells. */
   async draw(...cells) {
     await this.isDrawn();
     await this.click("Draw");
-    for (const [right, down] of cells) await this.page.mouse.click(500 + 24 * right, 350 + 24 * down);
+    for (const cell of cells) await this.page.mouse.click(...(await this.pixel(cell)));
   }
 
   async reaches(generation, population) {
@@ -222,9 +270,9 @@ class Visit {
     return this.page.locator("#field").evaluate(read, [spacing, columns, rows, offset]);
   }
 
-  /** Waits for these cells, drawn with O and dots, around the middle of the canvas. */
+  /** Waits for these cells, drawn with O and dots and a floating one with +, around the middle of the canvas. */
   async sees(rows, { side = 24, offset = 0, theme = "dark" } = {}) {
-    const symbols = { [COLOURS[theme].alive]: "O", [COLOURS[theme].dead]: "." };
+    const symbols = { [COLOURS[theme].alive]: "O", [COLOURS[theme].dead]: ".", f4d07f: "+" };
     const read = async () => {
       const colours = await this.colours(side, rows[0].length, rows.length, offset);
       return colours.map((row) => row.map((colour) => symbols[colour] ?? "?").join(""));
@@ -233,30 +281,12 @@ class Visit {
   }
 }
 
-/** A test in a browser that has never seen the page. Nothing may throw, or be fetched from elsewhere. */
 export function visit(name, use, { query = "", ...settings } = {}) {
-  test(name, async () => {
-    const defaults = { viewport: { width: 1000, height: 700 }, colorScheme: "dark", reducedMotion: "reduce" };
-    const context = await browser.newContext({
-      ...defaults,
-      permissions: ["clipboard-read", "clipboard-write"],
-      ...settings,
-    });
-    const faults = [];
-    context.on("weberror", (fault) => faults.push(fault.error()));
-    context.on(
-      "request",
-      (request) => request.url().replace("blob:", "").startsWith(new URL(ADDRESS).origin) || faults.push(request.url()),
-    );
-    try {
-      const page = await context.newPage();
-      await page.goto(ADDRESS + query);
-      const person = new Visit(page);
-      await person.shows({ title: "Gosper glider gun", rule: "B3/S23" });
-      await use(person, page);
-      assert.deepEqual(faults, []);
-    } finally {
-      await context.close();
-    }
-  });
+  const arrive = async (page) => {
+    await page.goto(ADDRESS + query);
+    const person = new Visit(page);
+    await person.shows({ title: "Gosper glider gun", rule: "B3/S23" });
+    await use(person, page);
+  };
+  inBrowser(name, arrive, settings);
 }

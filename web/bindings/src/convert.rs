@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use js_sys::{BigInt, Number, Reflect};
-use macrolife::{Camera, Error, ErrorKind, Int, Rect, Theme};
+use macrolife::{Camera, Error, ErrorKind, Int, Look, Rect, Theme};
 use wasm_bindgen::prelude::*;
+
+/// A browser has no folder of rules, and this is the table that most files which need one name.
+const WIREWORLD: &[u8] = include_bytes!("../../../patterns/WireWorld.rule");
 
 #[wasm_bindgen]
 extern "C" {
@@ -42,6 +45,10 @@ extern "C" {
     fn zoom(this: &Area) -> f64;
     #[wasm_bindgen(method, getter)]
     fn theme(this: &Area) -> Option<String>;
+    #[wasm_bindgen(method, getter)]
+    fn hexagons(this: &Area) -> Option<bool>;
+    #[wasm_bindgen(method, getter)]
+    fn tint(this: &Area) -> Option<Vec<u8>>;
 }
 
 /// It is thrown as an `Error` with a `kind`.
@@ -75,7 +82,7 @@ impl From<Failure> for JsValue {
 
 pub fn int(value: &Integer) -> Result<Int> {
     if value.as_f64().is_some() && !Number::is_safe_integer(value) {
-        return Err(Failure::invalid(format!("{} is not an exact integer; pass a bigint", text_of(value))));
+        return Err(Failure::invalid(format!("{} is not an exact integer", text_of(value))));
     }
     Ok(text_of(value).parse()?)
 }
@@ -88,11 +95,18 @@ pub fn rect(area: &Area) -> Result<Rect> {
     Ok(Rect::new(int(&area.left())?, int(&area.top())?, int(&area.width())?, int(&area.height())?))
 }
 
-pub fn camera(viewport: &Area) -> Result<(Camera, Theme)> {
+pub fn camera(viewport: &Area) -> Result<(Camera, Look)> {
     let Rect { left, top, width, height } = rect(viewport)?;
     let camera = Camera::fit(&Rect::new(0, 0, 1, 1), width.try_into()?, height.try_into()?)?;
-    let theme = viewport.theme().map(|name| name.parse()).transpose()?.unwrap_or_default();
-    Ok((camera.with_zoom(viewport.zoom()).scrolled_to((left, top)), theme))
+    let mut look = Look::new(theme(viewport.theme())?).hexagons(viewport.hexagons().unwrap_or(false));
+    if let Some(tint) = viewport.tint() {
+        look = look.overlay(tint.try_into().map_err(|_| Failure::invalid("a tint is a red, a green and a blue"))?);
+    }
+    Ok((camera.with_zoom(viewport.zoom()).scrolled_to((left, top)), look))
+}
+
+pub fn theme(name: Option<String>) -> Result<Theme> {
+    Ok(name.map(|name| name.parse()).transpose()?.unwrap_or_default())
 }
 
 pub fn duration(milliseconds: f64) -> Result<Duration> {
@@ -100,8 +114,8 @@ pub fn duration(milliseconds: f64) -> Result<Duration> {
 }
 
 pub fn options(given: Option<Options>) -> Result<macrolife::Options> {
-    let Some(given) = given else { return Ok(macrolife::Options::new()) };
-    let mut options = macrolife::Options::new();
+    let mut options = macrolife::Options::new().rule_file("WireWorld.rule", WIREWORLD)?;
+    let Some(given) = given else { return Ok(options) };
     if let Some(bytes) = given.memory() {
         options = options.memory(bytes as u64);
     }

@@ -1,11 +1,11 @@
 //! `Pattern`.
 
-use js_sys::BigInt;
-use macrolife::Rule;
+use js_sys::{BigInt, Function};
+use macrolife::{Event, Rule};
 use wasm_bindgen::prelude::*;
 use web_time::Instant;
 
-use crate::convert::{self, Area, Integer, Options, Result, big, int};
+use crate::convert::{self, Area, Failure, Integer, Options, Result, big, int};
 use crate::results;
 
 /// Cells that never change, with a rule and a generation. `free` gives their memory back at once.
@@ -33,6 +33,18 @@ impl Pattern {
         Ok(Self(macrolife::Pattern::read(bytes, &convert::options(options)?)?))
     }
 
+    /// The names of the patterns in a zip file. Any other file has none.
+    #[wasm_bindgen(js_name = namesInArchive)]
+    pub fn names_in_archive(bytes: &[u8]) -> Result<Vec<String>> {
+        Ok(macrolife::Pattern::names_in_archive(bytes, &macrolife::Options::new())?)
+    }
+
+    /// Reads one of those.
+    #[wasm_bindgen(js_name = readInArchive)]
+    pub fn read_in_archive(bytes: &[u8], name: &str, options: Option<Options>) -> Result<Self> {
+        Ok(Self(macrolife::Pattern::read_in_archive(bytes, name, &convert::options(options)?)?))
+    }
+
     /// One of the `names`, in any letter case.
     pub fn named(name: &str, options: Option<Options>) -> Result<Self> {
         Ok(Self(macrolife::Pattern::open_with(name, &convert::options(options)?)?))
@@ -43,6 +55,12 @@ impl Pattern {
         macrolife::Pattern::names().map(String::from).collect()
     }
 
+    /// A few of the `names` that are like this one, the closest first.
+    #[wasm_bindgen(js_name = namesLike)]
+    pub fn names_like(name: &str) -> Vec<String> {
+        macrolife::Pattern::names_like(name).into_iter().map(String::from).collect()
+    }
+
     /// A random rectangle. A seed gives the same soup as in the command and the library.
     pub fn soup(
         #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area,
@@ -50,7 +68,8 @@ impl Pattern {
         seed: &Integer,
         options: Option<Options>,
     ) -> Result<Self> {
-        let (area, seed) = (convert::rect(area)?, int(seed)?.try_into()?);
+        let no_seed = |_| Failure::invalid(format!("a seed is a whole number from 0 to {}", u64::MAX));
+        let (area, seed) = (convert::rect(area)?, int(seed)?.try_into().map_err(no_seed)?);
         Ok(Self(macrolife::Pattern::soup(&area, density, seed, &convert::options(options)?)?))
     }
 
@@ -73,6 +92,18 @@ impl Pattern {
     #[wasm_bindgen(getter)]
     pub fn rule(&self) -> String {
         self.0.rule().to_string()
+    }
+
+    /// The number of states under the rule.
+    #[wasm_bindgen(getter)]
+    pub fn states(&self) -> u16 {
+        self.0.rule().states()
+    }
+
+    /// The box around the cells, if there are any.
+    #[wasm_bindgen(getter, unchecked_return_type = "Rect | undefined")]
+    pub fn bounds(&self) -> JsValue {
+        results::build(&self.0.bounds(), [])
     }
 
     /// The name that its file gave it.
@@ -102,6 +133,32 @@ impl Pattern {
         Ok(Self(self.0.crop(&convert::rect(area)?)?))
     }
 
+    pub fn translate(&self, right: &Integer, down: &Integer) -> Result<Self> {
+        Ok(Self(self.0.translate((int(right)?, int(down)?))?))
+    }
+
+    /// Turned or flipped about the cell (0, 0), by a name of `macrolife transform`, such as `rotate90` or `flip_x`.
+    pub fn transform(&self, name: &str) -> Result<Self> {
+        Ok(Self(self.0.transform(name.parse()?)?))
+    }
+
+    /// The cells of either. Where both have one, this pattern's state wins.
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        Ok(Self(self.0.union(&other.0)?))
+    }
+
+    /// The same cells, each in the state that stands at its own in the list. A state beyond the list stays.
+    #[wasm_bindgen(js_name = mapStates)]
+    pub fn map_states(&self, states: &[u8]) -> Result<Self> {
+        Ok(Self(self.0.map_states(|state| states.get(usize::from(state)).copied().unwrap_or(state))?))
+    }
+
+    /// The same cells with no name and no comments.
+    #[wasm_bindgen(js_name = withoutComments)]
+    pub fn without_comments(&self) -> Self {
+        Self(self.0.with_name("").with_comments::<&str>([]))
+    }
+
     #[wasm_bindgen(unchecked_return_type = "Written")]
     pub fn write(
         &self,
@@ -114,6 +171,23 @@ impl Pattern {
     #[wasm_bindgen(unchecked_return_type = "Identity")]
     pub fn identify(&self, milliseconds: Option<f64>) -> Result<JsValue> {
         Ok(results::identity(self.within(milliseconds)?.identify()?))
+    }
+
+    /// The first generation up to `to` at which an area differs from how it is now, or without an area at which the
+    /// whole pattern is in its cycle. `onProgress` hears how far the run is.
+    #[wasm_bindgen(unchecked_return_type = "Occurrence | undefined")]
+    pub fn when(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Rect | undefined")] changing: Option<Area>,
+        to: &Integer,
+        #[wasm_bindgen(js_name = onProgress, unchecked_param_type = "(generation: bigint) => void")]
+        on_progress: &Function,
+    ) -> Result<JsValue> {
+        let event = changing.as_ref().map(convert::rect).transpose()?.map_or(Event::Settles, Event::changes);
+        // An exception must not unwind through the engine, so it is dropped.
+        let report =
+            |progress: macrolife::Progress<'_>| drop(on_progress.call1(&JsValue::UNDEFINED, &big(progress.generation)));
+        Ok(self.0.watch(&event, int(to)?)?.next_with(report)?.map_or(JsValue::UNDEFINED, results::occurrence))
     }
 
     /// Counts the objects that the pattern leaves when it has settled.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use heck::ToLowerCamelCase;
 use js_sys::{Array, BigInt, Object, Reflect, Uint8Array};
-use macrolife::{Census, Error, Identity, ObjectCount, Rule};
+use macrolife::{Census, Error, Identity, ObjectCount, Occurrence, Rule};
 use serde::Serialize;
 use serde_content::{Data, Number, Serializer, Struct, Value};
 use wasm_bindgen::prelude::*;
@@ -91,6 +91,10 @@ pub fn identity(verdict: Identity) -> JsValue {
         set(&identity, "figures", figures.into());
     }
     identity.into()
+}
+
+pub fn occurrence(Occurrence { generation, period, .. }: Occurrence) -> JsValue {
+    object([("generation", big(&generation).into()), ("period", period.as_ref().map(big).into())])
 }
 
 pub fn rule_file(rule: &Rule) -> JsValue {

@@ -15,6 +15,7 @@ export interface RuleFile {
 export interface Options {
   /** Takes the place of a file's own rule. */
   rule?: string;
+  /** WireWorld needs none. */
   ruleFiles?: RuleFile[];
   /** A cap in bytes. The default, and the most, is 1 GiB. */
   memory?: number;
@@ -37,6 +38,16 @@ export interface Viewport {
   width: number;
   height: number;
   theme?: "dark" | "light";
+  /** Draws each row half a cell to the left of the one above it. The place in the middle is the same as for squares. */
+  hexagons?: boolean;
+  /** Red, green and blue. With it, only the cells are drawn over what is there, each half in this colour. */
+  tint?: Uint8Array;
+}
+
+export interface Occurrence {
+  generation: bigint;
+  /** That of a cycle. */
+  period?: bigint;
 }
 
 export interface Written {

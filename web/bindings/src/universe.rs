@@ -53,6 +53,39 @@ impl Universe {
         self.0.rule().states()
     }
 
+    /// Whether the rule's cells are hexagons.
+    #[wasm_bindgen(getter, js_name = isHexagonal)]
+    pub fn is_hexagonal(&self) -> bool {
+        self.0.rule().is_hexagonal()
+    }
+
+    /// Whether it is a History or Super rule, under which the odd states are alive and the even ones dead.
+    #[wasm_bindgen(getter, js_name = hasMarks)]
+    pub fn has_marks(&self) -> bool {
+        self.0.rule().has_marks()
+    }
+
+    /// Whether empty space is alive at odd generations only, as under B0 without S8.
+    #[wasm_bindgen(getter, js_name = backgroundFlips)]
+    pub fn background_flips(&self) -> bool {
+        self.0.rule().background_flips()
+    }
+
+    /// The colour of each state from 0 on, as `#rrggbb`.
+    pub fn colours(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "'dark' | 'light'")] theme: String,
+    ) -> Result<Vec<String>> {
+        let colours = convert::theme(Some(theme))?.colours(self.0.rule());
+        Ok(colours.into_iter().map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}")).collect())
+    }
+
+    /// The part of an area that lies on the grid. If none does, a side is not positive.
+    #[wasm_bindgen(js_name = partOnGrid, unchecked_return_type = "Rect")]
+    pub fn part_on_grid(&self, #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area) -> Result<JsValue> {
+        Ok(results::build(&self.0.rule().part_on_grid(&convert::rect(area)?), []))
+    }
+
     /// The box around the cells, if there are any.
     #[wasm_bindgen(getter, unchecked_return_type = "Rect | undefined")]
     pub fn bounds(&self) -> JsValue {
@@ -75,6 +108,26 @@ impl Universe {
         Ok(self.0.set((int(x)?, int(y)?), state)?)
     }
 
+    /// The cells within a rectangle. The cost does not depend on those outside it.
+    pub fn crop(&self, #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area) -> Result<Pattern> {
+        Ok(Pattern(self.0.crop(&convert::rect(area)?)?))
+    }
+
+    /// Replaces a rectangle of cells with those that a pattern has in it. That needs this rule, on any grid.
+    pub fn paste(&mut self, #[wasm_bindgen(unchecked_param_type = "Rect")] area: &Area, cells: &Pattern) -> Result<()> {
+        Ok(self.0.paste(&convert::rect(area)?, &cells.0)?)
+    }
+
+    /// A pattern's cells under this universe's rule on the unbounded plane, where they can be moved, turned and pasted.
+    pub fn adopt(&self, cells: &Pattern) -> Result<Pattern> {
+        Ok(Pattern(cells.0.with_rule(self.0.rule().unbounded())?))
+    }
+
+    /// Goes to a pattern, and keeps the caches if it has the same rule.
+    pub fn restart(&mut self, pattern: &Pattern) -> Result<()> {
+        Ok(self.0.restart(&pattern.0)?)
+    }
+
     /// Advances to this generation, which must not have passed.
     #[wasm_bindgen(js_name = advanceTo)]
     pub fn advance_to(&mut self, generation: &Integer) -> Result<()> {
@@ -94,8 +147,8 @@ impl Universe {
         #[wasm_bindgen(unchecked_param_type = "Viewport")] viewport: &Area,
         rgba: &mut [u8],
     ) -> Result<()> {
-        let (camera, theme) = convert::camera(viewport)?;
-        Ok(self.0.draw(&camera, theme, rgba)?)
+        let (camera, look) = convert::camera(viewport)?;
+        Ok(self.0.draw_with(&camera, look, rgba)?)
     }
 
     /// A copy of the current cells.

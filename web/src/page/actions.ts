@@ -1,30 +1,24 @@
-// All that a button or a key can do. Where Golly has a key for it, that is the first.
+// What buttons and keys do, apart from the edits. Where Golly has a key for it, that is the first.
 
 import { cellSide, fitted, panned, scaleOfSide, zoomed } from "../shared/view.js";
-import { toggleAnalysis } from "./analysis.js";
+import { type Action, ARROWS, SHIFTED_ARROWS } from "./action.js";
+import { isAnalysisOpen, toggleAnalysis } from "./analysis.js";
 import { askForRule, askForSoup, askForText, offerLink } from "./dialogs.js";
 import { field, find } from "./dom.js";
-import { paint, takeNextTool, takeTool } from "./drawing.js";
+import { paint } from "./drawing.js";
 import { toggleFollowing } from "./follow.js";
 import { dismiss } from "./messages.js";
 import { chooseFiles } from "./opening.js";
 import { showPicker } from "./picker.js";
-import { copyRle, savePattern, savePicture } from "./saving.js";
+import { savePattern, savePicture } from "./saving.js";
 import { session } from "./session.js";
 import { toggleTheme } from "./theme.js";
+import { takeNextTool, takeTool } from "./tools.js";
 import { showWorks } from "./works.js";
 
 /** An arrow key moves the view by this share of its size, or with Shift by a cell. */
 const PAN_SHARE = 1 / 10;
-const ARROWS: Record<string, [right: number, down: number]> = { "←": [-1, 0], "→": [1, 0], "↑": [0, -1], "↓": [0, 1] };
 const SIDES_BY_KEY: Record<string, number> = { 1: 1, 2: 2, 4: 4, 8: 8, 6: 16 };
-
-export interface Action {
-  /** Those that have keys say what they do. */
-  keys?: string[];
-  meaning?: string;
-  run(key: string): unknown;
-}
 
 function pan(key: string): void {
   const [right, down] = ARROWS[key.slice(-1)] ?? [0, 0];
@@ -51,18 +45,25 @@ function stop(): Promise<void> {
   return session.call("stop");
 }
 
+function stopAndClose(): Promise<void> {
+  if (isAnalysisOpen()) toggleAnalysis();
+  return stop();
+}
+
 export const ACTIONS: Record<string, Action> = {
   toggle: { keys: ["Enter"], meaning: "Play or pause", run: () => session.call("toggle") },
   nextGeneration: { keys: ["Space"], meaning: "Next generation", run: () => session.call("step", "generation") },
   nextStep: { keys: ["n"], meaning: "Next step, at this speed", run: () => session.call("step", "step") },
-  stop: { keys: ["Escape"], meaning: "Stop", run: stop },
+  stepBack: { keys: [","], meaning: "Step back", run: () => session.call("stepBack") },
+  stop: { run: stop },
+  escape: { keys: ["Escape"], meaning: "Stop, and close Analyse", run: stopAndClose },
   reset: { keys: ["r"], meaning: "Reset", run: () => session.call("reset") },
   goTo: { keys: ["g"], meaning: "Go to a generation", run: () => field(document, "generation").select() },
   faster: { keys: ["+", "="], meaning: "Faster", run: () => session.call("changeSpeed", 1) },
   slower: { keys: ["-", "_"], meaning: "Slower", run: () => session.call("changeSpeed", -1) },
   double: { keys: ["d"], meaning: "Keep doubling the step", run: () => session.call("toggleDoubling") },
   pan: { keys: Object.keys(ARROWS), meaning: "Move the view", run: pan },
-  nudge: { keys: Object.keys(ARROWS).map((arrow) => `Shift+${arrow}`), meaning: "Move by one cell", run: pan },
+  nudge: { keys: SHIFTED_ARROWS, meaning: "Move by one cell", run: pan },
   zoomIn: { keys: ["]", "*"], meaning: "Zoom in", run: () => session.move((view) => zoomed(view, 1)) },
   zoomOut: { keys: ["[", "/"], meaning: "Zoom out", run: () => session.move((view) => zoomed(view, -1)) },
   scale: {
@@ -80,6 +81,7 @@ export const ACTIONS: Record<string, Action> = {
   follow: { keys: ["s"], meaning: "Follow a spaceship", run: toggleFollowing },
   draw: { keys: ["F2"], meaning: "Draw", run: () => takeTool("draw") },
   erase: { run: () => takeTool("erase") },
+  select: { keys: ["F4"], meaning: "Select", run: () => takeTool("select") },
   move: { run: () => takeTool("move") },
   nextTool: { keys: ["c"], meaning: "Next tool", run: takeNextTool },
   toggleCell: {
@@ -91,16 +93,15 @@ export const ACTIONS: Record<string, Action> = {
   redo: { keys: ["Z", "Ctrl+Z", "Ctrl+y"], meaning: "Redo", run: () => session.call("redo") },
   dropLaterEdits: { run: () => session.call("dropLaterEdits") },
   rule: { run: askForRule },
-  patterns: { keys: ["p"], meaning: "Pick a pattern", run: showPicker },
+  patterns: { keys: ["p"], meaning: "Pick a pattern", run: () => showPicker("open") },
   works: { keys: ["w"], meaning: "Kept works", run: showWorks },
   open: { keys: ["Ctrl+o"], meaning: "Open a file", run: chooseFiles },
-  paste: { run: askForText },
+  pasteText: { run: askForText },
   soup: { run: askForSoup },
   empty: { run: () => session.open({ source: { kind: "empty" } }).then(() => takeTool("draw")) },
   saveRle: { keys: ["Ctrl+s"], meaning: "Save RLE", run: () => savePattern("rle") },
   saveMacrocell: { run: () => savePattern("macrocell") },
   savePng: { run: savePicture },
-  copy: { keys: ["Ctrl+c"], meaning: "Copy RLE", run: copyRle },
   share: { run: offerLink },
   analyse: { keys: ["i"], meaning: "Analyse", run: toggleAnalysis },
   theme: { keys: ["b"], meaning: "Light or dark", run: toggleTheme },

@@ -1,5 +1,6 @@
 // The panel of questions about the pattern.
 
+import type { Rect } from "../engine/macrolife.js";
 import { grouped } from "../shared/integers.js";
 import type { Sample } from "../shared/protocol.js";
 import { censusList, identityList } from "./answers.js";
@@ -7,6 +8,7 @@ import { buttonFor, field, find, make, onSubmit } from "./dom.js";
 import { Inquiry } from "./inquiry.js";
 import { messageOf } from "./messages.js";
 import { plot } from "./plot.js";
+import { canvas } from "./screen.js";
 import { session } from "./session.js";
 
 /** A plot goes up to the present, or this far ahead of a pattern that is younger. */
@@ -23,21 +25,24 @@ const inquiry = new Inquiry();
 let asked = Symbol();
 let timer: number | undefined;
 let isWorkNew = false;
+/** The selection that the answer on show is about. */
+let subject: Rect | undefined;
 
 async function identify(): Promise<string> {
-  const { copy, verdict } = await inquiry.identify();
+  const { copy, verdict } = await inquiry.identify(subject);
   answer.replaceChildren(identityList(verdict));
   if (verdict.kind === "undecided") return "No kind could be proved in the time.";
-  return `Proved on the exact cells of generation ${grouped(copy.generation)}.`;
+  return `Proved on the exact cells of ${subject ? "the selection alone, at " : ""}generation ${grouped(copy.generation)}.`;
 }
 
 async function census(): Promise<string> {
-  const found = await inquiry.ask(session.call("copy"), (asker, { bytes }) => asker.call("census", bytes));
+  const found = await inquiry.ask(session.call("copy", subject), (asker, { bytes }) => asker.call("census", bytes));
   answer.replaceChildren(censusList(found));
   const generation = grouped(found.generation);
+  const it = subject ? "The selection alone" : "It";
   return found.hasSettled
-    ? `It has settled by generation ${generation}, and leaves:`
-    : `It was not seen to settle. At generation ${generation} it has:`;
+    ? `${it} has settled by generation ${generation}, and leaves:`
+    : `${it} was not seen to settle. At generation ${generation} it has:`;
 }
 
 async function population(): Promise<string> {
@@ -47,7 +52,7 @@ async function population(): Promise<string> {
   let isDrawingDue = false;
   const draw = () => {
     isDrawingDue = false;
-    if (asked === question) answer.replaceChildren(plot(samples, isLogarithmic));
+    if (asked === question) answer.replaceChildren(...plot(samples, isLogarithmic));
   };
   const take = (sample: Sample) => {
     samples.push(sample);
@@ -87,6 +92,7 @@ function withdraw(): void {
 async function ask(question: Question): Promise<void> {
   withdraw();
   current = question;
+  subject = session.outlines.selection;
   for (const button of panel.querySelectorAll<HTMLElement>("[data-question]")) {
     button.ariaPressed = String(button.dataset.question === question);
   }
@@ -105,11 +111,22 @@ function askAfresh(question: Question): void {
   ask(question);
 }
 
+export function isAnalysisOpen(): boolean {
+  return !panel.hidden;
+}
+
 export function toggleAnalysis(): void {
   panel.hidden = !panel.hidden;
   buttonFor("analyse").ariaExpanded = String(!panel.hidden);
+  document.body.classList.toggle("with-panel", !panel.hidden);
+  (panel.hidden ? canvas : panel).focus();
   if (panel.hidden) withdraw();
   else askAfresh(current);
+}
+
+function askAgainSoon(): void {
+  withdraw();
+  if (!panel.hidden) timer = setTimeout(() => ask(current), EDITING_MILLISECONDS);
 }
 
 export function connectAnalysis(): void {
@@ -121,9 +138,11 @@ export function connectAnalysis(): void {
     isWorkNew = true;
   });
   session.addEventListener("edit", () => {
-    withdraw();
     if (!panel.hidden && isWorkNew) askAfresh(current);
-    else if (!panel.hidden) timer = setTimeout(() => ask(current), EDITING_MILLISECONDS);
+    else askAgainSoon();
     isWorkNew = false;
+  });
+  session.addEventListener("outlines", () => {
+    if (session.outlines.selection !== subject && (current === "identify" || current === "census")) askAgainSoon();
   });
 }

@@ -3,7 +3,8 @@
 import { field, find, onSubmit } from "./dom.js";
 import { makeLink } from "./link.js";
 import { messageOf } from "./messages.js";
-import { openText } from "./opening.js";
+import { openText, sourceOfText } from "./opening.js";
+import { float } from "./pasting.js";
 import { copyText } from "./saving.js";
 import { canvas } from "./screen.js";
 import { session } from "./session.js";
@@ -40,7 +41,8 @@ export class FormDialog {
   }
 }
 
-const paste = new FormDialog("paste", (form) => openText(find(HTMLTextAreaElement, "textarea", form).value));
+const pasted = find(HTMLTextAreaElement, "#paste textarea");
+const paste = new FormDialog("paste", () => openText(pasted.value));
 
 const soup = new FormDialog("soup", (form) => {
   const side = field(form, "side").valueAsNumber;
@@ -69,6 +71,9 @@ export async function offerLink(): Promise<void> {
 }
 
 export function connectDialogs(): void {
+  find(HTMLElement, "#insert-text").addEventListener("click", () => {
+    if (pasted.reportValidity()) paste.finish(() => float(sourceOfText(pasted.value)));
+  });
   for (const dialog of document.querySelectorAll("dialog")) {
     find(HTMLElement, "[data-closes]", dialog).addEventListener("click", () => dialog.close());
   }

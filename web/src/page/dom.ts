@@ -1,23 +1,8 @@
-// Finding and making elements. Text only ever goes in as text.
+// The page's forms and buttons, beside what any viewer needs of the document.
 
-export function find<Found extends Element>(
-  kind: new () => Found,
-  selector: string,
-  within: ParentNode = document,
-): Found {
-  const found = within.querySelector(selector);
-  if (!(found instanceof kind)) throw new Error(`the page has no ${selector}`);
-  return found;
-}
+import { find } from "../viewer/dom.js";
 
-export function make<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  ...children: (Node | string)[]
-): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
+export * from "../viewer/dom.js";
 
 export function field(within: ParentNode, name: string): HTMLInputElement {
   return find(HTMLInputElement, `[name=${name}]`, within);
@@ -25,11 +10,6 @@ export function field(within: ParentNode, name: string): HTMLInputElement {
 
 export function buttonFor(action: string): HTMLButtonElement {
   return find(HTMLButtonElement, `[data-action=${action}]`);
-}
-
-/** Leaves a selection alone, if the text is the same. */
-export function setText(element: Element, text: string): void {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 export function isTyping(target: EventTarget | null): boolean {

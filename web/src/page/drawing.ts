@@ -1,41 +1,11 @@
-// The tools, and strokes of them.
+// Strokes of the Draw and Erase tools.
 
-import { type Cell, cellAt } from "../shared/view.js";
-import { buttonFor, find } from "./dom.js";
+import { type Cell, cellAt, type Pixel } from "../shared/view.js";
+import type { Drag } from "../viewer/gestures.js";
 import { attempt, mention } from "./messages.js";
-import { canvas } from "./screen.js";
+import { chosenState } from "./palette.js";
 import { session } from "./session.js";
-
-const TOOLS = ["move", "draw", "erase"] as const;
-type Tool = (typeof TOOLS)[number];
-
-export interface Pixel {
-  x: number;
-  y: number;
-}
-
-const stateInput = find(HTMLInputElement, "#state");
-let tool: Tool = "move";
-
-/** It puts 1 in place of anything that is no state of the rule. */
-function stateToDraw(): number {
-  if (!stateInput.validity.valid) stateInput.value = "1";
-  return stateInput.valueAsNumber;
-}
-
-export function isDrawing(): boolean {
-  return tool !== "move";
-}
-
-export function takeTool(taken: Tool): void {
-  tool = taken;
-  canvas.dataset.tool = tool;
-  for (const each of TOOLS) buttonFor(each).ariaPressed = String(each === tool);
-}
-
-export function takeNextTool(): void {
-  takeTool(TOOLS[TOOLS.indexOf(tool) + 1] ?? TOOLS[0]);
-}
+import { tool } from "./tools.js";
 
 /** The cells after the first on the line between two, with no gaps. */
 function line([fromX, fromY]: Cell, [toX, toY]: Cell): Cell[] {
@@ -55,16 +25,12 @@ export function paint(pixel: Pixel, last?: Pixel): void {
   }
   const cell = cellAt(view, pixel.x, pixel.y);
   const cells = last ? line(cellAt(view, last.x, last.y), cell) : [cell];
-  const state = tool === "erase" ? 0 : stateToDraw();
+  const state = tool === "erase" ? 0 : chosenState;
   if (cells.length > 0) attempt(() => session.call("paint", cells, state, !last));
 }
 
-export function connectDrawing(): void {
-  stateInput.addEventListener("change", stateToDraw);
-  session.addEventListener("edit", () => {
-    const states = session.status?.states ?? 2;
-    stateInput.hidden = states === 2;
-    stateInput.max = String(states - 1);
-    stateToDraw();
-  });
+export function beginStroke(pixel: Pixel): Drag {
+  paint(pixel);
+  const hasBegun = session.stillView.scale >= 0;
+  return { move: paint, end: () => {}, cancel: () => hasBegun && attempt(() => session.call("takeBackStroke")) };
 }

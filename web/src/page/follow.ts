@@ -2,14 +2,13 @@
 
 import type { Identity } from "../engine/macrolife.js";
 import { cellsInView, fitted } from "../shared/view.js";
-import { Inquiry } from "./inquiry.js";
-import { mention, retract, tell } from "./messages.js";
+import { Errand } from "./inquiry.js";
+import { mention } from "./messages.js";
 import { session } from "./session.js";
 
-const LOOKING = "Looking for a spaceship…";
 const ADVICE = "Zoom in until a spaceship is alone in view.";
 
-const inquiry = new Inquiry();
+const errand = new Errand();
 
 function moves({ dx, dy }: Identity): boolean {
   return Boolean(dx || dy);
@@ -18,14 +17,14 @@ function moves({ dx, dy }: Identity): boolean {
 /** What is in view comes first, and then the whole pattern. */
 export async function toggleFollowing(): Promise<void> {
   const { status, stillView } = session;
-  if (!status) return;
+  if (!status || errand.isUnderWay) return errand.cancel();
   if (session.view.drift) {
     session.view = stillView;
     return;
   }
-  tell(LOOKING);
-  const seen = await inquiry.identify(cellsInView(stillView));
-  const { copy, verdict } = moves(seen.verdict) || seen.copy.isWhole ? seen : await inquiry.identify();
+  errand.say("Looking for a spaceship…");
+  const seen = await errand.identify(cellsInView(stillView), true);
+  const { copy, verdict } = moves(seen.verdict) || seen.copy.isWhole ? seen : await errand.identify();
   const { dx = 0n, dy = 0n, period } = verdict;
   if (!moves(verdict) || !period) {
     const isOpen = [seen.verdict, verdict].some(({ kind }) => kind === "undecided");
@@ -36,11 +35,4 @@ export async function toggleFollowing(): Promise<void> {
   const { x, y, scale } = seen.verdict.kind === "empty" ? fitted(stillView, copy.subject) : stillView;
   session.view = { ...session.stillView, x, y, scale, drift: { dx, dy, period, generation: copy.generation } };
   mention(`Following the ${verdict.name ?? verdict.kind}, at ${verdict.speed}.`);
-}
-
-export function connectFollowing(): void {
-  session.addEventListener("edit", () => {
-    inquiry.end();
-    retract(LOOKING);
-  });
 }

@@ -3,16 +3,20 @@
 import { connectAnalysis } from "./analysis.js";
 import { connectControls } from "./controls.js";
 import { connectDialogs } from "./dialogs.js";
-import { connectDrawing, takeTool } from "./drawing.js";
-import { connectFollowing } from "./follow.js";
-import { isLinked, openLink } from "./link.js";
+import { openAddress } from "./link.js";
+import { connectLists } from "./lists.js";
 import { attempt } from "./messages.js";
 import { connectOpening } from "./opening.js";
+import { connectOutlines } from "./outlines.js";
+import { connectPalette } from "./palette.js";
 import { connectPointer } from "./pointer.js";
 import { connectReadout } from "./readout.js";
-import { canvas, wantedSize } from "./screen.js";
+import { canvas, screen } from "./screen.js";
+import { connectScrubber } from "./scrubber.js";
 import { session } from "./session.js";
 import { connectTheme } from "./theme.js";
+import { takeTool } from "./tools.js";
+import { connectTransfers } from "./transfers.js";
 import { connectWorks } from "./works.js";
 
 const started = session.start();
@@ -20,22 +24,25 @@ connectTheme();
 connectReadout();
 connectControls();
 connectDialogs();
+connectLists();
 connectPointer();
 connectOpening();
+connectTransfers();
 connectAnalysis();
-connectFollowing();
 connectWorks();
-connectDrawing();
+connectPalette();
+connectOutlines();
+connectScrubber();
 takeTool("move");
 canvas.focus();
 
-addEventListener("resize", () => {
-  session.view = { ...session.view, ...wantedSize() };
-});
-addEventListener("hashchange", () => isLinked() && attempt(openLink));
+new ResizeObserver(() => {
+  session.view = { ...session.view, ...screen.wantedSize() };
+}).observe(canvas);
+addEventListener("hashchange", () => attempt(openAddress));
 
 attempt(async () => {
   const isNew = await started;
-  if (isLinked()) await openLink();
-  else if (isNew && !matchMedia("(prefers-reduced-motion: reduce)").matches) await session.call("play");
+  if (await openAddress()) return;
+  if (isNew && !matchMedia("(prefers-reduced-motion: reduce)").matches) await session.call("play");
 });

@@ -7,15 +7,16 @@ const BRIEF_MILLISECONDS = 4000;
 const card = find(HTMLElement, "#message");
 const text = find(HTMLElement, "p", card);
 let timer: number | undefined;
+let onLeave: (() => void) | undefined;
 
 export function dismiss(): void {
-  clearTimeout(timer);
-  card.hidden = true;
-  text.textContent = "";
+  tell("");
 }
 
-/** It stays until it is dismissed or replaced. */
-export function tell(message: string, isError = false): void {
+/** It stays until it is dismissed or replaced. `leave` hears of that, unless the next message has it too. */
+export function tell(message: string, isError = false, leave?: () => void): void {
+  if (leave !== onLeave) onLeave?.();
+  onLeave = leave;
   clearTimeout(timer);
   card.hidden = message === "";
   text.textContent = message;

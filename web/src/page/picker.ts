@@ -1,8 +1,12 @@
 // The list of patterns that come with the page.
 
+import type { Source } from "../shared/protocol.js";
 import { FormDialog } from "./dialogs.js";
-import { field, find, make } from "./dom.js";
+import { button, field, find, make } from "./dom.js";
+import { float } from "./pasting.js";
 import { session } from "./session.js";
+
+type Purpose = "open" | "insert";
 
 /** They come first, each with what it is. */
 const FEATURED = new Map([
@@ -17,25 +21,26 @@ const FEATURED = new Map([
   ["Lidka", "settles after 29,053"],
   ["WireWorld clock", "a rule table"],
 ]);
-/** Those that are not built into the engine. */
-const IN_FILES = new Map([["WireWorld clock", { pattern: "wireworld-clock.rle", rule: "WireWorld.rule" }]]);
+/** Those that are not built into the engine. Each has its rule within it. */
+const IN_FILES = new Map([["WireWorld clock", "wireworld-clock.rle"]]);
 
-const dialog = new FormDialog("picker", () => open(matches()[0] ?? search.value));
+const dialog = new FormDialog("picker", () => take(matches()[0] ?? search.value));
 const search = field(dialog.element, "search");
+const heading = find(HTMLElement, "h2", dialog.element);
 let names = [...FEATURED.keys()];
+let purpose: Purpose = "open";
 
-async function bundled(name: string): Promise<{ name: string; bytes: Uint8Array }> {
-  const response = await fetch(`patterns/${name}`);
-  if (!response.ok) throw new Error(`${name} could not be fetched: ${response.status} ${response.statusText}`);
-  return { name, bytes: new Uint8Array(await response.arrayBuffer()) };
+async function sourceOf(name: string): Promise<Source> {
+  const file = IN_FILES.get(name);
+  if (!file) return { kind: "name", name };
+  const response = await fetch(`patterns/${file}`);
+  if (!response.ok) throw new Error(`${file} could not be fetched: ${response.status} ${response.statusText}`);
+  return { kind: "file", name: file, bytes: new Uint8Array(await response.arrayBuffer()) };
 }
 
-/** For a name that is not known, the library suggests others. */
-async function open(name: string): Promise<void> {
-  const files = IN_FILES.get(name);
-  if (!files) return session.open({ source: { kind: "name", name } });
-  const [pattern, rule] = await Promise.all([bundled(files.pattern), bundled(files.rule)]);
-  await session.open({ source: { kind: "file", ...pattern }, bundled: [rule] });
+async function take(name: string): Promise<void> {
+  const source = await sourceOf(name);
+  await (purpose === "open" ? session.open({ source }) : float(source));
 }
 
 function plain(name: string): string {
@@ -52,21 +57,27 @@ function matches(): string[] {
 function entry(name: string): HTMLElement {
   const remark = make("span", FEATURED.get(name) ?? "");
   remark.className = "quiet";
-  const button = make("button", make("span", name), " ", remark);
-  button.addEventListener("click", () => dialog.finish(() => open(name)));
-  return make("li", button);
+  const choose = () => dialog.finish(() => take(name));
+  return make("li", button(choose, make("span", name), " ", remark));
 }
 
-function list(): void {
-  const entries = matches().map(entry);
-  const none = make("li", "No name has these letters. Press Enter for names like it.");
-  find(HTMLElement, "ul", dialog.element).replaceChildren(...(entries.length > 0 ? entries : [none]));
+/** Where no name has the letters, it suggests others. */
+async function list(): Promise<void> {
+  const typed = search.value;
+  let rows = matches().map(entry);
+  if (rows.length === 0) {
+    const alike = await session.call("namesLike", typed);
+    rows = [make("li", `No name has these letters.${alike.length > 0 ? " Did you mean:" : ""}`), ...alike.map(entry)];
+  }
+  if (search.value === typed) find(HTMLElement, "ul", dialog.element).replaceChildren(...rows);
 }
 
-export async function showPicker(): Promise<void> {
+export async function showPicker(wanted: Purpose): Promise<void> {
+  purpose = wanted;
+  heading.textContent = purpose === "open" ? "Patterns" : "Insert a pattern";
   search.oninput = list;
   const builtIn = await session.call("names");
   names = [...new Set([...FEATURED.keys(), ...builtIn.sort(new Intl.Collator("en", { numeric: true }).compare)])];
   dialog.show({ search: "" });
-  list();
+  await list();
 }

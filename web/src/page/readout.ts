@@ -1,9 +1,10 @@
 // Shows the engine's status, in the figures and on the controls.
 
-import { brief, grouped, ratio } from "../shared/integers.js";
+import { brief, grouped } from "../shared/integers.js";
 import type { Status } from "../shared/protocol.js";
 import { SLOWEST, speedText } from "../shared/speed.js";
 import { scaleText } from "../shared/view.js";
+import { Axis } from "./axis.js";
 import { buttonFor, find, setText } from "./dom.js";
 import { session } from "./session.js";
 
@@ -26,8 +27,10 @@ function showJump({ jump, generation }: Status): void {
   }
   jumpTimer ??= setTimeout(() => jumpCard.removeAttribute("hidden"), PATIENCE_MILLISECONDS);
   setText(find(HTMLElement, "span", jumpCard), `Going to generation ${brief(jump.to)}`);
-  const share = jump.to > jump.from ? ratio(generation - jump.from, jump.to - jump.from) : 1;
-  find(HTMLProgressElement, "progress", jumpCard).value = share;
+  // Hashlife speeds up as it goes, so a long jump is on a log scale. Until its first step ends, the bar only shows life.
+  const bar = find(HTMLProgressElement, "progress", jumpCard);
+  if (generation > jump.from) bar.value = new Axis(jump.from, jump.to).share(generation);
+  else bar.removeAttribute("value");
 }
 
 function showControls(status: Status): void {
@@ -44,6 +47,7 @@ function showControls(status: Status): void {
   buttonFor("follow").ariaPressed = String(session.view.drift !== undefined);
   buttonFor("fit").classList.toggle("lit", session.view.staysFitted === true);
   buttonFor("dropLaterEdits").hidden = status.laterEdits === 0;
+  buttonFor("clearMarks").hidden = !status.hasMarks;
 }
 
 export function connectReadout(): void {

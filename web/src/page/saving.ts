@@ -2,7 +2,7 @@
 
 import { make } from "./dom.js";
 import { mention, tell } from "./messages.js";
-import { pictureAsPng } from "./screen.js";
+import { screen } from "./screen.js";
 import { session } from "./session.js";
 
 const EXTENSIONS = { rle: "rle", macrocell: "mc" };
@@ -26,7 +26,7 @@ export async function savePattern(format: keyof typeof EXTENSIONS): Promise<void
 }
 
 export async function savePicture(): Promise<void> {
-  download(await pictureAsPng(), "png");
+  download(await screen.png(), "png");
 }
 
 /** The text may come later, as Safari takes a write only in the moment of the user's gesture. */
@@ -38,12 +38,22 @@ export async function copyText(text: Promise<BlobPart>, what: string): Promise<v
   mention(`Copied the ${what}.`);
 }
 
-export async function copyRle(): Promise<void> {
-  const written = session.call("write", "rle");
+/** The selection, or else the whole pattern. */
+export async function copyCells(): Promise<void> {
+  const whole = async () => ({ ...(await session.call("write", "rle")), format: "rle" });
+  const written = session.outlines.selection ? session.call("writeSelection") : whole();
   await copyText(
     written.then(({ bytes }) => bytes),
     "RLE",
   );
-  const { notes } = await written;
-  if (notes.length > 0) tell(["Copied the RLE.", ...notes].join("\n"));
+  const { notes, format } = await written;
+  if (format !== "rle") tell("Copied the cells as macrocell, as they are too many for RLE. Golly pastes that too.");
+  else if (notes.length > 0) tell(["Copied the RLE.", ...notes].join("\n"));
+}
+
+/** The cells are cleared only once the clipboard has them. */
+export async function cutCells(): Promise<void> {
+  session.call("stop");
+  await copyCells();
+  await session.call("build", "clear");
 }

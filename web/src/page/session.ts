@@ -1,11 +1,11 @@
 // The page's link to the engine: the view, the last frame, and a new start if the worker fails.
 
 import { Channel } from "../shared/channel.js";
-import type { About, EngineEvent, Frame, Keeping, Opening, Status } from "../shared/protocol.js";
+import type { About, EngineEvent, Frame, Keeping, Opening, Outlines, Status } from "../shared/protocol.js";
 import { FIRST_VIEW, isSamePlace, still, type View } from "../shared/view.js";
 import type { Commands } from "../worker/commands.js";
 import { retract, tell } from "./messages.js";
-import { canvas, keepFrame, show, wantedSize } from "./screen.js";
+import { canvas, screen } from "./screen.js";
 import { recall, remember } from "./storage.js";
 
 const MEBIBYTE = 2 ** 20;
@@ -23,17 +23,18 @@ function isSame(one: View, other: View): boolean {
 
 /**
  * It sends "frame" when what is on the screen has changed, "edit" when the cells have other than by running, "work" when
- * another work has come, "about" when its name has changed, and "keeping" when that has.
+ * another work has come, "about" when its name has changed, and "keeping" and "outlines" when those have.
  */
 export class Session extends EventTarget {
   readonly memory = memoryInAddress();
   about: About = { title: "", comments: [] };
   keeping: Keeping = "kept";
   #keptId = recall("sessionStorage", WORK_KEY);
+  #outlines: Outlines = {};
   #showing = 0;
   #edition: number | undefined;
   #engine!: Promise<Channel<Commands, EngineEvent>>;
-  #view: View = { ...FIRST_VIEW, ...wantedSize() };
+  #view: View = { ...FIRST_VIEW, ...screen.wantedSize() };
   #frame: Frame | undefined;
   #isFrameNew = false;
   #isViewNew = false;
@@ -54,6 +55,17 @@ export class Session extends EventTarget {
     this.#refreshSoon();
   }
 
+  get outlines(): Outlines {
+    return this.#outlines;
+  }
+
+  /** Changes the selection, or moves the piece. */
+  outline(changed: Outlines): void {
+    this.#outlines = { ...this.#outlines, ...changed };
+    this.call("outline", this.#outlines);
+    this.dispatchEvent(new Event("outlines"));
+  }
+
   /** The view where it is now, with no motion of its own. */
   get stillView(): View {
     return this.status ? still(this.#view, this.status) : this.#view;
@@ -61,13 +73,15 @@ export class Session extends EventTarget {
 
   /** Moves the view, which then no longer stays fitted. */
   move(change: (view: View) => View): void {
-    this.view = change(this.#view.staysFitted ? this.stillView : this.#view);
+    const moving = { ...this.#view, isHexagonal: this.status?.isHexagonal };
+    this.view = change(moving.staysFitted ? this.stillView : moving);
   }
 
   /** Returns whether there was no earlier work. */
   async start(resumes = true): Promise<boolean> {
     let hasStarted = false;
     this.#edition = undefined;
+    this.#hear({ outlines: {} });
     const engine = new Channel<Commands, EngineEvent>(new URL("../worker/main.js", import.meta.url), {
       onEvent: (event) => this.#hear(event),
       onCrash: (cause) => {
@@ -101,6 +115,9 @@ export class Session extends EventTarget {
       tell(event.notice);
     } else if ("retraction" in event) {
       retract(event.retraction);
+    } else if ("outlines" in event) {
+      this.#outlines = event.outlines;
+      this.dispatchEvent(new Event("outlines"));
     } else if ("keeping" in event) {
       this.keeping = event.keeping;
       this.dispatchEvent(new Event("keeping"));
@@ -130,14 +147,14 @@ export class Session extends EventTarget {
     const frame = this.#frame;
     if (this.#isViewNew) this.call("look", this.#view, this.#showing);
     if (frame && this.#isFrameNew) {
-      keepFrame(frame);
+      screen.keep(frame.view, frame.pixels);
       this.call("frameWasShown");
     }
     this.#isRefreshDue = false;
     this.#isViewNew = false;
     this.#isFrameNew = false;
     if (!frame) return;
-    show(this.stillView, still(frame.view, frame.status));
+    screen.show(this.stillView, still(frame.view, frame.status));
     canvas.ariaBusy = String(!isSame(this.#view, frame.view));
     if (frame.status.edition !== this.#edition) this.dispatchEvent(new Event("edit"));
     this.#edition = frame.status.edition;

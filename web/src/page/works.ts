@@ -2,7 +2,7 @@
 
 import { brief } from "../shared/integers.js";
 import type { Keeping, Listed } from "../shared/protocol.js";
-import { find, make, onSubmit, setText } from "./dom.js";
+import { button, find, make, onSubmit, setText } from "./dom.js";
 import { dismiss, messageOf } from "./messages.js";
 import { canvas } from "./screen.js";
 import { session } from "./session.js";
@@ -37,12 +37,6 @@ function askForName({ id, name }: Listed, row: HTMLElement): void {
 
 function askToDelete({ id, name }: Listed): void {
   if (confirm(`Delete “${name}” for good?`)) change(() => session.call("deleteWork", id));
-}
-
-function button(press: () => void, ...children: (Node | string)[]): HTMLButtonElement {
-  const made = make("button", ...children);
-  made.addEventListener("click", press);
-  return made;
 }
 
 function details({ generation, rule, usedAt, isKept, isPresent }: Listed): HTMLElement {

@@ -50,7 +50,7 @@ export class Channel<Api extends Methods<Api>, Event> {
   readonly #worker: Worker;
   readonly #call: Remote<Call>;
 
-  constructor(script: URL, listeners: Listeners<Event>) {
+  constructor(script: URL | string, listeners: Listeners<Event>) {
     const crash = (cause: string) => {
       this.end();
       listeners.onCrash(cause);

@@ -7,6 +7,14 @@ export function floorDivide(dividend: bigint, divisor: bigint): bigint {
   return quotient * divisor > dividend ? quotient - 1n : quotient;
 }
 
+export function lesser(one: bigint, other: bigint): bigint {
+  return one < other ? one : other;
+}
+
+export function greater(one: bigint, other: bigint): bigint {
+  return one > other ? one : other;
+}
+
 export function bitLength(number: bigint): number {
   return number.toString(2).length;
 }

@@ -4,7 +4,8 @@ import type { Rect, RuleFile } from "../engine/macrolife.js";
 import type { Scene, View } from "./view.js";
 
 export type Source =
-  | { kind: "file"; name: string; bytes: Uint8Array }
+  /** `entry` is the pattern to take from a zip file. */
+  | { kind: "file"; name: string; bytes: Uint8Array; entry?: string }
   | { kind: "name"; name: string }
   | { kind: "soup"; side: number; density: number; seed: string }
   | { kind: "empty" };
@@ -13,15 +14,25 @@ export type Source =
 export interface Opening {
   source: Source;
   ruleFiles?: RuleFile[];
-  /** Those that come with the page. They are for this pattern, and take the place of none of the user's. */
-  bundled?: RuleFile[];
+}
+
+export interface RuleFacts {
+  rule: string;
+  /** One for each state. */
+  colours: string[];
+  hasMarks: boolean;
+  isHexagonal: boolean;
 }
 
 /** The pattern's side of a status, which is the same until its cells change. */
-export interface Facts extends Scene {
+export interface Facts extends Scene, RuleFacts {
   population: bigint;
-  rule: string;
-  states: number;
+}
+
+/** The selection, and the box of the piece that floats over the cells. */
+export interface Outlines {
+  selection?: Rect;
+  piece?: Rect;
 }
 
 export interface Status extends Facts {
@@ -36,6 +47,8 @@ export interface Status extends Facts {
   edition: number;
   /** How many edits a run would replay. */
   laterEdits: number;
+  /** The start, and the furthest generation that has been reached. */
+  span: { first: bigint; last: bigint };
 }
 
 /** A work's name, and what its file says of it. */
@@ -71,10 +84,11 @@ export type Keeping = "kept" | "keeping" | "playing" | "failed";
 
 export type EngineEvent =
   | { frame: Frame }
-  /** Another work has come. */
+  /** Another work has come, or the view had nothing in it. */
   | { view: View; showing: number }
   /** The id is absent until there is something to keep. */
   | { about: About; keptId: string | undefined }
+  | { outlines: Outlines }
   | { keeping: Keeping }
   | { notice: string }
   | { warning: string }
@@ -87,6 +101,8 @@ export interface Copy {
   generation: bigint;
   isWhole: boolean;
   subject: Rect;
+  /** The generation of the next edit that a run would replay. */
+  nextEdit?: bigint;
 }
 
 export interface Sample {

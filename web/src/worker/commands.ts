@@ -3,18 +3,23 @@
 import { Pattern, type Rect, type RuleFile, type Written } from "../engine/macrolife.js";
 import { emit, isRefusal, Refusal } from "../shared/channel.js";
 import { grouped } from "../shared/integers.js";
-import type { Copy, EngineEvent, Listed, Opening } from "../shared/protocol.js";
+import type { Copy, EngineEvent, Listed, Opening, Outlines, Source } from "../shared/protocol.js";
 import { stepOf } from "../shared/speed.js";
 import type { Cell, View } from "../shared/view.js";
+import { BUILDING, type Building, selectionOf } from "./building.js";
 import { resumedWork } from "./desk.js";
+import type { RunKind } from "./editor.js";
+import { freeing, lending } from "./freeing.js";
 import { parseGeneration } from "./generation.js";
+import { checkRuleFile, ownRuleFiles, ruleNameOf, underItsNames, underRule, withRuleFiles } from "./rules.js";
 import type { StoredCells } from "./shelf.js";
-import { lending } from "./snapshot.js";
-import { ownRuleFiles, withRuleFiles, workOf } from "./sources.js";
+import { pieceOf, workOf } from "./sources.js";
 import { Studio } from "./studio.js";
 import type { Work, WorkOptions } from "./work.js";
 
 const FIRST_PATTERN = "Gosper glider gun";
+/** RLE has some bytes for each cell. A selection of more is copied as macrocell, which Golly pastes too. */
+const MOST_CELLS_AS_RLE = 4_000_000n;
 
 export interface Start {
   view: View;
@@ -67,14 +72,23 @@ export class Commands {
     return Pattern.names();
   }
 
-  /** Each must be a whole rule, or give colours to one. */
-  addRuleFiles(added: RuleFile[]): void {
+  namesLike(name: string): string[] {
+    return Pattern.namesLike(name);
+  }
+
+  namesInArchive(bytes: Uint8Array): string[] {
+    return Pattern.namesInArchive(bytes);
+  }
+
+  /** Returns the names of their rules. */
+  addRuleFiles(added: RuleFile[]): string[] {
     const { work, desk } = this.#studio;
-    const ruleFiles = withRuleFiles(work.options.ruleFiles, added);
-    new Pattern({ ruleFiles }).free();
-    work.options.ruleFiles = ruleFiles;
+    const known = work.options.ruleFiles;
+    for (const file of added) checkRuleFile(file);
+    work.options.ruleFiles = withRuleFiles(known, added);
     desk.keeper.note(work, "cells");
     this.#studio.wake();
+    return added.flatMap((file) => underItsNames(file, [...known, ...added])).map(ruleNameOf);
   }
 
   /** As a new work. Returns what the user should know of how it was read. */
@@ -116,10 +130,32 @@ export class Commands {
   setRule(rule: string): void {
     const { editor, timeline, life, work } = this.#studio;
     const options = { ...work.options, ruleFiles: [...ownRuleFiles(life), ...work.options.ruleFiles] };
-    const changed = lending(life.toPattern(), (pattern) => pattern.withRule(rule, options));
+    const { changed, lastState } = underRule(life, rule, options);
     const isSame = changed.rule === life.rule && !life.ruleFile;
     if (isSame) changed.free();
     else this.#edit(() => editor.replace(timeline.momentWith(changed)));
+    if (lastState === undefined) return;
+    const lacking = `${this.#studio.life.rule} has no states above ${lastState}`;
+    emit<EngineEvent>({ notice: `${lacking}, so those cells are now in state ${lastState}. Undo takes that back.` });
+  }
+
+  outline(outlines: Outlines): void {
+    this.#studio.outline(outlines);
+  }
+
+  build(building: Building): void {
+    this.#edit(() => BUILDING[building](this.#studio.editor));
+  }
+
+  /** Floats a pattern around a cell, and returns what the user should know. Nothing, if the rule lacks its states. */
+  float(source: Source, middle: Cell): string[] | undefined {
+    const { editor, work, life } = this.#studio;
+    const [piece, notes] = pieceOf(source, work.options, life) ?? [];
+    piece?.centreOn(middle);
+    this.#studio.change(() => {
+      editor.piece = piece;
+    });
+    return notes;
   }
 
   dropLaterEdits(): void {
@@ -128,7 +164,7 @@ export class Commands {
   }
 
   play(): void {
-    this.#studio.editor.beforeRun();
+    this.#studio.editor.beforeRun("run");
     this.#studio.player.stop();
     this.#studio.player.isPlaying = true;
     this.#studio.show();
@@ -145,10 +181,18 @@ export class Commands {
     else this.play();
   }
 
-  step(length: "generation" | "step"): void {
+  /** The generation that the user has asked for last, or else the present one. */
+  get #awaited(): bigint {
     const { player, life } = this.#studio;
-    const from = player.stretch && !player.isPlaying ? player.stretch.to : life.generation;
-    this.goTo(from + (length === "step" ? stepOf(player.speed) : 1n));
+    return player.stretch && !player.isPlaying ? player.stretch.to : life.generation;
+  }
+
+  step(length: "generation" | "step"): void {
+    this.goTo(this.#awaited + (length === "step" ? stepOf(this.#studio.player.speed) : 1n));
+  }
+
+  stepBack(): void {
+    if (this.#awaited > this.#studio.timeline.edits()[0].generation) this.goTo(this.#awaited - 1n, "seek");
   }
 
   changeSpeed(change: number): void {
@@ -162,10 +206,13 @@ export class Commands {
   }
 
   /** Says what has been left behind, if that is more than a run. */
-  #goBackBefore(generation: bigint): void {
+  #goBackBefore(generation: bigint, kind?: RunKind): void {
     const studio = this.#studio;
     const [{ rule }, before] = [studio.life, studio.timeline.laterEdits.length];
-    studio.change(() => studio.editor.replace(studio.timeline.momentBefore(generation)));
+    studio.change(() => {
+      studio.editor.beforeRun(kind);
+      studio.timeline.rewind(generation);
+    });
     const later = studio.timeline.laterEdits;
     if (!later[0] || later.length === before) return;
     const ruleNote = studio.life.rule === rule ? "" : `The rule is ${studio.life.rule} again. `;
@@ -175,16 +222,16 @@ export class Commands {
     });
   }
 
-  goTo(generation: bigint | string): void {
+  goTo(generation: bigint | string, kind?: "seek"): void {
     const to = typeof generation === "string" ? parseGeneration(generation) : generation;
     const studio = this.#studio;
     const { editor, player } = studio;
     if (to < studio.life.generation) {
       const first = studio.timeline.edits()[0].generation;
       if (to < first) throw new Refusal(`This pattern starts at generation ${grouped(first)}.`);
-      this.#goBackBefore(to);
+      this.#goBackBefore(to, kind);
     } else if (to > studio.life.generation) {
-      editor.beforeRun();
+      editor.beforeRun(kind ?? "run");
     }
     player.stop();
     player.stretch = { from: studio.life.generation, to };
@@ -197,6 +244,7 @@ export class Commands {
     if (life.generation > first) this.#goBackBefore(first);
     else this.stop();
     if (player.isDoubling) player.speed = 0;
+    this.#studio.bringIntoView();
   }
 
   /** A stroke that starts on a cell which has its state already erases instead. */
@@ -212,26 +260,48 @@ export class Commands {
     });
   }
 
+  takeBackStroke(): void {
+    this.#studio.change(() => this.#studio.editor.takeBackStroke());
+  }
+
+  #undoOrRedo(which: "undo" | "redo"): void {
+    const studio = this.#studio;
+    const [{ work }, { generation }] = [studio, studio.life];
+    studio.change(() => studio.desk[which]());
+    if (studio.work !== work || studio.life.generation !== generation) studio.bringIntoView();
+  }
+
   undo(): void {
-    this.#studio.change(() => this.#studio.desk.undo());
+    this.#undoOrRedo("undo");
   }
 
   redo(): void {
-    this.#studio.change(() => this.#studio.desk.redo());
+    this.#undoOrRedo("redo");
   }
 
   write(format: "rle" | "macrocell"): Written {
     return lending(this.#studio.life.toPattern(), (pattern) => pattern.write(format));
   }
 
+  /** For the clipboard. */
+  writeSelection(): Written & { format: "rle" | "macrocell" } {
+    const { editor, life } = this.#studio;
+    return freeing((own) => {
+      const cells = own(own(life.crop(selectionOf(editor))).withoutComments());
+      const format = cells.population > MOST_CELLS_AS_RLE ? "macrocell" : "rle";
+      return { ...cells.write(format), format };
+    });
+  }
+
   /** The present cells, or those in an area. */
   copy(area?: Rect): Copy {
-    const { generation, population, subject } = this.#studio.life;
-    const copy = (part: Pattern) => {
+    const { life, timeline } = this.#studio;
+    const { generation, population, subject } = life;
+    const nextEdit = timeline.laterEdits[0]?.generation;
+    return lending(area ? life.crop(area) : life.toPattern(), (part) => {
       const { bytes } = part.write("macrocell");
-      return { bytes, generation, subject, isWhole: part.population === population };
-    };
-    return lending(this.#studio.life.toPattern(), (all) => (area ? lending(all.crop(area), copy) : copy(all)));
+      return { bytes, generation, subject, nextEdit, isWhole: part.population === population };
+    });
   }
 
   /** The start, and the pattern after each generation's edits. */

@@ -2,8 +2,10 @@
 
 import type { Universe } from "../engine/macrolife.js";
 import { emit } from "../shared/channel.js";
-import type { EngineEvent, Facts, Status } from "../shared/protocol.js";
-import { corner, FIRST_VIEW, still, type View, zoomOf } from "../shared/view.js";
+import type { EngineEvent, Facts, RuleFacts, Status } from "../shared/protocol.js";
+import { FIRST_VIEW, still, type View } from "../shared/view.js";
+import { pictureOf } from "./picture.js";
+import type { Piece } from "./piece.js";
 
 /** In the middle of a long stretch, frames come at most this often, and take at most one part in so many of the time. */
 const BUSY_MILLISECONDS = 100;
@@ -15,7 +17,8 @@ export class Painter {
   isAwaited = false;
   /** Whether the user waits to see something, or only the cells have moved on. */
   #need: "now" | "soon" | undefined;
-  #facts: Facts | undefined;
+  #cellFacts: Omit<Facts, keyof RuleFacts> | undefined;
+  #ruleFacts: { life: Universe; theme: View["theme"]; facts: RuleFacts } | undefined;
   #busyUntil = 0;
 
   ask(): void {
@@ -23,7 +26,7 @@ export class Painter {
   }
 
   noteNewCells(): void {
-    this.#facts = undefined;
+    this.#cellFacts = undefined;
     this.#need ??= "soon";
   }
 
@@ -32,26 +35,26 @@ export class Painter {
   }
 
   facts(life: Universe): Facts {
-    if (!this.#facts) {
-      const { generation, population, rule, states, subject } = life;
-      this.#facts = { generation, population, rule, states, subject };
+    const { rule } = life;
+    const { theme } = this.view;
+    let known = this.#ruleFacts;
+    if (known?.life !== life || known.theme !== theme || known.facts.rule !== rule) {
+      const { hasMarks, isHexagonal } = life;
+      known = { life, theme, facts: { rule, hasMarks, isHexagonal, colours: life.colours(theme) } };
+      this.#ruleFacts = known;
     }
-    return this.#facts;
+    this.#cellFacts ??= { generation: life.generation, population: life.population, subject: life.subject };
+    return { ...this.#cellFacts, ...known.facts };
   }
 
-  paintIfDue(life: Universe, controls: Omit<Status, keyof Facts>, isBusy: boolean): void {
+  paintIfDue(life: Universe, piece: Piece | undefined, controls: Omit<Status, keyof Facts>, isBusy: boolean): void {
     const started = performance.now();
     const mayWait = this.#need === "soon" && isBusy && started < this.#busyUntil;
     if (this.isAwaited || this.isUpToDate || mayWait) return;
     this.#need = undefined;
     const status = { ...this.facts(life), ...controls };
-    const { width, height, theme } = this.view;
-    const seen = still(this.view, status);
-    const [left, top] = corner(seen);
-    const rgba = new Uint8Array(4 * width * height);
-    life.draw({ zoom: zoomOf(seen.scale), left, top, width, height, theme }, rgba);
-    const frame = { status, view: this.view, pixels: new Uint8ClampedArray(rgba.buffer) };
-    emit<EngineEvent>({ frame }, [rgba.buffer]);
+    const pixels = pictureOf(life, still(this.view, status), piece);
+    emit<EngineEvent>({ frame: { status, view: this.view, pixels } }, [pixels.buffer]);
     this.isAwaited = true;
     this.#busyUntil = started + Math.max(BUSY_MILLISECONDS, BUSY_PARTS * (performance.now() - started));
   }

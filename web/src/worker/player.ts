@@ -39,8 +39,7 @@ export class Player {
 
   work(timeline: Timeline): void {
     if (!this.stretch) return;
-    timeline.replayUpTo(this.stretch.to);
-    if (!timeline.life.advanceTowards(this.stretch.to, SLICE_MILLISECONDS)) return;
+    if (!timeline.advanceTowards(this.stretch.to, SLICE_MILLISECONDS)) return;
     this.stretch = undefined;
     if (this.isPlaying && this.isDoubling) this.speed = Math.max(this.speed, 0) + 1;
   }

@@ -1,6 +1,13 @@
 // A worker for one question about a copy of the pattern. The page ends it, so a question can take any time.
 
-import load, { type Census, type Identity, type Options, Pattern } from "../engine/macrolife.js";
+import load, {
+  type Census,
+  type Identity,
+  type Occurrence,
+  type Options,
+  Pattern,
+  type Rect,
+} from "../engine/macrolife.js";
 import { emit, isRefusal, Refusal, serve } from "../shared/channel.js";
 import { grouped } from "../shared/integers.js";
 import type { Sample } from "../shared/protocol.js";
@@ -12,6 +19,8 @@ import { Timeline } from "./timeline.js";
 
 /** How long a census waits for the pattern to settle. */
 const SETTLING_MILLISECONDS = 10_000;
+/** How long a pattern is given to show that only ash and escaping spaceships will be left. */
+const LIFESPAN_MILLISECONDS = 3000;
 
 export class Questions {
   #options: Options = {};
@@ -34,6 +43,19 @@ export class Questions {
       if (!isRefusal(error)) throw error;
       return { ...pattern.censusNow(), hasSettled: false };
     }
+  }
+
+  /** When an area first differs from how it is now. It emits the generations that the run reaches. */
+  whenChanges(macrocell: Uint8Array, area: Rect, last: bigint): Occurrence | undefined {
+    return Pattern.read(macrocell, this.#options).when(area, last, emit<bigint>);
+  }
+
+  /** The same for the start of its cycle. A pattern that sends ships away has none, and settles when it is ash. */
+  whenSettles(macrocell: Uint8Array, last: bigint): Occurrence | undefined {
+    const pattern = Pattern.read(macrocell, this.#options);
+    const { lifespan } = pattern.identify(LIFESPAN_MILLISECONDS);
+    if (lifespan === undefined) return pattern.when(undefined, last, emit<bigint>);
+    return lifespan <= last ? { generation: lifespan } : undefined;
   }
 
   /** Emits the samples as they come, from the first of the edits on. */

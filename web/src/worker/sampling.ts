@@ -1,8 +1,8 @@
 // Chooses the generations that a plot of the population shows.
 
-import { bitLength } from "../shared/integers.js";
+import { bitLength, lesser } from "../shared/integers.js";
 import type { Sample } from "../shared/protocol.js";
-import { lending } from "./snapshot.js";
+import { lending } from "./freeing.js";
 import type { Timeline } from "./timeline.js";
 
 /** Up to this many generations are all plotted. Of more, between this and half as many stretches are. */
@@ -25,10 +25,6 @@ const BURST_MILLISECONDS = 2;
 /** The least power of two that parts a span into at most so many steps. Hashlife does such steps best. */
 function stepWithin(span: bigint, steps: bigint): bigint {
   return span > steps ? 1n << BigInt(bitLength(span / steps)) : 1n;
-}
-
-function lesser(one: bigint, other: bigint): bigint {
-  return one < other ? one : other;
 }
 
 /** The lowest and the highest, in the order in which they came. */

@@ -1,16 +1,8 @@
 // Cells at one generation, as a pattern or as its text.
 
 import { type Options, Pattern } from "../engine/macrolife.js";
+import { lending } from "./freeing.js";
 import type { StoredCells } from "./shelf.js";
-
-/** Lends a value to a function, and frees it then. */
-export function lending<Value extends { free(): void }, Result>(value: Value, use: (value: Value) => Result): Result {
-  try {
-    return use(value);
-  } finally {
-    value.free();
-  }
-}
 
 /** Once it has been written it holds only the text, so that many edits do not fill the engine's memory. */
 export class Snapshot {

@@ -1,7 +1,12 @@
 // A universe, and the edits from which any of its generations can be made again.
 
-import { type Options, type Pattern, Universe } from "../engine/macrolife.js";
-import { lending, Snapshot } from "./snapshot.js";
+import { type Options, type Pattern, type Rect, Universe } from "../engine/macrolife.js";
+import { lending } from "./freeing.js";
+import { Snapshot } from "./snapshot.js";
+import { Waypoints } from "./waypoints.js";
+
+/** On the way back to a generation, a waypoint is left this much earlier, so that the next steps back are short runs. */
+const STEPS_BACK = 64n;
 
 /** The start, and then the pattern after each generation's edits, in order. Moments share them. */
 export type Edits = readonly [Snapshot, ...Snapshot[]];
@@ -13,7 +18,7 @@ export interface Moment {
   now: Snapshot;
 }
 
-/** What a stroke changes besides its cells. */
+/** What an edit changes besides its cells. */
 export interface History {
   edits: Edits;
   /** Whether the present cells have been edited, and are not among the edits yet. */
@@ -38,20 +43,19 @@ function endingIn([start, ...later]: Edits, edit: Snapshot): Edits {
 }
 
 export class Timeline {
-  life: Universe;
+  readonly life: Universe;
   /** A new number whenever the cells change other than by running. */
   edition = ++editions;
   history: History;
   readonly #options: Options;
+  readonly #waypoints = new Waypoints();
+  /** A generation at which the run is to leave one. */
+  #nextWaypoint: bigint | undefined;
 
   constructor({ edits, now }: Moment, options: Options) {
     this.#options = options;
-    this.life = this.#universeOf(now);
+    this.life = lending(now.pattern(options), (pattern) => new Universe(pattern));
     this.history = { edits, isEdited: false };
-  }
-
-  #universeOf(cells: Snapshot): Universe {
-    return lending(cells.pattern(this.#options), (pattern) => new Universe(pattern));
   }
 
   /** Those that a run from the present would replay. */
@@ -70,6 +74,15 @@ export class Timeline {
 
   set(x: bigint, y: bigint, state: number): void {
     this.life.set(x, y, state);
+    this.#noteEdit();
+  }
+
+  paste(area: Rect, cells: Pattern): void {
+    this.life.paste(area, cells);
+    this.#noteEdit();
+  }
+
+  #noteEdit(): void {
     this.dropLaterEdits();
     this.history = { ...this.history, isEdited: true };
   }
@@ -87,14 +100,44 @@ export class Timeline {
     return edits.findLast((edit) => edit.generation <= generation) ?? edits[0];
   }
 
-  /** Goes to the last edit on the way to a generation, if there is one. */
+  #startFor(generation: bigint): Snapshot {
+    return this.#waypoints.startFor(this.origin(generation), generation);
+  }
+
+  #restart(cells: Snapshot): void {
+    lending(cells.pattern(this.#options), (pattern) => this.life.restart(pattern));
+  }
+
+  /** Goes to the last edit or waypoint on the way to a generation, if there is one. */
   replayUpTo(generation: bigint): void {
-    const edit = this.origin(generation);
-    if (edit.generation <= this.life.generation) return;
-    const life = this.#universeOf(edit);
-    this.life.free();
-    this.life = life;
+    const [start, present] = [this.#startFor(generation), this.life.generation];
+    if (start.generation <= present) return;
+    this.#restart(start);
+    if (this.origin(generation).generation > present) this.edition = ++editions;
+  }
+
+  /** Goes back to where an earlier generation is reached from by running. */
+  rewind(generation: bigint): void {
+    this.#restart(this.#startFor(generation));
+    this.#nextWaypoint = generation - STEPS_BACK;
     this.edition = ++editions;
+  }
+
+  /** Does a slice of the work, and returns whether it got there. */
+  advanceTowards(generation: bigint, milliseconds: number): boolean {
+    const { life } = this;
+    this.replayUpTo(generation);
+    const origin = this.origin(generation);
+    const waypoint = this.#nextWaypoint;
+    if (waypoint !== undefined && waypoint > life.generation && waypoint < generation) {
+      if (!life.advanceTowards(waypoint, milliseconds)) return false;
+      this.#waypoints.add(origin, life);
+    }
+    this.#nextWaypoint = undefined;
+    const started = performance.now();
+    const hasArrived = life.advanceTowards(generation, milliseconds);
+    if (this.#waypoints.isDueAfter(performance.now() - started)) this.#waypoints.add(origin, life);
+    return hasArrived;
   }
 
   moment(): Moment {
@@ -113,11 +156,6 @@ export class Timeline {
     }
   }
 
-  /** The moment from which an earlier generation is reached by running. */
-  momentBefore(generation: bigint): Moment {
-    return { edits: this.edits(), now: this.origin(generation) };
-  }
-
   /** The moment in which the present cells are replaced. */
   momentWith(pattern: Pattern): Moment {
     const now = Snapshot.of(pattern);
@@ -126,5 +164,6 @@ export class Timeline {
 
   free(): void {
     this.life.free();
+    this.#waypoints.free();
   }
 }

@@ -19,6 +19,8 @@ export class Work {
   readonly editor: Editor;
   readonly options: WorkOptions;
   usedAt = Date.now();
+  /** The furthest generation that it has shown. */
+  furthest: bigint | undefined;
   /** What has changed since it was last handed over to be kept. */
   readonly unkept = new Set<Part>();
   /** Whether nobody asked for it and nobody has changed it, so that it is not worth keeping. */
