@@ -6,7 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import Self, Unpack
 
-from ._results import Census, Find, GrowthCount, Identity, Match, ObjectCount, Occurrence, Records, Rect, Sample, Unsettled
+from ._results import (
+    Census,
+    Find,
+    GrowthCount,
+    Identity,
+    Match,
+    ObjectCount,
+    Occurrence,
+    Records,
+    Rect,
+    Sample,
+    Unsettled,
+)
 
 __all__ = [
     "VERSION",
