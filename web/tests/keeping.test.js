@@ -43,38 +43,34 @@ function warnsOnLeaving(page) {
   return page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 }
 
-visit(
-  "each tab has its own work, and a link opens as a new one",
-  async (first, page) => {
-    await mine(first);
-    await first.isKept();
-    const second = await first.newTab();
-    await second.shows({ title: GUN });
-    await second.reaches(300n, 86n);
-    const link = await second.link();
-    await second.reload();
-    await second.shows({ title: GUN, generation: 300n });
+visit("each tab has its own work, and a link opens as a new one", async (first, page) => {
+  await mine(first);
+  await first.isKept();
+  const second = await first.newTab();
+  await second.shows({ title: GUN });
+  await second.reaches(300n, 86n);
+  const link = await second.link();
+  await second.reload();
+  await second.shows({ title: GUN, generation: 300n });
 
-    await page.bringToFront();
-    await first.reload();
-    await first.shows({ title: "Mine", population: 7n });
-    await page.goto(link);
-    await first.shows({ title: GUN, generation: 300n });
-    await first.lists([GUN, GUN, "Mine"]);
-    await first.reopen("Mine");
-    await first.shows({ title: "Mine", generation: 0n, population: 7n });
+  await page.bringToFront();
+  await first.reload();
+  await first.shows({ title: "Mine", population: 7n });
+  await page.goto(link);
+  await first.shows({ title: GUN, generation: 300n });
+  await first.lists([GUN, GUN, "Mine"]);
+  await first.reopen("Mine");
+  await first.shows({ title: "Mine", generation: 0n, population: 7n });
 
-    await second.page.bringToFront();
-    await second.reopen("Mine");
-    await second.shows({ title: "Mine (copy)", message: /Another tab has “Mine”/, population: 7n });
-    await second.draw([-4, -4]);
-    await second.isKept();
-    await page.bringToFront();
-    await first.reload();
-    await first.shows({ title: "Mine", population: 7n });
-  },
-  IN_WORKERS,
-);
+  await second.page.bringToFront();
+  await second.reopen("Mine");
+  await second.shows({ title: "Mine (copy)", message: /Another tab has “Mine”/, population: 7n });
+  await second.draw([-4, -4]);
+  await second.isKept();
+  await page.bringToFront();
+  await first.reload();
+  await first.shows({ title: "Mine", population: 7n });
+});
 
 visit("where tabs cannot tell which work is whose, the later writer goes on with a copy", async (first, page) => {
   await beforeEngine(page, "delete WorkerNavigator.prototype.locks");
@@ -132,30 +128,34 @@ visit("works are reopened with their own view and history, renamed and deleted",
   await person.lists(["Star"]);
 });
 
-visit("a database that refuses is reported each time, and nothing is lost", async (person, page) => {
-  await mine(person);
-  await person.isKept();
-  assert.equal(await warnsOnLeaving(page), false);
-  await inEngine(page, refuseWrites);
-  for (const cell of [
-    [-4, -4],
-    [4, -4],
-  ]) {
-    await person.draw(cell);
-    await person.shows({ message: /“Mine” is not kept.*the disk is full/, kept: "Not kept" });
-    await person.click("Dismiss");
-  }
-  assert.equal(await warnsOnLeaving(page), true);
+visit(
+  "a database that refuses is reported each time, and nothing is lost",
+  async (person, page) => {
+    await mine(person);
+    await person.isKept();
+    assert.equal(await warnsOnLeaving(page), false);
+    await inEngine(page, refuseWrites);
+    for (const cell of [
+      [-4, -4],
+      [4, -4],
+    ]) {
+      await person.draw(cell);
+      await person.shows({ message: /“Mine” is not kept.*the disk is full/, kept: "Not kept" });
+      await person.click("Dismiss");
+    }
+    assert.equal(await warnsOnLeaving(page), true);
 
-  const others = ["pulsar", "acorn", "glider", "beacon", "toad"];
-  for (const name of others) await person.pick(name);
-  await inEngine(page, allowWrites);
-  await person.shows({ kept: "Kept", message: /^\s*$/ });
-  await person.reload();
-  await person.lists(["Mine", ...others]);
-  await person.reopen("Mine");
-  await person.shows({ title: "Mine", population: 9n });
-});
+    const others = ["pulsar", "acorn", "glider", "beacon", "toad"];
+    for (const name of others) await person.pick(name);
+    await inEngine(page, allowWrites);
+    await person.shows({ kept: "Kept", message: /^\s*$/ });
+    await person.reload();
+    await person.lists(["Mine", ...others]);
+    await person.reopen("Mine");
+    await person.shows({ title: "Mine", population: 9n });
+  },
+  IN_WORKERS,
+);
 
 visit("work that cannot be read once is not written over", async (person, page) => {
   await mine(person);
