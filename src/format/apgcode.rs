@@ -33,6 +33,12 @@ pub(super) fn prefix(text: &[u8]) -> IResult<&[u8], ()> {
     (one_of("xX"), one_of("spqSPQ"), digit1, char('_')).map(drop).parse(text)
 }
 
+/// The code with which a line starts, without what is written after it.
+pub(super) fn leading_code(line: &[u8]) -> &[u8] {
+    let length = line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+    &line[..length]
+}
+
 /// Where the next column of five cells goes.
 #[derive(Default)]
 pub(super) struct Strips {

@@ -3,7 +3,7 @@
 use super::reader::{Cells, Reader};
 use super::signature::is_apgcode;
 use crate::error::{Error, Result};
-use crate::format::apgcode::{Strips, decode, prefix};
+use crate::format::apgcode::{Strips, decode, leading_code, prefix};
 use crate::format::container::text::LINE;
 use crate::geometry::Point;
 use crate::tree::Builder;
@@ -36,7 +36,7 @@ pub(super) fn read(reader: &mut Reader<'_>) -> Result<Cells> {
     let (cells, ()) =
         prefix(line).map_err(|_| Error::syntax("this kind of apgcode names a behaviour and does not encode cells"))?;
     let length = line.len() - cells.len();
-    let code = &line[..line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()];
+    let code = leading_code(line);
     if code[length..].contains(&b'_') {
         let code = String::from_utf8_lossy(code).into_owned();
         return read_layers(reader, &code);

@@ -80,8 +80,7 @@ impl<R: BufRead> PatternStream<R> {
                 let number = self.number;
                 return Ok(Some((self.rle()?, number)));
             }
-            let is_in_code = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-            let code = apgcode::prefix(line).is_ok().then(|| line.iter().take_while(is_in_code).copied().collect());
+            let code = apgcode::prefix(line).is_ok().then(|| apgcode::leading_code(line).to_vec());
             self.used += length;
             if let Some(code) = code {
                 return Ok(Some((code, self.number)));

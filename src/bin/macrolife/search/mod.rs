@@ -140,7 +140,7 @@ impl SearchArgs {
         let wanted = piped.is_none().then(|| plan.wanted.clone());
         let mut remarks = Remarks::default();
         remarks.unfinished.clone_from(&wanted);
-        let mut monitor = Monitor::new(&plan.search, remarks.clone(), output.as_ref(), self.checkpoint_every);
+        let mut monitor = Monitor::new(&plan, remarks.clone(), output.as_ref(), self.checkpoint_every);
         let (search, next, outcome) = match piped {
             Some(piped) => {
                 let outcome = piped.count(&mut plan.search, &mut monitor);

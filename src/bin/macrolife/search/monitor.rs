@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use macrolife::{FileLock, Int, Remarks, Search};
 
 use super::readable::find_line;
-use super::totals;
+use super::totals::{self, Plan};
 use crate::checkpoints::Schedule;
 use crate::console;
 use crate::report::grouped;
@@ -37,19 +37,18 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     /// `remarks` go with the totals that are saved on the way, and name the soups that are wanted.
-    pub fn new(search: &Search, remarks: Remarks, output: Option<&'a FileLock>, interval: Duration) -> Self {
+    pub fn new(plan: &Plan, remarks: Remarks, output: Option<&'a FileLock>, interval: Duration) -> Self {
         let wanted = remarks.unfinished.as_ref().map(|soups| soups.end - soups.start);
-        let missing = remarks.unfinished.iter().flat_map(|soups| search.missing(soups));
         let started = Instant::now();
         Self {
             wanted,
-            earlier: wanted.unwrap_or(0) - missing.map(|soups| soups.end - soups.start).sum::<u64>(),
+            earlier: plan.counted(),
             done: 0,
             output: output.filter(|output| !output.is_stream()),
             remarks,
             schedule: Schedule::new(interval),
             bar: console::progress_bar(wanted.unwrap_or(u64::MAX), "{wide_msg}"),
-            told: search.finds().into_iter().map(|find| (find.soup, find.apgcode)).collect(),
+            told: plan.search.finds().into_iter().map(|find| (find.soup, find.apgcode)).collect(),
             started,
             next_log: started + LOG_INTERVAL,
             next_news: started + NEWS_INTERVAL,

@@ -63,7 +63,7 @@ impl Plan {
     }
 
     /// How many of the wanted soups an earlier try has counted.
-    fn counted(&self) -> u64 {
+    pub fn counted(&self) -> u64 {
         let missing: u64 = self.missing.iter().map(|soups| soups.end - soups.start).sum();
         self.wanted.end - self.wanted.start - missing
     }
