@@ -118,9 +118,9 @@ class MacroLife extends HTMLElement implements MacroLifeElement {
 
   get #page(): URL {
     const given = this.getAttribute("page");
-    const page = given ? new URL(given, document.baseURI) : new URL("index.html", import.meta.url);
+    const page = given ? new URL(given, document.baseURI) : undefined;
     // The attribute may have been written by a forum's user, and an address can be a script.
-    return /^https?:$/.test(page.protocol) ? page : new URL("index.html", import.meta.url);
+    return page && /^https?:$/.test(page.protocol) ? page : new URL("index.html", import.meta.url);
   }
 
   get #theme(): View["theme"] {

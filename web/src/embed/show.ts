@@ -135,8 +135,10 @@ export class Show {
     } catch (error) {
       playback.isPlaying = false;
       playback.wanted = this.generation;
-      if (this.#isAwake) this.#face.showError(`Paused: ${(error as Error).message}`);
-      if (this.#isAwake) this.#showNow();
+      if (this.#isAwake) {
+        this.#face.showError(`Paused: ${(error as Error).message}`);
+        this.#showNow();
+      }
     }
     this.#isWorking = false;
   }

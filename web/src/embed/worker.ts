@@ -4,6 +4,7 @@ import load, { type Options, Pattern, Universe } from "../engine/macrolife.js";
 import { Refusal, serve } from "../shared/channel.js";
 import type { Scene, View } from "../shared/view.js";
 import { transfer } from "../vendor/comlink.js";
+import { lending } from "../worker/freeing.js";
 import { pictureOf } from "../worker/picture.js";
 
 /** Short enough for the other patterns of this worker to keep moving. */
@@ -58,14 +59,9 @@ export class Runs {
   /** Gives the memory of its caches to the other patterns. */
   rest(id: number): void {
     const run = this.#run(id);
-    const cells = run.life.toPattern();
-    try {
-      const life = new Universe(cells);
-      run.life.free();
-      run.life = life;
-    } finally {
-      cells.free();
-    }
+    const life = lending(run.life.toPattern(), (cells) => new Universe(cells));
+    run.life.free();
+    run.life = life;
   }
 
   writeStart(id: number): Uint8Array<ArrayBuffer> {

@@ -4,7 +4,7 @@ interface Freeable {
   free(): void;
 }
 
-export type Own = <Value extends Freeable>(value: Value) => Value;
+type Own = <Value extends Freeable>(value: Value) => Value;
 
 /** Frees all that a function has given to `own`, when that ends. */
 export function freeing<Result>(use: (own: Own) => Result): Result {

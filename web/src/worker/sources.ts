@@ -24,7 +24,7 @@ function read({ name, bytes, entry }: Source & { kind: "file" }, options: Option
 }
 
 /** With the file of a universe's rule first. */
-export function optionsWithin(life: Universe | undefined, options: WorkOptions): WorkOptions {
+function optionsWithin(life: Universe | undefined, options: WorkOptions): WorkOptions {
   return { ...options, ruleFiles: [...options.ruleFiles, ...(life ? ownRuleFiles(life) : [])] };
 }
 
