@@ -106,7 +106,7 @@ fn regions_in_long_steps() {
         Automaton::life(),
         Automaton::totalistic(&[3, 6], &[2, 3], "", 2),
         Automaton::totalistic(&[3], &[2, 3, 4], "", 4),
-        // Life in negative at the odd generations.
+        // B0 without S8, so the background flips in each generation.
         Automaton::totalistic(&[0, 1, 2, 4, 5, 6, 7, 8], &[0, 1, 4, 5, 6, 7], "", 2),
     ];
     for round in 0..15 {
